@@ -1,0 +1,38 @@
+cmake_minimum_required(VERSION 3.25)
+project(ferry VERSION 0.1.0 DESCRIPTION "One kernel source for CPUs and GPUs" LANGUAGES CXX)
+
+option(FERRY_INSTALL "Generate the install rules" ${PROJECT_IS_TOP_LEVEL})
+
+set(FERRY_INCLUDE_DIR "${PROJECT_SOURCE_DIR}/include")
+include(cmake/ferry-targets.cmake)
+if(FERRY_MISSING AND (BUILD_TESTING OR NOT DEFINED BUILD_TESTING OR NOT PROJECT_IS_TOP_LEVEL))
+    message(FATAL_ERROR "${FERRY_MISSING}")
+endif()
+
+if(FERRY_INSTALL)
+    include(CMakePackageConfigHelpers)
+    write_basic_package_version_file(ferry-config-version.cmake COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
+    install(DIRECTORY include/ferry DESTINATION include)
+    install(FILES cmake/ferry-config.cmake cmake/ferry-targets.cmake cmake/ferry-enable.cmake
+                  "${PROJECT_BINARY_DIR}/ferry-config-version.cmake"
+            DESTINATION share/cmake/ferry)
+endif()
+
+if(PROJECT_IS_TOP_LEVEL)
+    option(BUILD_TESTING "Build the tests" ON)
+    option(FERRY_BUILD_EXAMPLES "Build the examples" ${BUILD_TESTING})
+    option(FERRY_BUILD_BENCHMARKS "Build the benchmarks" OFF)
+    if(BUILD_TESTING OR FERRY_BUILD_EXAMPLES OR FERRY_BUILD_BENCHMARKS)
+        include(cmake/development.cmake)
+        enable_testing()
+    endif()
+    if(BUILD_TESTING)
+        add_subdirectory(test)
+    endif()
+    if(FERRY_BUILD_EXAMPLES)
+        add_subdirectory(example)
+    endif()
+    if(FERRY_BUILD_BENCHMARKS)
+        add_subdirectory(benchmark)
+    endif()
+endif()

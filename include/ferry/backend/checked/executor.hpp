@@ -1,0 +1,178 @@
+// Kernels on Checked: in a shuffled order, and with the items of a block spread over lanes.
+#pragma once
+
+#include <ferry/backend/checked/crew.hpp>
+#include <ferry/backend/checked/inspector.hpp>
+#include <ferry/backend/cpu/executor.hpp>
+
+namespace ferry::detail::checked {
+
+inline std::uint64_t scramble(std::uint64_t value) {
+    for (int round = 0; round < 3; ++round) {
+        value = (value + 0x9E3779B97F4A7C15U) * 0xD6E8FEB86659FD93U;
+        value ^= value >> 32U;
+    }
+    return value;
+}
+
+/// Goes through 0 to `count` in seeded strides, each number once, with no table.
+class Strides {
+public:
+    Strides(Index count, std::uint64_t seed)
+        : count_(count), at_(static_cast<Index>(scramble(seed) % static_cast<std::uint64_t>(count))),
+          step_(count / 3 + static_cast<Index>(scramble(~seed) % static_cast<std::uint64_t>(count / 3 + 1))) {
+        while (commonDivisor(step_, count) != 1) {
+            ++step_;
+        }
+        if (count > 1 && at_ == 0) { // never the natural order
+            at_ = count - 1;
+        }
+    }
+
+    Index next() { return std::exchange(at_, at_ >= count_ - step_ ? at_ - (count_ - step_) : at_ + step_); }
+
+private:
+    static Index commonDivisor(Index a, Index b) { return b == 0 ? a : commonDivisor(b, a % b); }
+
+    Index count_;
+    Index at_;
+    Index step_;
+};
+
+/// Shuffles tiles, and the numbers within each, which keeps the caches of use.
+template <class F>
+void visitShuffled(Index count, std::uint64_t seed, F const& f) {
+    constexpr Index tile = 4096;
+    Index const tiles = ceilDiv(count, tile);
+    Strides outer(tiles, seed);
+    for (Index t = 0; t < tiles; ++t) {
+        Index const first = outer.next() * tile;
+        Index const length = lesser(tile, count - first);
+        Strides inner(length, seed + static_cast<std::uint64_t>(t));
+        for (Index i = 0; i < length; ++i) {
+            f(first + inner.next());
+        }
+    }
+}
+
+/// Which lane has which items. Neighbours are scattered, and the first and last items, which kernels single out, are
+/// on middle lanes: so whichever way a missing sync matters, some lane runs too early.
+struct Roster {
+    Roster(Index count, std::uint64_t seed) {
+        for (Index item = 0; item < count; ++item) {
+            auto const scattered = static_cast<int>(scramble(seed + static_cast<std::uint64_t>(item)) % Crew::lanes);
+            constexpr int firstFew[] = {3, 0, 7, 1, 6, 2, 5};
+            laneOf.push(item < 7 ? firstFew[item] : item == count - 1 ? 4 : scattered);
+        }
+        visitShuffled(count, seed, [&](Index item) { items[laneOf[static_cast<std::size_t>(item)]].push(item); });
+    }
+
+    List<int> laneOf;
+    List<Index> items[Crew::lanes];
+};
+
+template <class ItemShape>
+class ScatteredLanes {
+public:
+    using Items = ItemShape;
+    static constexpr int slots = static_cast<int>(Items::size);
+    static constexpr bool concurrent = false;
+
+    struct State {
+        Crew& crew;
+        Roster const& roster;
+        int lane;
+        bool looped = false; // since the last sync
+    };
+
+    explicit ScatteredLanes(State& state) : state_(&state) {}
+
+    FERRY_FN static Index slot(Vec<Items::rank> const& item) { return flatten(item, Items::extent()); }
+
+    template <Index... E, class F>
+    void visit(Shape<E...> shape, F& f) const {
+        visit(shape.extent(), f);
+    }
+
+    // As on a GPU, position n belongs to item n modulo the number of items.
+    template <int Rank, class F>
+    void visit(Vec<Rank> const& extent, F& f) const {
+        state_->crew.countLoop();
+        state_->looped = true;
+        for (Index const item : state_->roster.items[state_->lane]) {
+            for (Index n = item, count = extent.product(); n < count; n += Items::size) {
+                callAt(f, unflatten(n, extent));
+            }
+        }
+    }
+
+    template <class S, class F>
+    void visitBelow(S shape, Vec<S::rank> const& limit, F& f) const {
+        auto clipped = [&](Vec<S::rank> const& position) {
+            if (isBelow(position, limit)) {
+                callAt(f, position);
+            }
+        };
+        visit(shape, clipped);
+    }
+
+    // `once` runs too early for the loops before it, or else too late for those after it.
+    bool leads() const { return state_->lane == (state_->looped ? 0 : Crew::lanes - 1); }
+
+    void sync(Location where) const {
+        state_->crew.meet(where);
+        state_->looped = false;
+    }
+
+    template <class Values>
+    Values gather(Values const& values) const {
+        Crew& crew = state_->crew;
+        crew.published[state_->lane] = &values;
+        crew.meet({"a collective", 0});
+        Values all = values;
+        for (std::size_t item = 0; item < static_cast<std::size_t>(slots); ++item) {
+            all.values[item] = static_cast<Values const*>(crew.published[state_->roster.laneOf[item]])->values[item];
+        }
+        crew.meet({"the end of a collective", 0});
+        return all;
+    }
+
+private:
+    State* state_;
+};
+
+class Executor {
+public:
+    template <class Items>
+    using Lanes = ScatteredLanes<Items>;
+
+    template <int Rank, class Kernel, class... Args>
+    static void forEach(backend::Target const& /*target*/, Vec<Rank> const& extent, Kernel const& kernel, Args const&... args) {
+        visitShuffled(extent.product(), Configuration::current().seed,
+                      [&](Index n) { callAt(kernel, unflatten(n, extent), args...); });
+    }
+
+    template <int Rank, class Kernel, class... Args>
+    static void launch(backend::Target const& /*target*/, Vec<Rank> const& grid, std::size_t dynamicBytes,
+                       Kernel const& kernel, Args const&... args) {
+        using Block = Lanes<typename Kernel::Items>;
+        std::uint64_t const seed = Configuration::current().seed;
+        std::size_t const bytes = staticSharedBytes<Kernel>() + dynamicBytes;
+        SharedBytes const shared(bytes);
+        Roster const roster(Kernel::Items::size, seed);
+        auto const body = [&](Index lane, Index /*end*/) {
+            typename Block::State state{*Crew::active(), roster, static_cast<int>(lane)};
+            Block const lanes(state);
+            visitShuffled(grid.product(), seed, [&](Index n) {
+                if (lane == 0 && bytes != 0) {
+                    std::memset(shared.data, poisonByte, bytes);
+                }
+                runBlock(lanes, unflatten(n, grid), grid, shared.data, dynamicBytes, kernel, args...);
+                lanes.sync({"the end of the kernel", 0});
+            });
+        };
+        Crew::run(backend::Loop(body));
+    }
+};
+
+} // namespace ferry::detail::checked

@@ -1,0 +1,181 @@
+// Finds conflicting accesses that the program has not ordered. Everything is decided when work is enqueued, from
+// vector clocks, so the verdict does not depend on timing.
+#pragma once
+
+#include <ferry/backend/checked/intervals.hpp>
+
+FERRY_DETAIL_BEGIN_BOOKKEEPING
+namespace ferry::detail::checked {
+
+// Classes of Checked are templates only so that programs which do not use it do not compile it.
+template <class Tick = Ticket>
+class Races {
+public:
+    /// How far each other timeline is known to have got.
+    using Clock = std::map<Timeline, Tick>;
+
+    void check(Timeline timeline, backend::Driver const& driver, Work const& work) {
+        Line& line = lines_[timeline];
+        if (line.records.size() == count_) {
+            return;
+        }
+        for (Access const& access : work.accesses) {
+            if (!isTracked(access)) {
+                continue;
+            }
+            auto const conflict = [&](Key const& key, Record const& record) {
+                if ((record.checked || isChecked(driver, access)) && !follows(timeline, line, key, record) &&
+                    overlap(access.box, record.box)) {
+                    report(record, access, driver, work.operation->caption);
+                }
+                return false;
+            };
+            writes_.visit(access.box, conflict);
+            if (access.kind != Access::Kind::reads) {
+                reads_.visit(access.box, conflict);
+            }
+        }
+    }
+
+    void commit(Timeline timeline, backend::Driver const& driver, Tick ticket, Work const& work) {
+        Line& line = lines_[timeline];
+        for (Access const& access : work.accesses) {
+            if (!isTracked(access) || ticket <= line.seen) {
+                continue;
+            }
+            bool const writes = access.kind != Access::Kind::reads;
+            Box const box = collapsed(access.box);
+            // Whatever would race with a record that this access follows and covers races with this access too.
+            auto const superseded = [&](Key const& key, Record const& record) {
+                bool const covered = record.box == box || (box.rank == 0 && box.low() <= key.low && key.high <= box.high());
+                return covered && follows(timeline, line, key, record) && unlist(key);
+            };
+            if (writes && line.records.size() != count_) {
+                writes_.visit(box, superseded);
+                reads_.visit(box, superseded);
+            }
+            Intervals<Record>& file = writes ? writes_ : reads_;
+            file.visitEqual(box, timeline, superseded);
+            Key const key = file.insert(box, timeline, ++serial_,
+                                        {box, ticket, access.kind, isChecked(driver, access), &driver, work.operation->caption});
+            line.records.emplace(key.serial, Listed{key, ticket, writes});
+            ++count_;
+        }
+    }
+
+    /// The clock of an event at `ticket`, without what no record needs any more.
+    Clock stamp(Timeline timeline, Tick ticket) {
+        Clock& clock = lines_[timeline].clock;
+        std::erase_if(clock, [&](auto const& entry) {
+            auto const other = lines_.find(entry.first);
+            return other == lines_.end() || other->second.records.empty() ||
+                   other->second.records.begin()->second.ticket > entry.second;
+        });
+        Clock result = clock;
+        result[timeline] = ticket;
+        return result;
+    }
+
+    void waitsFor(Timeline timeline, Clock const& stamp) {
+        Clock& clock = lines_[timeline].clock;
+        for (auto const& [other, ticket] : stamp) {
+            clock[other] = greater(clock[other], ticket);
+        }
+    }
+
+    /// All that is enqueued from now on follows `clock`, so its records can go.
+    void hostSaw(Clock const& clock) {
+        for (auto const& [timeline, ticket] : clock) {
+            auto const found = lines_.find(timeline);
+            if (found == lines_.end()) {
+                continue;
+            }
+            Line& line = found->second;
+            line.seen = greater(line.seen, ticket);
+            while (!line.records.empty() && line.records.begin()->second.ticket <= ticket) {
+                Listed const first = line.records.begin()->second;
+                (first.writes ? writes_ : reads_).erase(first.key);
+                unlist(first.key);
+            }
+        }
+    }
+
+    void close(Timeline timeline) {
+        hostSaw(stamp(timeline, ~Tick{0}));
+        lines_.erase(timeline);
+    }
+
+    void forget(Box const& box) {
+        auto const remove = [&](Key const& key, Record const& /*record*/) { return unlist(key); };
+        writes_.visit(box, remove);
+        reads_.visit(box, remove);
+    }
+
+private:
+    struct Record {
+        Box box;
+        Tick ticket;
+        Access::Kind kind;
+        bool checked;
+        backend::Driver const* driver;
+        Caption caption;
+    };
+    using Key = typename Intervals<Record>::Key;
+
+    struct Listed {
+        Key key;
+        Tick ticket;
+        bool writes;
+    };
+
+    struct Line {
+        Clock clock;
+        std::map<std::uint64_t, Listed> records; // in the order of their tickets
+        Tick seen = 0;
+    };
+
+    static bool isTracked(Access const& access) {
+        return access.box.bytes() != 0 && !(access.resource && access.resource->temporary);
+    }
+
+    /// Races among other accelerators' queues over their own memory are not Checked's to report.
+    static bool isChecked(backend::Driver const& driver, Access const& access) {
+        return driver.observer != nullptr || (access.resource && access.resource->place.driver->observer != nullptr);
+    }
+
+    static bool follows(Timeline timeline, Line const& line, Key const& key, Record const& record) {
+        auto const known = line.clock.find(key.owner);
+        return key.owner == timeline || (known != line.clock.end() && known->second >= record.ticket);
+    }
+
+    bool unlist(Key const& key) {
+        count_ -= lines_[key.owner].records.erase(key.serial);
+        return true;
+    }
+
+    [[noreturn]] static void report(Record const& first, Access const& access, backend::Driver const& driver,
+                                    Caption const& caption) {
+        auto const does = [](Access::Kind kind) {
+            return kind == Access::Kind::reads ? "reads" : kind == Access::Kind::writes ? "writes" : "allocates";
+        };
+        bool const guessed = (first.kind == Access::Kind::writes && first.caption.signature != nullptr) ||
+                             (access.kind == Access::Kind::writes && caption.signature != nullptr);
+        fail(ErrorCode::race,
+             "race on %s: %s %s it on a queue of %s, and %s %s it on another queue of %s, with no order between them. "
+             "Put second.waitFor(first.record()), a join or a wait between them.%s",
+             Resource::describe(access.resource.get()).c_str(), first.caption.text().c_str(), does(first.kind),
+             first.driver->title(), caption.text().c_str(), does(access.kind), driver.title(),
+             guessed ? " A kernel counts as writing every argument whose elements are not const: if it only reads, pass "
+                       "readOnly(buffer)."
+                     : "");
+    }
+
+    std::map<Timeline, Line> lines_;
+    Intervals<Record> reads_;
+    Intervals<Record> writes_;
+    std::size_t count_ = 0;
+    std::uint64_t serial_ = 0;
+};
+
+} // namespace ferry::detail::checked
+FERRY_DETAIL_END_BOOKKEEPING

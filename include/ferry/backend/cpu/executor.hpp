@@ -1,0 +1,160 @@
+// Kernels on a CPU: each thread takes a range of positions or blocks, and runs plain loops over it.
+#pragma once
+
+#include <ferry/core/accelerator.hpp>
+#include <ferry/core/block.hpp>
+
+#include <new>
+
+// At -O2 g++ vectorises only loops that need no remainder, so the loops that hold kernels ask for more.
+#if defined(__GNUC__) && !defined(__clang__) && defined(__OPTIMIZE__) && !FERRY_DETAIL_DEVICE_PASS
+#define FERRY_DETAIL_HOT_LOOP __attribute__((flatten, optimize("tree-vectorize", "vect-cost-model=dynamic")))
+#else
+#define FERRY_DETAIL_HOT_LOOP __attribute__((flatten))
+#endif
+
+#if defined(__GNUC__) && !defined(__clang__) && !defined(__NVCC__)
+#define FERRY_DETAIL_INDEPENDENT _Pragma("GCC ivdep")
+#else
+#define FERRY_DETAIL_INDEPENDENT
+#endif
+
+namespace ferry {
+namespace detail {
+
+template <int D = 0, int Rank, class F>
+FERRY_DETAIL_INLINE inline void visitBox(Vec<Rank> const& extent, F& f, Vec<Rank> position = {}) {
+    Index const length = extent[D];
+    for (Index i = 0; i < length; ++i) {
+        position[D] = i;
+        if constexpr (D + 1 < Rank) {
+            visitBox<D + 1>(extent, f, position);
+        } else {
+            callAt(f, position);
+        }
+    }
+}
+
+/// Calls `row(position, begin, end)` for each stretch of the last dimension among the row-major positions
+/// from `first` up to `last`.
+template <int Rank, class F>
+FERRY_DETAIL_INLINE inline void visitRows(Vec<Rank> const& extent, Index first, Index last, F const& row) {
+    if constexpr (Rank == 1) {
+        row(Vec<1>{}, first, last);
+    } else {
+        Vec<Rank> position = unflatten(first, extent);
+        Index begin = position[Rank - 1];
+        for (Index left = last - first; left > 0;) {
+            Index const end = lesser(extent[Rank - 1], begin + left);
+            row(position, begin, end);
+            left -= end - begin;
+            begin = 0;
+            for (int d = Rank - 2; ++position[d] == extent[d] && d > 0; --d) {
+                position[d] = 0;
+            }
+        }
+    }
+}
+
+/// One thread does all items of a block.
+template <class ItemShape>
+struct SerialLanes {
+    using Items = ItemShape;
+    static constexpr int slots = static_cast<int>(Items::size);
+    static constexpr bool concurrent = false;
+
+    FERRY_FN static Index slot(Vec<Items::rank> const& item) { return flatten(item, Items::extent()); }
+
+    template <Index... E, class F>
+    FERRY_DETAIL_INLINE void visit(Shape<E...> shape, F& f) const {
+        visitBox(shape.extent(), f);
+    }
+
+    template <int Rank, class F>
+    FERRY_DETAIL_INLINE void visit(Vec<Rank> const& extent, F& f) const {
+        visitBox(extent, f);
+    }
+
+    template <class S, class F>
+    FERRY_DETAIL_INLINE void visitBelow(S shape, Vec<S::rank> limit, F& f) const {
+        for (int d = 0; d < S::rank; ++d) {
+            limit[d] = lesser(limit[d], shape.extent()[d]);
+        }
+        visitBox(limit, f);
+    }
+
+    bool leads() const { return true; }
+    void sync(Location /*where*/) const {}
+
+    template <class Values>
+    Values const& gather(Values const& values) const {
+        return values;
+    }
+};
+
+class SharedBytes {
+public:
+    explicit SharedBytes(std::size_t bytes)
+        : data(bytes == 0 ? nullptr : static_cast<std::byte*>(::operator new(bytes, alignment))) {}
+    SharedBytes(SharedBytes const&) = delete;
+    SharedBytes& operator=(SharedBytes const&) = delete;
+    ~SharedBytes() { ::operator delete(data, alignment); }
+
+    std::byte* const data;
+
+private:
+    static constexpr std::align_val_t alignment{128};
+};
+
+} // namespace detail
+
+/// Runs kernels on the threads of a driver's `parallelFor`.
+class backend::HostExecutor {
+public:
+    /// How the items of a block are shared out: all to one thread.
+    template <class Items>
+    using Lanes = detail::SerialLanes<Items>;
+
+    /// Calls `kernel(position, args...)` for each position of `extent`, which is not empty.
+    template <int Rank, class Kernel, class... Args>
+    static void forEach(Target const& target, Vec<Rank> const& extent, Kernel const& kernel, Args const&... args) {
+        auto const body = [&](Index first, Index last) { positions(first, last, extent, kernel, args...); };
+        target.driver.parallelFor(extent.product(), Loop(body));
+    }
+
+    /// Runs each block of `grid`, which is not empty.
+    template <int Rank, class Kernel, class... Args>
+    static void launch(Target const& target, Vec<Rank> const& grid, std::size_t sharedBytes, Kernel const& kernel,
+                       Args const&... args) {
+        auto const body = [&](Index first, Index last) { blocks(first, last, grid, sharedBytes, kernel, args...); };
+        target.driver.parallelFor(grid.product(), Loop(body));
+    }
+
+private:
+    // Arguments come by value, so that the compiler knows that no store of the kernel changes them.
+    template <int Rank, class Kernel, class... Args>
+    FERRY_DETAIL_HOT_LOOP static void positions(Index first, Index last, Vec<Rank> const extent, Kernel const kernel,
+                                                Args const... args) {
+        detail::visitRows(extent, first, last, [&](Vec<Rank> const& start, Index begin, Index end) {
+            FERRY_DETAIL_INDEPENDENT
+            for (Index i = begin; i < end; ++i) {
+                Vec<Rank> position = start;
+                position[Rank - 1] = i;
+                detail::callAt(kernel, position, args...);
+            }
+        });
+    }
+
+    template <int Rank, class Kernel, class... Args>
+    FERRY_DETAIL_HOT_LOOP static void blocks(Index first, Index last, Vec<Rank> const grid, std::size_t dynamicBytes,
+                                             Kernel const kernel, Args const... args) {
+        detail::SharedBytes const shared(detail::staticSharedBytes<Kernel>() + dynamicBytes);
+        detail::visitRows(grid, first, last, [&](Vec<Rank> index, Index begin, Index end) {
+            for (index[Rank - 1] = begin; index[Rank - 1] < end; ++index[Rank - 1]) {
+                detail::runBlock(Lanes<typename Kernel::Items>{}, index, grid, shared.data, dynamicBytes, kernel, args...);
+            }
+        });
+    }
+};
+
+} // namespace ferry

@@ -1,0 +1,98 @@
+// The vendor's runtime as the GPU back end uses it. Calls that differ only in their prefix go through
+// FERRY_DETAIL_API, and the rest through `Api`. Each vendor has its own namespace, so both fit in one program.
+#pragma once
+
+#include <ferry/core/stream.hpp>
+
+#if FERRY_DETAIL_HIP
+#include <ferry/backend/gpu/hip.hpp>
+#else
+#include <ferry/backend/gpu/cuda.hpp>
+#endif
+
+/// Makes a call of the runtime, and throws where it fails.
+#define FERRY_DETAIL_CALL(name, ...) check(FERRY_DETAIL_API(name)(__VA_ARGS__), #name)
+
+FERRY_DETAIL_BEGIN_BOOKKEEPING
+namespace ferry::detail::FERRY_DETAIL_VENDOR {
+
+using Status = FERRY_DETAIL_API(Error_t);
+using RawStream = FERRY_DETAIL_API(Stream_t);
+using RawEvent = FERRY_DETAIL_API(Event_t);
+
+/// Whether `status` is success. A failure is cleared, or a later call would be blamed for it.
+FERRY_DETAIL_OUTLINE inline bool succeeded(Status status) {
+    if (status != FERRY_DETAIL_API(Success)) {
+        (void)FERRY_DETAIL_API(GetLastError)();
+    }
+    return status == FERRY_DETAIL_API(Success);
+}
+
+FERRY_DETAIL_OUTLINE inline void failCall(Status status, char const* call) {
+    int device = 0;
+    (void)FERRY_DETAIL_API(GetDevice)(&device);
+    succeeded(status);
+    if (!Api::isExiting(status)) { // after main the runtime may be gone, and its work with it
+        fail(status == Api::outOfMemory ? ErrorCode::outOfMemory : ErrorCode::driver, "%s failed on %s:%d: %s (%s)", call,
+             Api::Tag::name.data(), device, FERRY_DETAIL_API(GetErrorString)(status), FERRY_DETAIL_API(GetErrorName)(status));
+    }
+}
+
+inline void check(Status status, char const* call) {
+    if (status != FERRY_DETAIL_API(Success)) {
+        failCall(status, call);
+    }
+}
+
+/// The answer of a query.
+inline bool isReady(Status status, char const* call) {
+    if (status == FERRY_DETAIL_API(ErrorNotReady)) {
+        return false;
+    }
+    check(status, call);
+    return true;
+}
+
+/// Makes a device current, and gives the caller's back.
+class OnDevice {
+public:
+    FERRY_DETAIL_OUTLINE explicit OnDevice(int device) noexcept {
+        if (FERRY_DETAIL_API(GetDevice)(&previous_) != FERRY_DETAIL_API(Success) || previous_ == device) {
+            previous_ = -1;
+        } else {
+            succeeded(FERRY_DETAIL_API(SetDevice)(device));
+        }
+    }
+    OnDevice(OnDevice const&) = delete;
+    OnDevice& operator=(OnDevice const&) = delete;
+    ~OnDevice() {
+        if (previous_ >= 0) {
+            (void)FERRY_DETAIL_API(SetDevice)(previous_);
+        }
+    }
+
+private:
+    int previous_ = -1;
+};
+
+/// The same, for calls that a capture elsewhere in the process would otherwise forbid, and be broken by.
+class OutsideCapture {
+public:
+    FERRY_DETAIL_OUTLINE explicit OutsideCapture(int device) noexcept : device_(device) {
+        (void)FERRY_DETAIL_API(ThreadExchangeStreamCaptureMode)(&mode_);
+    }
+    OutsideCapture(OutsideCapture const&) = delete;
+    OutsideCapture& operator=(OutsideCapture const&) = delete;
+    FERRY_DETAIL_OUTLINE ~OutsideCapture() { (void)FERRY_DETAIL_API(ThreadExchangeStreamCaptureMode)(&mode_); }
+
+private:
+    OnDevice device_;
+    FERRY_DETAIL_API(StreamCaptureMode) mode_ = FERRY_DETAIL_API(StreamCaptureModeRelaxed);
+};
+
+FERRY_DETAIL_OUTLINE inline bool isOurs(Place const& place) {
+    return place.kind != MemoryKind::host && place.driver->accelerator() == Api::Tag::name;
+}
+
+} // namespace ferry::detail::FERRY_DETAIL_VENDOR
+FERRY_DETAIL_END_BOOKKEEPING

@@ -1,0 +1,21 @@
+// What CUDA adds to the GPU back end.
+#pragma once
+
+#include <ferry/backend/gpu/nvidia.hpp>
+
+#define FERRY_DETAIL_VENDOR cuda
+#define FERRY_DETAIL_API(name) cuda##name
+
+namespace ferry::detail::cuda {
+
+struct Api : NvidiaPlatform {
+    using Tag = Cuda;
+    static constexpr auto outOfMemory = cudaErrorMemoryAllocation;
+
+    static cudaError_t allocatePinned(void** memory, std::size_t bytes) {
+        return cudaHostAlloc(memory, bytes, cudaHostAllocPortable | cudaHostAllocMapped);
+    }
+    static cudaError_t freePinned(void* memory) { return cudaFreeHost(memory); }
+};
+
+} // namespace ferry::detail::cuda

@@ -1,0 +1,159 @@
+// A GPU as a device.
+#pragma once
+
+#include <ferry/backend/gpu/array.hpp>
+#include <ferry/backend/gpu/staging.hpp>
+
+FERRY_DETAIL_BEGIN_BOOKKEEPING
+namespace ferry::detail::FERRY_DETAIL_VENDOR {
+
+class GpuDriver final : public backend::Driver, Gpu {
+public:
+    FERRY_DETAIL_OUTLINE explicit GpuDriver(int number) : Driver(Api::Tag::name, number), staging_(*this) {
+        gpu = this;
+        Api::describe(number, properties, hasTextures_);
+    }
+
+    /// For copies that the host does, whose iterations are bytes or elements.
+    FERRY_DETAIL_OUTLINE void parallelFor(Index count, backend::Loop const& loop) override {
+        int const threads = copyThreads(count);
+        auto const share = [&](Index n, Index next) { loop(shareStart(count, threads, n), shareStart(count, threads, next)); };
+        fanOut(threads, backend::Loop(share));
+    }
+
+    FERRY_DETAIL_OUTLINE void* allocate(MemoryKind kind, std::size_t bytes) override {
+        if (kind != MemoryKind::device && bytes > hostDriver().properties.memoryBytes) {
+            return nullptr;
+        }
+        OutsideCapture const scope(index());
+        void* memory = nullptr;
+        Status const status = kind == MemoryKind::device    ? FERRY_DETAIL_API(Malloc)(&memory, bytes)
+                              : kind == MemoryKind::managed ? FERRY_DETAIL_API(MallocManaged)(&memory, bytes, FERRY_DETAIL_API(MemAttachGlobal))
+                                                            : Api::allocatePinned(&memory, bytes);
+        if (status == Api::outOfMemory && !succeeded(status)) {
+            return nullptr;
+        }
+        check(status, "allocate");
+        return memory;
+    }
+
+    FERRY_DETAIL_OUTLINE void free(MemoryKind kind, void* memory, std::size_t /*bytes*/) noexcept override {
+        OutsideCapture const scope(index());
+        succeeded(kind == MemoryKind::device || kind == MemoryKind::managed ? FERRY_DETAIL_API(Free)(memory) : Api::freePinned(memory));
+    }
+
+    FERRY_DETAIL_OUTLINE bool reaches(Driver& peer) override {
+        if (peer.index() >= 64) {
+            return false;
+        }
+        std::uint64_t const bit = std::uint64_t{1} << peer.index();
+        if ((askedPeers_ & bit) == 0) {
+            OutsideCapture const scope(index());
+            int possible = 0;
+            if (succeeded(FERRY_DETAIL_API(DeviceCanAccessPeer)(&possible, index(), peer.index())) && possible != 0) {
+                Status const status = FERRY_DETAIL_API(DeviceEnablePeerAccess)(peer.index(), 0);
+                peers_ |= succeeded(status) || status == FERRY_DETAIL_API(ErrorPeerAccessAlreadyEnabled) ? bit : 0;
+            }
+            askedPeers_ |= bit;
+        }
+        return (peers_ & bit) != 0;
+    }
+
+private:
+    FERRY_DETAIL_OUTLINE Ref<Stream> createStream() override {
+        OutsideCapture const scope(index());
+        loadKernels();
+        RawStream raw = nullptr;
+        FERRY_DETAIL_CALL(StreamCreateWithFlags, &raw, FERRY_DETAIL_API(StreamNonBlocking));
+        return new GpuStream(*this, raw, true, &private_);
+    }
+
+    FERRY_DETAIL_OUTLINE Ref<Stream> adoptStream(void* native, bool owned) override {
+        OutsideCapture const scope(index());
+        auto* const raw = static_cast<RawStream>(native);
+        bool const builtIn = reinterpret_cast<std::uintptr_t>(native) <= 2; // the null, legacy and per-thread streams
+        if (builtIn && (owned || reinterpret_cast<std::uintptr_t>(native) == 2)) {
+            fail(ErrorCode::invalidArgument, "adoptQueue: the default stream of %s can only be kept, and the per-thread "
+                                             "stream cannot be adopted", title());
+        }
+        if (int const device = Api::deviceOf(raw); device >= 0 && device != index()) {
+            fail(ErrorCode::wrongDevice, "adoptQueue: the stream belongs to device %d, and not to %s", device, title());
+        }
+        loadKernels();
+        return new GpuStream(*this, raw, owned, nullptr);
+    }
+
+    /// Loading a kernel later would make all streams wait for each other.
+    void loadKernels() {
+        if (!loaded_.exchange(true)) {
+            FERRY_DETAIL_API(FuncAttributes) attributes{};
+            succeeded(FERRY_DETAIL_API(FuncGetAttributes)(&attributes, reinterpret_cast<void const*>(moveWords<>)));
+        }
+    }
+
+    FERRY_DETAIL_OUTLINE bool accepts(Transfer const& transfer) override {
+        return isOurs(transfer.toPlace) && (transfer.fills() ? addresses(*this, transfer.toPlace) : isOurs(transfer.fromPlace));
+    }
+
+    void transferNow(Transfer const& transfer) override { staging_.transfer(transfer, accepts(transfer)); }
+
+    FERRY_DETAIL_OUTLINE bool quiet() override {
+        OutsideCapture const scope(index());
+        Lock const lock(private_.mutex);
+        bool result = immortal<Flag::Stock>().holds == 0;
+        for (GpuStream const* stream : private_.streams) {
+            result = result && FERRY_DETAIL_API(StreamQuery)(rawStream(*stream)) != FERRY_DETAIL_API(ErrorNotReady);
+        }
+        return result;
+    }
+
+    void prepareThread() noexcept override {
+        FERRY_DETAIL_API(StreamCaptureMode) mode = FERRY_DETAIL_API(StreamCaptureModeRelaxed);
+        succeeded(FERRY_DETAIL_API(SetDevice)(index()));
+        succeeded(FERRY_DETAIL_API(ThreadExchangeStreamCaptureMode)(&mode));
+    }
+
+    FERRY_DETAIL_OUTLINE PointerFacts inspect(void const* pointer) override {
+        OutsideCapture const scope(index());
+        PointerFacts facts;
+        check(Api::classify(pointer, facts.kind, facts.device), "PointerGetAttributes");
+        facts.end = facts.kind == MemoryKind::host ? 0 : Api::allocationEnd(pointer);
+        return facts;
+    }
+
+    bool hasArrays() const override { return hasTextures_; }
+
+    Ref<Array> createArray(TexelFormat const& format, int rank, Vec<3> const& extent) override {
+        return GpuArray::create(index(), format, rank, extent);
+    }
+
+    Staging staging_;
+    PrivateStreams private_;
+    std::atomic<std::uint64_t> askedPeers_{0};
+    std::atomic<std::uint64_t> peers_{0};
+    std::atomic<bool> loaded_{false};
+    bool hasTextures_ = false;
+};
+
+FERRY_DETAIL_OUTLINE FERRY_DETAIL_SHARED inline backend::Drivers findDrivers() {
+    static backend::Drivers const found = [] {
+        int count = 0;
+        if (!succeeded(FERRY_DETAIL_API(GetDeviceCount)(&count)) || count == 0) {
+            return backend::Drivers{};
+        }
+        auto** const drivers = new backend::Driver*[static_cast<std::size_t>(count)];
+        for (int i = 0; i < count; ++i) {
+            drivers[i] = new GpuDriver(i);
+        }
+        someGpu = drivers[0];
+        return backend::Drivers(drivers, static_cast<std::size_t>(count));
+    }();
+    return found;
+}
+
+__attribute__((constructor(101))) static void linkGpu() {
+    linkedDrivers<Api::Tag> = findDrivers;
+}
+
+} // namespace ferry::detail::FERRY_DETAIL_VENDOR
+FERRY_DETAIL_END_BOOKKEEPING

@@ -1,0 +1,96 @@
+// Stops in a stream that the application shares, so that its own calls come after ferry's host steps.
+#pragma once
+
+#include <ferry/backend/gpu/api.hpp>
+#include <ferry/core/list.hpp>
+
+FERRY_DETAIL_BEGIN_BOOKKEEPING
+namespace ferry::detail::FERRY_DETAIL_VENDOR {
+
+/// A counter in pinned memory for a stream to wait on. Freeing one would wait for the device, so they are reused.
+class Flag final : public Counted {
+public:
+    struct Stock {
+        Mutex mutex;
+        List<std::uint32_t*> spare;
+        std::atomic<int> holds{0};
+    };
+
+    FERRY_DETAIL_OUTLINE Flag() {
+        auto& stock = immortal<Stock>();
+        Lock const lock(stock.mutex);
+        if (stock.spare.empty()) {
+            check(Api::allocatePinned(reinterpret_cast<void**>(&word), 4096), "allocating pinned memory");
+            std::memset(word, 0, 4096);
+            for (int i = 0; i < 1024; i += 16) {
+                stock.spare.push(word + i);
+            }
+        }
+        word = stock.spare.popFront();
+        last = __atomic_load_n(word, __ATOMIC_RELAXED);
+    }
+
+    FERRY_DETAIL_OUTLINE ~Flag() override {
+        auto& stock = immortal<Stock>();
+        Lock const lock(stock.mutex);
+        stock.spare.push(word);
+    }
+
+    std::uint32_t* word = nullptr;
+    std::uint32_t last = 0;
+};
+
+class StreamHold final : public Hold {
+public:
+    /// A callback tells of the arrival, since unlike a host function it also runs after the context is lost.
+    FERRY_DETAIL_OUTLINE static Ref<Hold> place(RawStream stream, Ref<Flag> const& flag) {
+        Ref<StreamHold> const hold = new StreamHold(flag);
+        hold->retain();
+        Status const status = FERRY_DETAIL_API(StreamAddCallback)(stream, arrived, hold.get(), 0);
+        if (status != FERRY_DETAIL_API(Success)) {
+            hold->release();
+            hold->state_ = State::lost;
+        }
+        check(status, "StreamAddCallback");
+        check(Api::waitForValue(stream, flag->word, hold->value_), "StreamWaitValue32");
+        ++immortal<Flag::Stock>().holds;
+        return hold;
+    }
+
+    FERRY_DETAIL_OUTLINE bool awaitArrival() override {
+        Lock const lock(mutex_);
+        while (state_ == State::coming) {
+            changed_.wait(mutex_);
+        }
+        return state_ == State::arrived;
+    }
+
+    void letGo() override {
+        __atomic_store_n(flag_->word, value_, __ATOMIC_SEQ_CST);
+        --immortal<Flag::Stock>().holds;
+    }
+
+private:
+    enum class State { coming, arrived, lost };
+
+    explicit StreamHold(Ref<Flag> const& flag) : flag_(flag), value_(++flag->last) {}
+
+    FERRY_DETAIL_OUTLINE static void arrived(RawStream /*stream*/, Status status, void* self) {
+        auto* const hold = static_cast<StreamHold*>(self);
+        {
+            Lock const lock(hold->mutex_);
+            hold->state_ = status == FERRY_DETAIL_API(Success) ? State::arrived : State::lost;
+            hold->changed_.notifyAll();
+        }
+        hold->release();
+    }
+
+    Ref<Flag> flag_;
+    std::uint32_t value_;
+    Mutex mutex_;
+    Condition changed_;
+    State state_ = State::coming;
+};
+
+} // namespace ferry::detail::FERRY_DETAIL_VENDOR
+FERRY_DETAIL_END_BOOKKEEPING

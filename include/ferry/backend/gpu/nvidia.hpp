@@ -1,0 +1,98 @@
+// What NVIDIA's platform does its own way, under CUDA and under HIP alike.
+#pragma once
+
+#include <ferry/backend/gpu/tags.hpp>
+
+#include <cuda_runtime.h>
+
+FERRY_DETAIL_BEGIN_BOOKKEEPING
+namespace ferry::detail {
+
+struct NvidiaPlatform {
+    static constexpr unsigned maxGridX = 0x7FFFFFFF;
+
+    static cudaError_t waitForValue(cudaStream_t stream, std::uint32_t* flag, std::uint32_t atLeast) {
+        static auto* const call = entry<int(cudaStream_t, std::uintptr_t, std::uint32_t, unsigned)>("cuStreamWaitValue32");
+        return call == nullptr ? cudaErrorNotSupported
+                               : static_cast<cudaError_t>(call(stream, reinterpret_cast<std::uintptr_t>(flag), atLeast, 0));
+    }
+
+    /// 0 where the driver cannot tell.
+    static std::uintptr_t allocationEnd(void const* pointer) {
+        static auto* const call = entry<int(unsigned, int const*, void**, std::uintptr_t)>("cuPointerGetAttributes");
+        int const attributes[] = {11, 12}; // CU_POINTER_ATTRIBUTE_RANGE_START_ADDR and _RANGE_SIZE
+        std::uintptr_t start = 0;
+        std::size_t size = 0;
+        void* results[] = {&start, &size};
+        return call != nullptr && call(2, attributes, results, reinterpret_cast<std::uintptr_t>(pointer)) == 0 ? start + size : 0;
+    }
+
+    static cudaError_t classify(void const* pointer, MemoryKind& kind, int& device) {
+        cudaPointerAttributes attributes{};
+        cudaError_t const status = cudaPointerGetAttributes(&attributes, pointer);
+        kind = attributes.type == cudaMemoryTypeDevice    ? MemoryKind::device
+               : attributes.type == cudaMemoryTypeManaged ? MemoryKind::managed
+               : attributes.type == cudaMemoryTypeHost    ? MemoryKind::pinned
+                                                          : MemoryKind::host;
+        device = attributes.device;
+        return status;
+    }
+
+    /// `device` is -1 for the host.
+    static cudaError_t prefetch(void const* memory, std::size_t bytes, int device, cudaStream_t stream) {
+#if CUDART_VERSION >= 13000
+        cudaMemLocation place{};
+        place.type = device < 0 ? cudaMemLocationTypeHost : cudaMemLocationTypeDevice;
+        place.id = greater(device, 0);
+        return cudaMemPrefetchAsync(memory, bytes, place, 0, stream);
+#else
+        return cudaMemPrefetchAsync(memory, bytes, device, stream);
+#endif
+    }
+
+    /// -1 where the runtime cannot tell.
+    static int deviceOf([[maybe_unused]] cudaStream_t stream) {
+        int device = -1;
+#if CUDART_VERSION >= 12080
+        cudaStreamCaptureStatus status{};
+        if (cudaStreamIsCapturing(stream, &status) == cudaSuccess && status == cudaStreamCaptureStatusNone) {
+            (void)cudaStreamGetDevice(stream, &device);
+        }
+#endif
+        return device;
+    }
+
+    static void describe(int device, DeviceProperties& properties, bool& hasTextures) {
+        cudaDeviceProp all{};
+        int version = 0;
+        (void)cudaGetDeviceProperties(&all, device);
+        (void)cudaDriverGetVersion(&version);
+        properties = {all.name,
+                      format("CUDA %d.%d", version / 1000, version % 1000 / 10),
+                      all.totalGlobalMem,
+                      all.multiProcessorCount,
+                      all.maxThreadsPerBlock,
+                      all.sharedMemPerBlockOptin,
+                      {lesser(all.maxTexture1D, all.maxSurface1D), lesser(all.maxTexture2D[1], all.maxSurface2D[1]),
+                       lesser(all.maxTexture3D[0], all.maxSurface3D[0])}};
+        hasTextures = true;
+    }
+
+    static bool isExiting(int status) { return status == cudaErrorCudartUnloading; }
+
+private:
+    // Looked up at run time, so that a program starts where there is no driver.
+    template <class F>
+    static F* entry(char const* name) {
+        void* address = nullptr;
+#if CUDART_VERSION >= 12050
+        (void)cudaGetDriverEntryPointByVersion(name, &address, 12000, cudaEnableDefault, nullptr);
+#else
+        (void)cudaGetDriverEntryPoint(name, &address, cudaEnableDefault, nullptr);
+#endif
+        return reinterpret_cast<F*>(address);
+    }
+};
+
+} // namespace ferry::detail
+FERRY_DETAIL_END_BOOKKEEPING

@@ -1,0 +1,139 @@
+// Copies between ordinary host memory and a GPU. The runtime's own are out of stream order and slow; here several
+// threads each pack pieces into two pinned slots of their own, while the copy engine moves the other.
+#pragma once
+
+#include <ferry/backend/gpu/move.hpp>
+#include <ferry/core/fan_out.hpp>
+#include <ferry/core/list.hpp>
+
+FERRY_DETAIL_BEGIN_BOOKKEEPING
+namespace ferry::detail::FERRY_DETAIL_VENDOR {
+
+class Staging {
+public:
+    explicit Staging(backend::Driver& device) : device_(device) {}
+
+    /// One side of `transfer` is this device's memory. Returns when it is done.
+    FERRY_DETAIL_OUTLINE void transfer(Transfer const& transfer, bool accepted) {
+        Index const bytes = transfer.to.bytes();
+        int const threads = accepted ? 1 : copyThreads(bytes);
+        Pieces const pieces(transfer.to, lesser(greater(bytes / (4 * threads), Index{256} << 10), slotBytes));
+        std::atomic<Index> next{0};
+        auto const share = [&](Index /*thread*/, Index /*end*/) {
+            OutsideCapture const scope(device_.index());
+            Lease const lease(*this);
+            if (accepted) {
+                lease.move(0, transfer, true);
+                lease.await(0);
+            } else if (transfer.toPlace.remote() && transfer.toPlace.driver == &device_) {
+                upload(lease, transfer, pieces, next);
+            } else {
+                download(lease, transfer, pieces, next);
+            }
+        };
+        fanOut(threads, backend::Loop(share));
+    }
+
+private:
+    static constexpr Index slotBytes = Index{2} << 20;
+    static constexpr std::size_t maxLanes = 48; // 192 MiB in all
+
+    struct Lane {
+        std::byte* memory = nullptr;
+        RawEvent moved[2]{};
+    };
+
+    /// A lane is held only while bytes are moving, so no queue can keep one from another.
+    class Lease {
+    public:
+        explicit Lease(Staging& staging) : staging_(staging), lane_(staging.take()) {}
+        Lease(Lease const&) = delete;
+        Lease& operator=(Lease const&) = delete;
+        ~Lease() {
+            Lock const lock(staging_.mutex_);
+            staging_.idle_.push(lane_);
+            staging_.returned_.notifyAll();
+        }
+
+        Box slot(int number, Box const& shape) const { return shape.packedAt(lane_.memory + number * slotBytes); }
+        Place place() const { return {&staging_.device_, MemoryKind::pinned}; }
+        FERRY_DETAIL_OUTLINE void await(int number) const { FERRY_DETAIL_CALL(EventSynchronize, lane_.moved[number]); }
+
+        FERRY_DETAIL_OUTLINE void move(int number, Transfer piece, bool up) const {
+            collapse(piece.to, piece.from);
+            moveOnStream(staging_.device_, staging_.streams_[up ? 0 : 1], piece);
+            FERRY_DETAIL_CALL(EventRecord, lane_.moved[number], staging_.streams_[up ? 0 : 1]);
+        }
+
+    private:
+        Staging& staging_;
+        Lane lane_;
+    };
+
+    FERRY_DETAIL_OUTLINE Lane take() {
+        Lock const lock(mutex_);
+        while (idle_.empty() && lanes_ == maxLanes) {
+            returned_.wait(mutex_);
+        }
+        if (!idle_.empty()) {
+            return idle_.take(idle_.size() - 1);
+        }
+        Lane lane;
+        for (int i = 0; i < 2; ++i) {
+            if (streams_[i] == nullptr) {
+                FERRY_DETAIL_CALL(StreamCreateWithFlags, &streams_[i], FERRY_DETAIL_API(StreamNonBlocking));
+            }
+            FERRY_DETAIL_CALL(EventCreateWithFlags, &lane.moved[i], FERRY_DETAIL_API(EventDisableTiming));
+        }
+        check(Api::allocatePinned(reinterpret_cast<void**>(&lane.memory), 2 * slotBytes), "allocating pinned memory for staging");
+        ++lanes_;
+        return lane;
+    }
+
+    /// The other side may be another vendor's GPU, which then stages in its turn.
+    FERRY_DETAIL_OUTLINE static void moveOnHost(Transfer piece) {
+        collapse(piece.to, piece.from);
+        transferNow(hostDriver(), piece);
+    }
+
+    FERRY_DETAIL_OUTLINE static void upload(Lease const& lease, Transfer const& whole, Pieces const& pieces, std::atomic<Index>& next) {
+        int slot = 0;
+        for (Index n = next++; n < pieces.count(); n = next++, slot = 1 - slot) {
+            Box const to = pieces.piece(whole.to, n);
+            lease.await(slot);
+            moveOnHost({lease.slot(slot, to), {}, pieces.piece(whole.from, n), whole.fromPlace});
+            lease.move(slot, {to, whole.toPlace, lease.slot(slot, to), lease.place()}, true);
+        }
+        lease.await(1 - slot);
+    }
+
+    FERRY_DETAIL_OUTLINE static void download(Lease const& lease, Transfer const& whole, Pieces const& pieces, std::atomic<Index>& next) {
+        Index arriving = -1;
+        for (int slot = 0;; slot = 1 - slot) {
+            Index const n = next++;
+            if (n < pieces.count()) {
+                Box const from = pieces.piece(whole.from, n);
+                lease.move(slot, {lease.slot(slot, from), lease.place(), from, whole.fromPlace}, false);
+            }
+            if (arriving >= 0) {
+                Box const to = pieces.piece(whole.to, arriving);
+                lease.await(1 - slot);
+                moveOnHost({to, whole.toPlace, lease.slot(1 - slot, to), {}});
+            }
+            if (n >= pieces.count()) {
+                return;
+            }
+            arriving = n;
+        }
+    }
+
+    backend::Driver& device_;
+    Mutex mutex_;
+    Condition returned_;
+    List<Lane> idle_;
+    std::size_t lanes_ = 0;
+    RawStream streams_[2]{}; // up and down: more would share the hardware's few channels with busy queues
+};
+
+} // namespace ferry::detail::FERRY_DETAIL_VENDOR
+FERRY_DETAIL_END_BOOKKEEPING

@@ -1,0 +1,74 @@
+// Orders one call after the conflicting uses of all its coherent arguments, in one step.
+#pragma once
+
+#include <ferry/context/coherence.hpp>
+
+FERRY_DETAIL_BEGIN_BOOKKEEPING
+namespace ferry::detail {
+
+class CoherentUses final : public Coordinator {
+public:
+    /// Adds a use to `submission`, and returns the memory that it will see.
+    static std::pair<Ref<Allocation>, Box> add(Submission& submission, Coherence& buffer, backend::Driver& driver, bool reads, bool writes) {
+        refuseCapture(submission, buffer);
+        if (!submission.coordinator) {
+            submission.coordinator = new CoherentUses;
+        }
+        List<Entry>& entries = static_cast<CoherentUses&>(*submission.coordinator).entries_;
+        Lock const lock(buffer.mutex);
+        std::size_t const copy = buffer.copyOn(driver, submission.caption.verb);
+        std::size_t at = 0;
+        while (at < entries.size() && entries[at].buffer.get() != &buffer) {
+            ++at;
+        }
+        if (at == entries.size()) { // sorted by address, which is the order of locking
+            for (entries.push({&buffer, copy}); at > 0 && entries[at - 1].buffer.get() > &buffer; --at) {
+                std::swap(entries[at - 1], entries[at]);
+            }
+        }
+        entries[at].reads = entries[at].reads || reads;
+        entries[at].writes = entries[at].writes || writes;
+        return {buffer.copies()[copy].memory.get(), buffer.copies()[copy].box};
+    }
+
+    static void refuseCapture(Submission const& submission, Coherence const& buffer) {
+        if (submission.queue.captured()) {
+            fail(ErrorCode::invalidCapture,
+                 "%s: a graph cannot know where the coherent buffer '%s' will be valid; call makeAvailable before the "
+                 "capture, and capture its result",
+                 submission.caption.verb, buffer.label.c_str());
+        }
+    }
+
+    void enqueueCoherently(Submission& submission) override { lockFrom(0, submission); }
+
+private:
+    struct Entry {
+        Ref<Coherence> buffer;
+        std::size_t copy = 0;
+        bool reads = false;
+        bool writes = false;
+    };
+
+    void lockFrom(std::size_t next, Submission& submission) {
+        if (next < entries_.size()) {
+            Lock const lock(entries_[next].buffer->mutex);
+            entries_[next].buffer->requireOpen(submission.caption.verb);
+            lockFrom(next + 1, submission);
+            return;
+        }
+        for (Entry const& entry : entries_) {
+            entry.buffer->before(submission.queue, entry.copy, entry.reads, entry.writes, submission.work.operation->caption);
+        }
+        enqueue(submission.queue, submission.work);
+        Ref<Marker> const marker = recordUncaptured(submission.queue);
+        for (Entry const& entry : entries_) {
+            entry.buffer->after(submission.queue, entry.copy, entry.writes, marker);
+        }
+    }
+
+    List<Entry> entries_;
+};
+
+} // namespace ferry::detail
+FERRY_DETAIL_END_BOOKKEEPING

@@ -1,0 +1,155 @@
+// What a block kernel is handed. A back end supplies `Lanes`: how the items of a block are shared out among threads.
+#pragma once
+
+#include <ferry/core/span.hpp>
+
+namespace ferry {
+
+template <class Lanes, int GridRank>
+class Block;
+
+/// One value for each work item of a block, kept across `sync()`: registers on a GPU. Made by `perItem`.
+template <class T, class Lanes>
+class PerItem {
+public:
+    /// The type of the values.
+    using Value = T;
+    /// The shape of the block.
+    using Items = typename Lanes::Items;
+
+    /// Gives every item `value`.
+    FERRY_FN explicit PerItem(T const& value) {
+        for (T& slot : values) {
+            slot = value;
+        }
+    }
+
+    /// The value of `item`, which is the one that `forEachItem` is visiting.
+    FERRY_DETAIL_INLINE FERRY_FN T& operator[](Vec<Items::rank> const& item) { return values[Lanes::slot(item)]; }
+    /// The value of `item`, which is the one that `forEachItem` is visiting.
+    FERRY_DETAIL_INLINE FERRY_FN T const& operator[](Vec<Items::rank> const& item) const {
+        return values[Lanes::slot(item)];
+    }
+
+    /// \cond
+    T values[static_cast<std::size_t>(Lanes::slots)];
+    /// \endcond
+};
+
+/// One block of a `launch`. Kernels take it as `auto const& block`.
+template <class Lanes, int GridRank>
+class Block {
+public:
+    /// The shape of the block's work items.
+    using Items = typename Lanes::Items;
+
+    /// \cond
+    FERRY_FN Block(Lanes const& threads, Vec<GridRank> const& index, Vec<GridRank> const& grid, Span<std::byte> dynamic)
+        : lanes(threads), index_(index), grid_(grid), dynamic_(dynamic) {}
+    Lanes lanes;
+    /// \endcond
+
+    /// The position of this block in the grid.
+    FERRY_FN Vec<GridRank> index() const { return index_; }
+    /// The number of blocks in each dimension.
+    FERRY_FN Vec<GridRank> gridExtent() const { return grid_; }
+
+    /// The shared memory that `Over::sharedBytes` asked for: uninitialised, and aligned to 16 bytes.
+    template <class T>
+    FERRY_FN Span<T> dynamicShared() const {
+        return {reinterpret_cast<T*>(dynamic_.data()), dynamic_.size() / static_cast<Index>(sizeof(T))};
+    }
+
+    /// Calls `f(position)` for each position of `shape`.
+    FERRY_DETAIL_EITHER_SIDE
+    template <Index... E, class F>
+    FERRY_DETAIL_INLINE FERRY_FN void forEach(Shape<E...> shape, F&& f) const {
+        lanes.visit(shape, f);
+    }
+
+    /// Calls `f(position)` for each position of `shape` below `limit`. A whole tile runs with no test per position.
+    FERRY_DETAIL_EITHER_SIDE
+    template <Index... E, class F>
+    FERRY_DETAIL_INLINE FERRY_FN void forEach(Shape<E...> shape, Vec<Shape<E...>::rank> const& limit, F&& f) const {
+        if (detail::isBelow(shape.extent() - 1, limit)) {
+            lanes.visit(shape, f);
+        } else {
+            lanes.visitBelow(shape, limit, f);
+        }
+    }
+
+    /// Calls `f(position)` for each position of an extent that is known only at run time.
+    FERRY_DETAIL_EITHER_SIDE
+    template <Extent E, class F>
+    FERRY_DETAIL_INLINE FERRY_FN void forEach(E const& extent, F&& f) const {
+        Vec<detail::rankOf<E>> const box = extent;
+        if (detail::isBelow(Vec<detail::rankOf<E>>{}, box)) {
+            lanes.visit(box, f);
+        }
+    }
+
+    /// Calls `f(item)` for each work item. Only here may `PerItem` values be indexed.
+    FERRY_DETAIL_EITHER_SIDE
+    template <class F>
+    FERRY_DETAIL_INLINE FERRY_FN void forEachItem(F&& f) const {
+        lanes.visit(Items{}, f);
+    }
+
+    /// Calls `f()` once for the block. It does not synchronise.
+    FERRY_DETAIL_EITHER_SIDE
+    template <class F>
+    FERRY_DETAIL_INLINE FERRY_FN void once(F&& f) const {
+        if (lanes.leads()) {
+            f();
+        }
+    }
+
+    /// Makes everything that the block wrote before visible to all of it after. Stands outside the loops.
+    FERRY_DETAIL_EITHER_SIDE
+    FERRY_DETAIL_INLINE FERRY_FN void sync(detail::Location where = detail::Location::current()) const {
+        lanes.sync(where);
+    }
+
+private:
+    Vec<GridRank> index_;
+    Vec<GridRank> grid_;
+    Span<std::byte> dynamic_;
+};
+
+/// A value of type `T` for each item of `block`, all equal to `value` at first.
+template <class T, class Lanes, int GridRank>
+FERRY_FN PerItem<T, Lanes> perItem(Block<Lanes, GridRank> const& /*block*/, T const& value = T{}) {
+    return PerItem<T, Lanes>(value);
+}
+
+namespace detail {
+
+template <class Kernel>
+concept HasShared = requires { typename Kernel::Shared; };
+
+/// Where the run-time part of a block's shared memory starts.
+template <class Kernel>
+FERRY_FN constexpr std::size_t staticSharedBytes() {
+    if constexpr (HasShared<Kernel>) {
+        return (sizeof(typename Kernel::Shared) + 15) / 16 * 16;
+    } else {
+        return 0;
+    }
+}
+
+/// Runs the body of a block kernel over `shared`, which holds `Shared` and then `dynamicBytes` more.
+FERRY_DETAIL_EITHER_SIDE
+template <class Lanes, int Rank, class Kernel, class... Args>
+FERRY_DETAIL_INLINE FERRY_FN inline void runBlock(Lanes const& lanes, Vec<Rank> const& index, Vec<Rank> const& grid,
+                                                  std::byte* shared, std::size_t dynamicBytes, Kernel const& kernel,
+                                                  Args const&... args) {
+    Block<Lanes, Rank> const block(lanes, index, grid, {shared + staticSharedBytes<Kernel>(), dynamicBytes});
+    if constexpr (HasShared<Kernel>) {
+        kernel(block, *reinterpret_cast<typename Kernel::Shared*>(shared), args...);
+    } else {
+        kernel(block, args...);
+    }
+}
+
+} // namespace detail
+} // namespace ferry

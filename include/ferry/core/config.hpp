@@ -1,0 +1,74 @@
+// What the compiler of this file can do. The only place outside backend/ that asks.
+#pragma once
+
+#if defined(__HIP__) || (defined(__CUDACC__) && defined(__HIP_PLATFORM_NVIDIA__))
+#include <hip/hip_runtime.h>
+#define FERRY_DETAIL_HIP 1
+#else
+#define FERRY_DETAIL_HIP 0
+#endif
+
+#if defined(__CUDACC__) && !FERRY_DETAIL_HIP
+#define FERRY_DETAIL_CUDA 1
+#else
+#define FERRY_DETAIL_CUDA 0
+#endif
+
+#define FERRY_DETAIL_GPU (FERRY_DETAIL_CUDA || FERRY_DETAIL_HIP)
+
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+#define FERRY_DETAIL_DEVICE_PASS 1
+#else
+#define FERRY_DETAIL_DEVICE_PASS 0
+#endif
+
+#if FERRY_DETAIL_GPU
+#define FERRY_FN __host__ __device__
+#else
+/// Marks a function or lambda that kernels call.
+#define FERRY_FN
+#endif
+
+#if FERRY_DETAIL_DEVICE_PASS
+#define FERRY_UNROLL _Pragma("unroll")
+#else
+/// Unrolls the loop that follows on a GPU, so that arrays it indexes can stay in registers.
+#define FERRY_UNROLL
+#endif
+
+// Lets a FERRY_FN template be instantiated with host-only callables, which nvcc would otherwise warn about.
+#if defined(__NVCC__)
+#define FERRY_DETAIL_EITHER_SIDE _Pragma("nv_exec_check_disable")
+#else
+#define FERRY_DETAIL_EITHER_SIDE
+#endif
+
+// In nvcc's host pass a FERRY_FN lambda is replaced by a wrapper, so only the device pass can judge it.
+#if defined(__NVCC__) && !FERRY_DETAIL_DEVICE_PASS
+#define FERRY_DETAIL_SEES_LAMBDAS 0
+#else
+#define FERRY_DETAIL_SEES_LAMBDAS 1
+#endif
+
+// One copy in the process, even among shared libraries built with -fvisibility=hidden.
+#define FERRY_DETAIL_SHARED __attribute__((visibility("default")))
+
+// Bookkeeping stands between these two, and is optimised lightly: that takes a third off the time to compile a program.
+// Marking it cold would not do, as g++ then optimises the user's code after each call for size.
+#if defined(__GNUC__) && !defined(__clang__) && defined(__OPTIMIZE__) && !FERRY_DETAIL_DEVICE_PASS
+#ifdef __NVCC__ // its front end hands the pragma on to g++, with a warning that it does not know it
+#define FERRY_DETAIL_BEGIN_BOOKKEEPING                                                                                 \
+    _Pragma("nv_diagnostic push") _Pragma("nv_diag_suppress 1675") _Pragma("GCC push_options")                         \
+        _Pragma("GCC optimize(\"O1\")") _Pragma("nv_diagnostic pop")
+#else
+#define FERRY_DETAIL_BEGIN_BOOKKEEPING _Pragma("GCC push_options") _Pragma("GCC optimize(\"O1\")")
+#endif
+#define FERRY_DETAIL_END_BOOKKEEPING _Pragma("GCC pop_options")
+#else
+#define FERRY_DETAIL_BEGIN_BOOKKEEPING
+#define FERRY_DETAIL_END_BOOKKEEPING
+#endif
+
+// Compiled once, however many templates call it.
+#define FERRY_DETAIL_OUTLINE __attribute__((noinline))
+#define FERRY_DETAIL_INLINE __attribute__((always_inline))

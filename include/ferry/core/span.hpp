@@ -1,0 +1,139 @@
+// What a kernel sees of memory.
+#pragma once
+
+#include <ferry/core/error.hpp>
+#include <ferry/core/intrinsics.hpp>
+#include <ferry/core/vec.hpp>
+
+#include <span>
+
+namespace ferry {
+namespace detail {
+
+template <int Rank>
+__attribute__((noinline)) FERRY_FN void failIndex(Vec<Rank> position, Vec<Rank> extent) {
+#if FERRY_DETAIL_DEVICE_PASS
+    for (int d = 0; d < Rank; ++d) {
+        if (position[d] < 0 || position[d] >= extent[d]) {
+            ::printf("ferry: index %lld in dimension %d is outside the extent %lld\n",
+                     static_cast<long long>(position[d]), d, static_cast<long long>(extent[d]));
+        }
+    }
+    gpuTrap();
+#else
+    fail(ErrorCode::outOfBounds, "the index %s is outside the extent %s", AnyVec(position).text(),
+         AnyVec(extent).text());
+#endif
+}
+
+/// `From` is `To`, or `To` without its const.
+template <class From, class To>
+concept AddsConst = std::same_as<From, To> || std::same_as<From const, To>;
+
+} // namespace detail
+
+/// A trivially copyable window on row-major memory. It knows no memory space and keeps nothing alive.
+template <class T, int Rank = 1>
+class Span {
+public:
+    /// The element type, with its const.
+    using Element = T;
+    /// The number of dimensions.
+    static constexpr int rank = Rank;
+
+    /// Empty.
+    constexpr Span() = default;
+
+    /// Over dense memory.
+    FERRY_FN constexpr Span(T* data, Vec<Rank> const& extent) : Span(data, extent, detail::denseStrides(extent)) {}
+
+    /// Over pitched memory. `strides` are in elements, and the last one is 1.
+    FERRY_FN constexpr Span(T* data, Vec<Rank> const& extent, Vec<Rank> const& strides)
+        : data_(data), extent_(extent), strides_(strides) {}
+
+    /// Adds const to the elements.
+    template <detail::AddsConst<T> U>
+    FERRY_FN constexpr Span(Span<U, Rank> const& other) : Span(other.data(), other.extent(), other.strides()) {}
+
+    /// The first element.
+    FERRY_FN constexpr T* data() const { return data_; }
+    /// The number of elements in each dimension.
+    FERRY_FN constexpr Vec<Rank> extent() const { return extent_; }
+    /// The number of elements in one dimension.
+    FERRY_FN constexpr Index extent(int dimension) const { return extent_[dimension]; }
+    /// The number of elements.
+    FERRY_FN constexpr Index size() const { return extent_.product(); }
+    /// The distance between neighbours in each dimension, in elements.
+    FERRY_FN constexpr Vec<Rank> strides() const { return strides_; }
+
+    /// Whether the elements follow one another with no gap.
+    FERRY_FN constexpr bool contiguous() const {
+        Vec<Rank> const dense = detail::denseStrides(extent_);
+        bool result = true;
+        for (int d = 0; d < Rank; ++d) {
+            result = result && (extent_[d] == 1 || strides_[d] == dense[d]);
+        }
+        return result || size() == 0;
+    }
+
+    /// Whether `position` is inside.
+    FERRY_FN constexpr bool contains(Vec<Rank> const& position) const {
+        return detail::isBelow(Vec<Rank>::all(-1), position) && detail::isBelow(position, extent_);
+    }
+
+    /// The element at `position`, which is checked under `FERRY_CHECK_BOUNDS`.
+    FERRY_DETAIL_INLINE FERRY_FN constexpr T& operator[](Vec<Rank> const& position) const {
+#ifdef FERRY_CHECK_BOUNDS
+        if (!contains(position)) {
+            detail::failIndex(position, extent_);
+        }
+#endif
+        return data_[offset(position, std::make_integer_sequence<int, Rank - 1>{})];
+    }
+
+    /// The element at one index per dimension.
+    template <detail::IndexLike... I>
+    FERRY_DETAIL_INLINE FERRY_FN constexpr T& operator()(I... indices) const {
+        static_assert(sizeof...(I) == Rank, "ferry: wrong rank: give one index for each dimension");
+        return (*this)[Vec<Rank>(indices...)];
+    }
+
+    /// At rank 1, the first element as an iterator.
+    FERRY_FN constexpr T* begin() const
+        requires(Rank == 1)
+    {
+        return data_;
+    }
+
+    /// At rank 1, one past the last element.
+    FERRY_FN constexpr T* end() const
+        requires(Rank == 1)
+    {
+        return data_ + extent_[0];
+    }
+
+private:
+    template <int... D>
+    FERRY_DETAIL_INLINE FERRY_FN constexpr Index offset(Vec<Rank> const& position,
+                                                        std::integer_sequence<int, D...> /*outer*/) const {
+        return ((position[D] * strides_[D]) + ... + position[Rank - 1]);
+    }
+
+    T* data_ = nullptr;
+    Vec<Rank> extent_;
+    Vec<Rank> strides_ = Vec<Rank>::all(1);
+};
+
+namespace detail {
+template <class T>
+inline constexpr bool isSpan = false;
+template <class T, int Rank>
+inline constexpr bool isSpan<Span<T, Rank>> = true;
+} // namespace detail
+
+} // namespace ferry
+
+/// \cond
+template <class T>
+inline constexpr bool std::ranges::enable_borrowed_range<ferry::Span<T, 1>> = true;
+/// \endcond

@@ -1,0 +1,91 @@
+// Copies and fills free of element types, and how the host carries them out.
+#pragma once
+
+#include <ferry/core/driver.hpp>
+
+#include <cstring>
+
+namespace ferry::detail {
+
+/// A copy between two boxes of one shape, or a fill of `to` with a repeated pattern.
+struct Transfer {
+    Box to;
+    Place toPlace;
+    Box from;
+    Place fromPlace;
+    std::span<std::byte const> pattern{};
+
+    bool fills() const { return !pattern.empty(); }
+
+    /// Whether this is a fill that memset can do.
+    bool fillsOneByte() const {
+        return fills() && std::memcmp(pattern.data(), pattern.data() + 1, pattern.size() - 1) == 0;
+    }
+};
+
+/// Rows of a column are single elements, for which a call of memcpy costs more than the copy.
+inline void copyRow(std::byte* to, std::byte const* from, std::size_t bytes) {
+    if (bytes == 4) {
+        std::memcpy(to, from, 4);
+    } else if (bytes == 8) {
+        std::memcpy(to, from, 8);
+    } else {
+        std::memcpy(to, from, bytes);
+    }
+}
+
+FERRY_DETAIL_OUTLINE inline void fillRow(std::byte* to, std::size_t bytes, std::span<std::byte const> pattern) {
+    copyRow(to, pattern.data(), pattern.size());
+    // Doubles what is written until that is as large as fits the first-level cache, then repeats it.
+    for (std::size_t done = pattern.size(), block = done; done < bytes;) {
+        std::size_t const step = lesser(block, bytes - done);
+        std::memcpy(to + done, to, step);
+        done += step;
+        block = done <= 16384 ? done : block;
+    }
+}
+
+/// Carries out the bytes from `begin` up to `end`, counted row-major, of a transfer that the host can address.
+FERRY_DETAIL_OUTLINE inline void transferRange(Transfer const& transfer, Index begin, Index end) {
+    Box const& to = transfer.to;
+    Box const& from = transfer.fills() ? to : transfer.from;
+    bool const oneByte = transfer.fillsOneByte();
+    int const inner = greater(to.rank - 1, 0);
+    Index row = begin / to.rowBytes;
+    Index column = begin % to.rowBytes;
+    while (begin < end) {
+        Index const run = to.rank == 0 ? 1 : to.extent[inner] - row % to.extent[inner];
+        std::byte* const target = to.row(row);
+        std::byte const* const source = from.row(row);
+        for (Index i = 0; i < run && begin < end; ++i) {
+            Index const length = lesser(to.rowBytes - column, end - begin);
+            auto const bytes = static_cast<std::size_t>(length);
+            std::byte* const at = target + i * to.stride[inner] + column;
+            if (!transfer.fills()) {
+                copyRow(at, source + i * from.stride[inner] + column, bytes);
+            } else if (oneByte) {
+                std::memset(at, static_cast<int>(transfer.pattern[0]), bytes);
+            } else {
+                fillRow(at, bytes, transfer.pattern);
+            }
+            begin += length;
+            column = 0;
+        }
+        row += run;
+    }
+}
+
+/// Large transfers are shared out as kernels are, so that pages are first touched by the threads that will use them.
+FERRY_DETAIL_OUTLINE inline void transferOnHost(backend::Driver& driver, Transfer const& transfer) {
+    constexpr Index parallelFrom = Index{256} << 10;
+    Index const bytes = transfer.to.bytes();
+    if (bytes < parallelFrom) {
+        transferRange(transfer, 0, bytes);
+        return;
+    }
+    auto const unit = static_cast<Index>(transfer.fills() ? transfer.pattern.size() : 1);
+    auto const body = [&](Index begin, Index end) { transferRange(transfer, begin * unit, end * unit); };
+    driver.parallelFor(bytes / unit, backend::Loop(body));
+}
+
+} // namespace ferry::detail

@@ -1,0 +1,259 @@
+// Positions and extents.
+#pragma once
+
+#include <ferry/core/config.hpp>
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+#include <utility>
+
+namespace ferry {
+
+/// The type of every position, extent and stride.
+using Index = std::int64_t;
+
+/// The highest rank of a buffer, view or launch.
+inline constexpr int maxRank = 5;
+
+template <int N>
+class Vec;
+
+namespace detail {
+template <class T>
+concept IndexLike = std::integral<T> || std::same_as<T, Vec<1>>;
+}
+
+/// A position or extent of `N` indices, slowest dimension first. Arithmetic is element by element, and an integer
+/// operand stands for itself in every dimension.
+template <int N>
+class Vec {
+    static_assert(N >= 1 && N <= maxRank, "ferry: ranks 1 to 5 are supported");
+
+public:
+    /// The number of dimensions.
+    static constexpr int rank = N;
+
+    /// All zeros.
+    constexpr Vec() = default;
+
+    /// From one index per dimension.
+    template <detail::IndexLike... I>
+        requires(sizeof...(I) == N)
+    FERRY_FN constexpr Vec(I... values) : values_{static_cast<Index>(values)...} {}
+
+    /// `value` in every dimension.
+    FERRY_FN static constexpr Vec all(Index value) {
+        Vec result;
+        for (int d = 0; d < N; ++d) {
+            result[d] = value;
+        }
+        return result;
+    }
+
+    /// The index of one dimension.
+    FERRY_FN constexpr Index& operator[](int dimension) { return values_[dimension]; }
+    /// The index of one dimension.
+    FERRY_FN constexpr Index operator[](int dimension) const { return values_[dimension]; }
+
+    /// At rank 1, the plain index.
+    FERRY_FN constexpr operator Index() const
+        requires(N == 1)
+    {
+        return values_[0];
+    }
+
+    /// The number of positions in this extent.
+    FERRY_FN constexpr Index product() const {
+        Index result = 1;
+        for (int d = 0; d < N; ++d) {
+            result *= values_[d];
+        }
+        return result;
+    }
+
+    /// For structured bindings.
+    template <std::size_t D>
+    FERRY_FN constexpr Index get() const {
+        return values_[D];
+    }
+
+private:
+    Index values_[static_cast<std::size_t>(N)]{};
+};
+
+/// `Vec{rows, columns}` has rank 2.
+template <detail::IndexLike... I>
+Vec(I...) -> Vec<static_cast<int>(sizeof...(I))>;
+
+// Exact matches for integers keep rank 1, which also converts to Index, free of ambiguity.
+#define FERRY_DETAIL_VEC_OPERATOR(op)                                                                                  \
+    template <int N>                                                                                                   \
+    FERRY_FN constexpr Vec<N>& operator op##=(Vec<N>& a, std::type_identity_t<Vec<N>> const& b) {                      \
+        for (int d = 0; d < N; ++d) {                                                                                  \
+            a[d] op## = b[d];                                                                                          \
+        }                                                                                                              \
+        return a;                                                                                                      \
+    }                                                                                                                  \
+    template <int N, std::integral I>                                                                                  \
+    FERRY_FN constexpr Vec<N>& operator op##=(Vec<N>& a, I b) {                                                        \
+        return a op## = Vec<N>::all(static_cast<Index>(b));                                                            \
+    }                                                                                                                  \
+    template <int N>                                                                                                   \
+    FERRY_FN constexpr Vec<N> operator op(Vec<N> a, Vec<N> const& b) {                                                 \
+        return a op## = b;                                                                                             \
+    }                                                                                                                  \
+    template <int N, std::integral I>                                                                                  \
+    FERRY_FN constexpr Vec<N> operator op(Vec<N> a, I b) {                                                             \
+        return a op## = b;                                                                                             \
+    }                                                                                                                  \
+    template <int N, std::integral I>                                                                                  \
+    FERRY_FN constexpr Vec<N> operator op(I a, Vec<N> const& b) {                                                      \
+        return Vec<N>::all(static_cast<Index>(a)) op b;                                                                \
+    }
+/// \cond
+FERRY_DETAIL_VEC_OPERATOR(+)
+FERRY_DETAIL_VEC_OPERATOR(-)
+FERRY_DETAIL_VEC_OPERATOR(*)
+FERRY_DETAIL_VEC_OPERATOR(/)
+FERRY_DETAIL_VEC_OPERATOR(%)
+/// \endcond
+#undef FERRY_DETAIL_VEC_OPERATOR
+
+/// Whether all dimensions are equal.
+template <int N>
+FERRY_FN constexpr bool operator==(Vec<N> const& a, Vec<N> const& b) {
+    bool equal = true;
+    for (int d = 0; d < N; ++d) {
+        equal = equal && a[d] == b[d];
+    }
+    return equal;
+}
+
+/// The number of tiles of size `tile` that cover `extent`.
+FERRY_FN constexpr Index ceilDiv(Index extent, Index tile) {
+    return extent / tile + (extent % tile > 0 ? 1 : 0);
+}
+
+/// The number of tiles of size `tile` that cover `extent`, in each dimension.
+template <int N>
+    requires(N > 1)
+FERRY_FN constexpr Vec<N> ceilDiv(Vec<N> extent, std::type_identity_t<Vec<N>> const& tile) {
+    for (int d = 0; d < N; ++d) {
+        extent[d] = ceilDiv(extent[d], tile[d]);
+    }
+    return extent;
+}
+
+/// The number of tiles of side `tile` that cover `extent`, in each dimension.
+template <int N>
+    requires(N > 1)
+FERRY_FN constexpr Vec<N> ceilDiv(Vec<N> const& extent, Index tile) {
+    return ceilDiv(extent, Vec<N>::all(tile));
+}
+
+/// An extent known at compile time.
+template <Index... Extents>
+struct Shape {
+    static_assert(((Extents > 0) && ...), "ferry: every extent of a Shape must be positive");
+
+    /// The number of dimensions.
+    static constexpr int rank = static_cast<int>(sizeof...(Extents));
+    /// The number of positions.
+    static constexpr Index size = (Extents * ...);
+    /// The extents as a value.
+    FERRY_FN static constexpr Vec<rank> extent() { return {Extents...}; }
+};
+
+namespace detail {
+
+template <class T>
+inline constexpr int rankOf = std::integral<T> ? 1 : 0;
+template <int N>
+inline constexpr int rankOf<Vec<N>> = N;
+
+template <class T>
+inline constexpr bool isShape = false;
+template <Index... Extents>
+inline constexpr bool isShape<Shape<Extents...>> = true;
+
+template <class T>
+FERRY_FN constexpr T lesser(T a, T b) {
+    return b < a ? b : a;
+}
+
+template <class T>
+FERRY_FN constexpr T greater(T a, T b) {
+    return a < b ? b : a;
+}
+
+template <int N>
+FERRY_FN constexpr bool isBelow(Vec<N> const& position, Vec<N> const& limit) {
+    bool below = true;
+    for (int d = 0; d < N; ++d) {
+        below = below && position[d] < limit[d];
+    }
+    return below;
+}
+
+template <int N>
+FERRY_FN constexpr Vec<N> denseStrides(Vec<N> const& extent) {
+    Vec<N> strides = Vec<N>::all(1);
+    for (int d = N - 1; d > 0; --d) {
+        strides[d - 1] = strides[d] * extent[d];
+    }
+    return strides;
+}
+
+/// The row-major number of `position`.
+template <int N>
+FERRY_FN constexpr Index flatten(Vec<N> const& position, Vec<N> const& extent) {
+    Index linear = position[0];
+    for (int d = 1; d < N; ++d) {
+        linear = linear * extent[d] + position[d];
+    }
+    return linear;
+}
+
+/// The position with row-major number `linear`, computed in the type of `linear`: GPUs divide 32 bits much faster.
+template <class Integer, int N>
+FERRY_FN constexpr Vec<N> unflatten(Integer linear, Vec<N> const& extent) {
+    Vec<N> position;
+    for (int d = N - 1; d > 0; --d) {
+        position[d] = static_cast<Index>(linear % static_cast<Integer>(extent[d]));
+        linear /= static_cast<Integer>(extent[d]);
+    }
+    position[0] = static_cast<Index>(linear);
+    return position;
+}
+
+/// Calls `f(position, args...)`; at rank 1 with a plain Index, unless `f` insists on a Vec.
+FERRY_DETAIL_EITHER_SIDE
+template <int N, class F, class... Args>
+FERRY_DETAIL_INLINE FERRY_FN inline decltype(auto) callAt(F&& f, Vec<N> const& position, Args const&... args) {
+    if constexpr (N > 1) {
+        return f(position, args...);
+    } else if constexpr (std::is_invocable_v<F&, Index, Args const&...>) {
+        return f(position[0], args...);
+    } else {
+        return f(position, args...);
+    }
+}
+
+} // namespace detail
+
+/// A `Vec`, or an integer for rank 1.
+template <class T>
+concept Extent = detail::rankOf<T> > 0;
+
+} // namespace ferry
+
+/// \cond
+template <int N>
+struct std::tuple_size<ferry::Vec<N>> : std::integral_constant<std::size_t, static_cast<std::size_t>(N)> {};
+template <std::size_t D, int N>
+struct std::tuple_element<D, ferry::Vec<N>> {
+    using type = ferry::Index;
+};
+/// \endcond

@@ -1,0 +1,178 @@
+// The unit that queues, graphs and Checked deal in: an operation, and the memory that it touches.
+#pragma once
+
+#include <ferry/core/list.hpp>
+#include <ferry/core/stream.hpp>
+
+FERRY_DETAIL_BEGIN_BOOKKEEPING
+namespace ferry::detail {
+
+class Sequencer;
+
+/// The number of an operation in its queue, from 1.
+using Ticket = std::uint64_t;
+
+template <class T>
+constexpr char const* signatureWith() {
+    return __PRETTY_FUNCTION__;
+}
+
+/// What messages and profilers call an operation.
+struct Caption {
+    char const* verb = "";
+    Location where{};
+    char const* signature = nullptr; // of signatureWith<Kernel>
+    std::string name{};
+
+    /// The given name, else the kernel's type, else the verb.
+    FERRY_DETAIL_OUTLINE std::string title() const {
+        if (!name.empty() || signature == nullptr) {
+            return name.empty() ? verb : name;
+        }
+        char const* const start = std::strstr(signature, "T = ");
+        return start == nullptr ? signature : format("%.*s", static_cast<int>(std::strlen(start)) - 5, start + 4);
+    }
+
+    FERRY_DETAIL_OUTLINE std::string text() const {
+        return name == verb || (name.empty() && signature == nullptr)
+                   ? format("%s at %s:%d", verb, where.file, where.line)
+                   : format("%s '%s' at %s:%d", verb, title().c_str(), where.file, where.line);
+    }
+};
+
+/// Something that a queue does. An operation of a graph runs many times, and on several queues.
+class Operation : public Counted {
+public:
+    /// On a stream, enqueues; elsewhere, does the work. A host step is run once its stream has drained.
+    virtual void run(backend::Target const& target) = 0;
+
+    /// Does the operation if that takes no waiting, and says whether it did. Called with the queue locked.
+    virtual bool tryAtOnce(backend::Target const& target) {
+        if (target.stream == nullptr || hostStep) {
+            return false;
+        }
+        run(target);
+        return true;
+    }
+
+    /// Whether `run` must follow a successful `tryAtOnce`, which on a shared stream may have overtaken host steps.
+    virtual bool followsUp(bool /*overtook*/) const { return false; }
+
+    /// What it copies or fills, if that is all that it does.
+    virtual Transfer const* transfer() const { return nullptr; }
+
+    bool hostStep = false;
+    bool userCode = false; // what it throws goes to the next wait, even where it runs during the call
+    Caption caption;
+};
+
+template <class F>
+class FunctionOperation final : public Operation {
+public:
+    explicit FunctionOperation(F&& function) : function_(std::move(function)) {}
+    void run(backend::Target const& target) override { function_(target); }
+
+private:
+    F function_;
+};
+
+template <class F>
+Ref<Operation> makeOperation(F function) {
+    return new FunctionOperation<F>(std::move(function));
+}
+
+/// Memory that queued work can be given.
+class Resource : public Counted {
+public:
+    Box box; // all of it
+    Place place;
+    std::string label;
+    std::atomic<bool> written{true};
+    bool owned = true;      // the memory ends with this object
+    bool temporary = false; // of a graph, whose replays take turns with it
+    bool guarded = false;   // Checked has put guard bytes around it
+    Ref<Counted> checkNote; // Checked's own
+    void (*awaited)(Sequencer& queue, Resource& self) = nullptr; // orders each use after the contents are ready
+
+    FERRY_DETAIL_OUTLINE static std::string describe(Resource const* resource) {
+        if (resource == nullptr) {
+            return "host memory";
+        }
+        return resource->label.empty() ? format("an unlabelled buffer on %s", resource->place.driver->title())
+                                       : format("'%s' on %s", resource->label.c_str(), resource->place.driver->title());
+    }
+};
+
+struct Access {
+    /// `prepares` is the allocation itself, which orders like a write and leaves no contents.
+    enum class Kind { reads, writes, prepares };
+
+    Ref<Resource> resource; // null for a bare range or view
+    Box box;
+    Kind kind = Kind::reads;
+};
+
+/// What makes a result of makeAvailable differ from any other copy.
+enum class Loan { none, shared, exclusive };
+
+struct Work {
+    Ref<Operation> operation;
+    List<Access> accesses;
+    Index copies = 0;
+    Index bytesCopied = 0;
+    bool handsBack = false; // a copy: the first access is its destination and the second its source
+
+    Loan loan = Loan::none; // `borrower` stands for `lent` from here on
+    Ref<Resource> borrower{};
+    Access lent{};
+};
+
+/// A queue, or a branch of a capture, as an observer knows it.
+using Timeline = std::uint64_t;
+
+/// Checked's view of all queues. Only order that the program asked for is reported here, never ferry's own waits.
+class Observer : public Counted {
+public:
+    static constexpr Index guardBytes = 256;
+
+    /// Queues of other accelerators are observed only while a Checked queue exists.
+    std::atomic<int> checkedQueues{0};
+    /// Held from `check` to `commit`.
+    Mutex submitting;
+
+    virtual void closed(Timeline timeline, backend::Driver& driver) = 0;
+    /// Throws, having changed nothing, where `work` would be a hazard.
+    virtual void check(Timeline timeline, backend::Driver& driver, Work const& work) = 0;
+    virtual void checkRaces(Timeline timeline, backend::Driver& driver, Work const& work) = 0;
+    virtual void commit(Timeline timeline, backend::Driver& driver, Ticket ticket, Work const& work) = 0;
+    /// The order that an event recorded now carries.
+    virtual Ref<Counted> stamp(Timeline timeline, Ticket ticket) = 0;
+    virtual void waitsFor(Timeline timeline, Counted const& stamp) = 0;
+    virtual void hostSaw(Counted const& stamp) = 0;
+    virtual void hostSaw(Timeline timeline, Ticket ticket) = 0;
+    /// The memory of `resource` is about to be reused.
+    virtual void forget(Resource const& resource) = 0;
+    /// The results of earlier uses of a coherent buffer no longer serve.
+    virtual void expire(Resource& result, Caption const& cause) = 0;
+
+    /// An observer of races among the branches of one capture.
+    virtual Ref<Observer> forCapture() = 0;
+    /// `work.operation`, followed by a look at the guard bytes of what it writes.
+    virtual Ref<Operation> guarded(Work const& work) = 0;
+    /// Writes the guard bytes on both sides of `box`.
+    virtual void arm(Box const& box) = 0;
+    virtual void poison(Box const& box) = 0;
+    /// Throws where an allocation has been set to fail.
+    virtual void allocating(backend::Driver& driver, Index bytes) = 0;
+};
+
+/// Null until the process first uses Checked.
+FERRY_DETAIL_SHARED inline std::atomic<Observer*> installedObserver{nullptr};
+
+inline Observer* activeObserver() {
+    Observer* const observer = installedObserver.load(std::memory_order_acquire);
+    return observer != nullptr && observer->checkedQueues > 0 ? observer : nullptr;
+}
+
+} // namespace ferry::detail
+FERRY_DETAIL_END_BOOKKEEPING

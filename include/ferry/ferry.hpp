@@ -1,0 +1,18 @@
+// All of ferry but the algorithms and the headers under interop/.
+#pragma once
+
+#include <ferry/accelerators.hpp>
+#include <ferry/context/context.hpp>
+#include <ferry/image/copy.hpp>
+#include <ferry/kernel/atomic.hpp>
+#include <ferry/kernel/collective.hpp>
+#include <ferry/kernel/complex.hpp>
+#include <ferry/kernel/debug.hpp>
+#include <ferry/kernel/launch.hpp>
+#include <ferry/kernel/native.hpp>
+#include <ferry/kernel/random.hpp>
+#include <ferry/kernel/up_to.hpp>
+#include <ferry/memory/adopt.hpp>
+#include <ferry/memory/make_available.hpp>
+#include <ferry/runtime/graph.hpp>
+#include <ferry/runtime/join.hpp>

@@ -1,0 +1,125 @@
+// Exchange with NumPy, PyTorch and others through DLPack. Include your own dlpack.h: both DLManagedTensor and
+// DLManagedTensorVersioned are accepted.
+#pragma once
+
+#include <ferry/ferry.hpp>
+
+namespace ferry {
+
+/// `DLManagedTensor` or `DLManagedTensorVersioned`.
+template <class M>
+concept ManagedTensor = requires(M& tensor) {
+    tensor.dl_tensor.byte_offset;
+    tensor.deleter(&tensor);
+};
+
+namespace detail {
+
+inline constexpr std::uint64_t dlpackReadOnly = 1;
+
+template <class T>
+inline constexpr bool isComplex = false;
+template <class T>
+inline constexpr bool isComplex<Complex<T>> = true;
+
+/// The DLDataTypeCode of `T`.
+template <class T>
+constexpr int dlpackCode() {
+    static_assert(std::is_arithmetic_v<T> || isComplex<T>, "ferry: DLPack carries integers, floating-point numbers, bool and Complex");
+    return isComplex<T> ? 5 : std::same_as<T, bool> ? 6 : std::floating_point<T> ? 2 : std::is_signed_v<T> ? 0 : 1;
+}
+
+/// The DLDeviceType of `Space`.
+template <class Space>
+constexpr int dlpackDevice() {
+    using Owner = typename Space::Owner;
+    if constexpr (std::same_as<NativeQueue<Owner>, void*>) {
+        return Space::hostReachable ? 1 : 12; // kDLCPU, kDLExtDev
+    } else if constexpr (std::same_as<NativeQueue<Owner>, NativeQueue<Cuda>>) {
+        return Space::kind == MemoryKind::device ? 2 : Space::kind == MemoryKind::managed ? 13 : 3;
+    } else {
+        return Space::hostReachable ? 11 : 10; // kDLROCMHost, kDLROCM
+    }
+}
+
+} // namespace detail
+
+/// A new tensor that shares ownership of `buffer`, until its consumer calls its deleter. Nothing is copied and nothing
+/// waits: order the consumer after the queues that write the buffer.
+template <ManagedTensor M, class T, int Rank, MemorySpace Space>
+M* toDLPack(Buffer<T, Rank, Space> const& buffer) {
+    struct Exported {
+        M tensor;
+        Buffer<T, Rank, Space> owner;
+        Vec<Rank> shape;
+        Vec<Rank> strides;
+    };
+    int const device = Space::kind == MemoryKind::device ? buffer.device().native() : 0;
+    auto* const exported = new Exported{{}, buffer, buffer.extent(), buffer.strides()};
+    M& managed = exported->tensor;
+    managed.manager_ctx = exported;
+    managed.deleter = [](M* self) { delete static_cast<Exported*>(self->manager_ctx); };
+    if constexpr (requires { managed.version; }) {
+        managed.version = {1, 0};
+        managed.flags = std::is_const_v<T> ? detail::dlpackReadOnly : 0;
+    }
+    auto& tensor = managed.dl_tensor;
+    tensor.data = const_cast<std::remove_const_t<T>*>(buffer.data());
+    tensor.device = {static_cast<decltype(tensor.device.device_type)>(detail::dlpackDevice<Space>()), device};
+    tensor.ndim = Rank;
+    tensor.dtype = {detail::dlpackCode<std::remove_const_t<T>>(), 8 * sizeof(T), 1};
+    tensor.shape = &exported->shape[0];
+    tensor.strides = &exported->strides[0];
+    return &managed;
+}
+
+/// A buffer over the memory of `managed`, whose deleter is called once, after the last handle and the work that uses
+/// it, on any thread. Throws `Error`, and takes nothing over, where the type, rank, device or layout do not match.
+template <class T, int Rank, MemorySpace Space = HostMemory, ManagedTensor M>
+Buffer<T, Rank, Space> fromDLPack(M* managed) {
+    if (managed == nullptr) {
+        detail::fail(ErrorCode::invalidArgument, "fromDLPack: the tensor is null");
+    }
+    if constexpr (requires { managed->version; }) {
+        if (managed->version.major != 1) {
+            detail::fail(ErrorCode::invalidArgument, "fromDLPack: version %u of DLPack is unknown", managed->version.major);
+        }
+        if (!std::is_const_v<T> && (managed->flags & detail::dlpackReadOnly) != 0) {
+            detail::fail(ErrorCode::invalidArgument, "fromDLPack: the tensor is read-only; ask for const elements");
+        }
+    }
+    auto const& tensor = managed->dl_tensor;
+    constexpr int code = detail::dlpackCode<std::remove_const_t<T>>();
+    if (tensor.ndim != Rank || tensor.dtype.code != code || tensor.dtype.bits != 8 * sizeof(T) || tensor.dtype.lanes != 1) {
+        detail::fail(ErrorCode::invalidArgument,
+                     "fromDLPack: the tensor has rank %d and type code %d with %d bits and %d lanes; asked for were rank %d "
+                     "and type code %d with %zu bits",
+                     tensor.ndim, tensor.dtype.code, tensor.dtype.bits, tensor.dtype.lanes, Rank, code, 8 * sizeof(T));
+    }
+    auto const type = static_cast<int>(tensor.device.device_type);
+    auto const all = devices<typename Space::Owner>();
+    int const number = Space::kind == MemoryKind::device ? tensor.device.device_id : 0;
+    bool const onHost = std::same_as<Space, HostMemory> && (type == 3 || type == 11 || type == 13);
+    if ((type != detail::dlpackDevice<Space>() && !onHost) || number < 0 || std::cmp_greater_equal(number, all.size())) {
+        detail::fail(ErrorCode::wrongDevice,
+                     "fromDLPack: the tensor is on device %d of type %d; the space asked for has type %d and %zu devices",
+                     tensor.device.device_id, type, detail::dlpackDevice<Space>(), all.size());
+    }
+    Vec<Rank> extent;
+    for (int d = 0; d < Rank; ++d) {
+        extent[d] = tensor.shape[d];
+    }
+    detail::checkedProduct("fromDLPack", extent);
+    Vec<Rank> strides = detail::denseStrides(extent);
+    for (int d = 0; d < Rank && tensor.strides != nullptr; ++d) {
+        strides[d] = extent[d] > 1 ? tensor.strides[d] : strides[d];
+    }
+    auto* const data = reinterpret_cast<T*>(static_cast<std::byte*>(tensor.data) + tensor.byte_offset);
+    return adopt<Space>(all[static_cast<std::size_t>(number)], data, extent, strides, transfer, [managed](T* /*data*/) {
+        if (managed->deleter != nullptr) {
+            managed->deleter(managed);
+        }
+    });
+}
+
+} // namespace ferry

@@ -1,0 +1,223 @@
+// Messages between ranks, in queue order, from and to any views. Link ferry::mpi.
+#pragma once
+
+#include <ferry/ferry.hpp>
+#include <ferry/interop/mpi_channel.hpp>
+
+namespace ferry {
+
+/// Messages between ranks.
+namespace mpi {
+
+/// A private duplicate of a communicator, so that ferry's messages and the application's cannot be confused.
+class Communicator {
+public:
+    /// Collective over `parent`. Throws `Error` unless MPI runs with `MPI_THREAD_MULTIPLE`.
+    explicit Communicator(MPI_Comm parent) : channel_(new detail::MpiChannel(parent)) {}
+    /// The same communicator. There is no move, so a handle is never empty.
+    Communicator(Communicator const&) = default;
+    /// Becomes the same communicator as the other.
+    Communicator& operator=(Communicator const&) = default;
+
+    /// The number of this process.
+    int rank() const { return channel_->rank; }
+    /// The number of processes.
+    int size() const { return channel_->size; }
+    /// The number of this process among those of its node.
+    int localRank() const { return channel_->localRank; }
+    /// The duplicate.
+    MPI_Comm native() const { return channel_->comm; }
+
+private:
+    friend detail::Internals;
+    detail::Ref<detail::MpiChannel> const& internals() const { return channel_; }
+
+    detail::Ref<detail::MpiChannel> channel_;
+};
+
+/// The device for this process: the ranks of a node take its devices in turn. Throws `Error` where there is none.
+template <Accelerator Acc>
+Device<Acc> localDevice(Communicator const& communicator) {
+    auto const all = devices<Acc>();
+    return all.empty() ? Device<Acc>{} : all[static_cast<std::size_t>(communicator.localRank()) % all.size()];
+}
+
+} // namespace mpi
+
+namespace detail {
+
+/// One side of a message: the user's memory, and the contiguous memory that MPI is given for it.
+struct Wire {
+    Wire() = default;
+
+    Wire(Submission& submission, Region const& region) : user(region.allocation), userBox(region.box), box(collapsed(region.box)) {
+        Place const place = region.place();
+        if (userBox.bytes() == 0) {
+            box = {};
+        } else if (box.rank != 0 || (place.kind == MemoryKind::device && !mpiTakes(*place.driver))) {
+            Place const near = place.kind == MemoryKind::device ? Place{place.driver, MemoryKind::pinned} : Place{};
+            packed = allocateBytes(near, &submission.queue, {Vec{userBox.bytes()}, 1, 1, "message", submission.caption.verb, submission.caption.where});
+            box = packed->box;
+        }
+    }
+
+    Transfer packing() const { return {userBox.packedAt(box.data), packed->place, userBox, user ? user->place : Place{}}; }
+    Transfer unpacking() const { return {userBox, packing().fromPlace, packing().to, packed->place}; }
+
+    Ref<Allocation> user;
+    Box userBox;
+    Ref<Allocation> packed;
+    Box box;
+};
+
+/// Enqueues `communicate(in, out)` as a host step between the packing of `out` and the unpacking of `in`.
+template <class F>
+void submitMessage(Submission& submission, Wire const& in, Wire const& out, F communicate) {
+    QueueState& queue = submission.queue;
+    Caption const caption = submission.caption;
+    // Under a held stream the host must leave the driver alone, so there the packing is done by steps of their own.
+    bool const apart = queue.shared() && !submission.coordinator;
+    auto const step = [&](Wire const& wire, bool unpacks) {
+        Submission copy(queue, caption.verb, caption.where);
+        copy.access(wire.user.get(), wire.userBox, unpacks);
+        copy.access(wire.packed.get(), wire.box, !unpacks);
+        copy.submit(new TransferOperation(queue.driver, unpacks ? wire.unpacking() : wire.packing()));
+    };
+    for (Wire const* wire : {&in, &out}) {
+        if (wire->packed) {
+            submission.access(wire->packed.get(), wire->box, true);
+            submission.work.copies += 1;
+            submission.work.bytesCopied += wire->box.bytes();
+        }
+        if (!apart || !wire->packed) {
+            submission.access(wire->user.get(), wire->userBox, wire == &in);
+        }
+    }
+    if (apart && out.packed) {
+        step(out, false);
+    }
+    Transfer const packing = out.packed && !apart ? out.packing() : Transfer{};
+    Transfer const unpacking = in.packed && !apart ? in.unpacking() : Transfer{};
+    Ref<Operation> const operation = makeOperation([=, into = in.box, from = out.box](backend::Target const& target) {
+        auto const move = [&](Transfer transfer) {
+            if (transfer.to.bytes() != 0) {
+                collapse(transfer.to, transfer.from);
+                transferNow(target.driver, transfer);
+            }
+        };
+        move(packing);
+        communicate(into, from);
+        move(unpacking);
+    });
+    operation->hostStep = true;
+    submission.submit(operation);
+    if (apart && in.packed) {
+        step(in, true);
+    }
+}
+
+/// A side that is null has the rank MPI_PROC_NULL.
+inline void submitExchange(Submission& submission, mpi::Communicator const& communicator, Region const* in, int from, Region const* out, int to, int tag) {
+    char const* const call = submission.caption.verb;
+    Ref<MpiChannel> const channel = Internals::of(communicator);
+    channel->requirePeer(call, from, tag);
+    channel->requirePeer(call, to, tag);
+    if (from != MPI_PROC_NULL && to != MPI_PROC_NULL) {
+        requireApart(call, *in, *out);
+    }
+    submitMessage(submission, from != MPI_PROC_NULL ? Wire(submission, *in) : Wire(), to != MPI_PROC_NULL ? Wire(submission, *out) : Wire(),
+                  [=](Box const& into, Box const& outOf) { channel->exchange(call, into, from, outOf, to, tag); });
+}
+
+template <class T>
+MPI_Datatype mpiTypeOf() {
+    if constexpr (std::floating_point<T>) {
+        return std::same_as<T, float> ? MPI_FLOAT : MPI_DOUBLE;
+    } else if constexpr (std::is_signed_v<T>) {
+        return sizeof(T) == 1 ? MPI_INT8_T : sizeof(T) == 2 ? MPI_INT16_T : sizeof(T) == 4 ? MPI_INT32_T : MPI_INT64_T;
+    } else {
+        return sizeof(T) == 1 ? MPI_UINT8_T : sizeof(T) == 2 ? MPI_UINT16_T : sizeof(T) == 4 ? MPI_UINT32_T : MPI_UINT64_T;
+    }
+}
+
+template <class Dst>
+constexpr void requireReceivable() {
+    static_assert(!std::is_const_v<ElementOf<Dst>>, "ferry: the destination has const elements; it comes first, and must be writable");
+}
+
+} // namespace detail
+
+namespace mpi {
+
+/// Sends `src` to `toRank` and receives `dst` from `fromRank` at the same time, in the order of `queue`. Either rank
+/// may be `MPI_PROC_NULL`. A message of the wrong size is an `Error` from the next wait.
+template <Accelerator Acc, Operand Dst, Operand Src>
+void sendReceive(Queue<Acc> const& queue, Communicator const& communicator, Dst&& dst, int fromRank, Src&& src, int toRank, int tag,
+                 detail::Location where = detail::Location::current()) {
+    detail::requireReceivable<Dst>();
+    detail::Submission submission(detail::Internals::of(queue), "sendReceive", where);
+    auto const to = detail::bindOperand(submission, std::forward<Dst>(dst), Acc::usesHostMemory);
+    auto const from = detail::bindOperand(submission, std::forward<Src>(src), Acc::usesHostMemory);
+    detail::Region const in = to;
+    detail::Region const out = from;
+    detail::submitExchange(submission, communicator, &in, fromRank, &out, toRank, tag);
+}
+
+/// Sends `src` to `toRank`, in the order of `queue`. As with `MPI_Send`, the queue may stand until it is received.
+template <Accelerator Acc, Operand Src>
+void send(Queue<Acc> const& queue, Communicator const& communicator, Src&& src, int toRank, int tag,
+          detail::Location where = detail::Location::current()) {
+    detail::Submission submission(detail::Internals::of(queue), "send", where);
+    auto const from = detail::bindOperand(submission, std::forward<Src>(src), Acc::usesHostMemory);
+    detail::Region const out = from;
+    detail::submitExchange(submission, communicator, nullptr, MPI_PROC_NULL, &out, toRank, tag);
+}
+
+/// Receives `dst` from `fromRank`, in the order of `queue`. A message of the wrong size is an `Error` from the next wait.
+template <Accelerator Acc, Operand Dst>
+void receive(Queue<Acc> const& queue, Communicator const& communicator, Dst&& dst, int fromRank, int tag,
+             detail::Location where = detail::Location::current()) {
+    detail::requireReceivable<Dst>();
+    detail::Submission submission(detail::Internals::of(queue), "receive", where);
+    auto const to = detail::bindOperand(submission, std::forward<Dst>(dst), Acc::usesHostMemory);
+    detail::Region const in = to;
+    detail::submitExchange(submission, communicator, &in, fromRank, nullptr, MPI_PROC_NULL, tag);
+}
+
+/// The operations of `allReduce`.
+template <class Op>
+concept Reduction = std::same_as<Op, Plus> || std::same_as<Op, Minimum> || std::same_as<Op, Maximum>;
+
+/// Sets each element of `dst` to `op` of that element of `src` on all ranks, in the order of `queue`. `dst` may be
+/// `src`. All ranks make their calls in one order, which is kept even across queues.
+template <Accelerator Acc, Operand Dst, Operand Src, Reduction Op = Plus>
+    requires Number<detail::ValueOf<Src>>
+void allReduce(Queue<Acc> const& queue, Communicator const& communicator, Dst&& dst, Src&& src, Op /*op*/ = {},
+               detail::Location where = detail::Location::current()) {
+    if constexpr (detail::copyable<Dst, Src>()) {
+        using T = detail::ValueOf<Src>;
+        detail::Submission submission(detail::Internals::of(queue), "allReduce", where);
+        auto const to = detail::bindOperand(submission, std::forward<Dst>(dst), Acc::usesHostMemory);
+        auto const from = detail::bindOperand(submission, std::forward<Src>(src), Acc::usesHostMemory);
+        detail::requireEqualExtents("allReduce", to, from);
+        if (to.box() != from.box()) {
+            detail::requireApart("allReduce", to, from);
+        }
+        detail::Ref<detail::MpiChannel> const channel = detail::Internals::of(communicator);
+        bool const chained = !submission.queue.captured();
+        detail::Lock const lock(channel->collectiveMutex);
+        if (chained && channel->lastCollective && channel->lastCollective->queue.get() != &submission.queue) {
+            detail::waitUnobserved(submission.queue, *channel->lastCollective, detail::Passing::never);
+        }
+        detail::submitMessage(submission, {submission, to}, {submission, from}, [channel](detail::Box const& in, detail::Box const& out) {
+            channel->allReduce(in, out, detail::mpiTypeOf<T>(), sizeof(T),
+                               std::same_as<Op, Plus> ? MPI_SUM : std::same_as<Op, Minimum> ? MPI_MIN : MPI_MAX);
+        });
+        if (chained) {
+            channel->lastCollective = detail::record(submission.queue);
+        }
+    }
+}
+
+} // namespace mpi
+} // namespace ferry

@@ -1,0 +1,85 @@
+// The one conversion of kernel arguments: where spaces are checked, memory is kept alive and Checked learns of it.
+#pragma once
+
+#include <ferry/memory/mode.hpp>
+
+#include <array>
+
+FERRY_DETAIL_BEGIN_BOOKKEEPING
+namespace ferry::detail {
+
+template <class T>
+inline constexpr bool isStdArray = false;
+template <class T, std::size_t N>
+inline constexpr bool isStdArray<std::array<T, N>> = true;
+
+template <class T>
+inline constexpr bool isCoherent = false;
+template <class T, int Rank>
+inline constexpr bool isCoherent<CoherentBuffer<T, Rank>> = true;
+
+/// Text is passed as itself, and not as a Span of characters.
+template <class A>
+concept Text = requires { typename std::remove_cvref_t<A>::traits_type; } || std::same_as<std::decay_t<A>, char const*>;
+
+/// An argument that converts itself, such as an image. It has `convert<Acc>(submission)`.
+struct SelfConverting {};
+
+/// `Acc` is the accelerator whose code will use the arguments: Host for a host task.
+template <class Acc>
+class Converter {
+public:
+    explicit Converter(Submission& submission) : submission_(&submission) {}
+
+    template <class A>
+    auto operator()(A&& argument) const {
+        using T = std::remove_cvref_t<A>;
+        static_assert(!isCoherent<T>, "ferry: pass a coherent buffer as readOnly(b), readWrite(b) or overwrite(b)");
+        if constexpr (requires { std::as_const(argument).kernelArgument(*this); }) {
+            return std::as_const(argument).kernelArgument(*this);
+        } else if constexpr (std::derived_from<T, SelfConverting>) {
+            return argument.template convert<Acc>(*submission_);
+        } else if constexpr (isStdArray<T>) {
+            return each(argument, std::make_index_sequence<std::tuple_size_v<T>>{});
+        } else if constexpr (Operand<A> && !Text<A>) {
+            constexpr bool reachable = zeroCopy<Acc, OperandSpace<A, Acc>> != Reach::never;
+            static_assert(reachable, "ferry: this memory is out of reach where the work runs; pass it through makeAvailable");
+            return track(detail::bindOperand(*submission_, std::forward<A>(argument), Acc::usesHostMemory));
+        } else {
+            return std::decay_t<A>(std::forward<A>(argument));
+        }
+    }
+
+private:
+    template <class T, int Rank>
+    Span<T, Rank> track(Bound<T, Rank> const& bound) const {
+        submission_->argument(bound.allocation.get(), bound.box(), !std::is_const_v<T>, Acc::usesHostMemory);
+        return bound.span;
+    }
+
+    // An array is taken by value, so what its elements own has to be tracked or copied with it.
+    template <class T, std::size_t N, std::size_t... I>
+    auto each(std::array<T, N> const& array, std::index_sequence<I...> /*all*/) const {
+        if constexpr (std::is_arithmetic_v<T> || N == 0) {
+            return array;
+        } else {
+            return std::array<decltype((*this)(array[0])), N>{(*this)(array[I])...};
+        }
+    }
+
+    Submission* submission_;
+};
+
+/// The refusals that every launch shares. False spares the reader the errors that would follow.
+template <class Acc, class... Converted>
+constexpr bool launchable() {
+    constexpr bool plain = !FERRY_DETAIL_SEES_LAMBDAS || (std::is_trivially_copyable_v<Converted> && ...);
+    static_assert(plain, "ferry: a kernel and its arguments must be trivially copyable; pass buffers as arguments "
+                         "rather than capturing them, or give the struct that holds them a kernelArgument(convert)");
+    constexpr bool compiled = backend::Executor<typename Acc::Executor>;
+    static_assert(compiled, "ferry: this file is not compiled for the accelerator; use its compiler, as ferry_enable does");
+    return plain && compiled;
+}
+
+} // namespace ferry::detail
+FERRY_DETAIL_END_BOOKKEEPING

@@ -1,0 +1,200 @@
+// Atomic operations and fences. All operations are relaxed, and return the old value.
+#pragma once
+
+#include <ferry/core/intrinsics.hpp>
+
+#include <concepts>
+#include <type_traits>
+
+namespace ferry {
+
+/// A writable 32- or 64-bit integer.
+template <class T>
+concept AtomicInteger = std::integral<T> && std::same_as<T, std::remove_cv_t<T>> && (sizeof(T) == 4 || sizeof(T) == 8);
+
+/// An `AtomicInteger`, a float or a double.
+template <class T>
+concept AtomicValue = AtomicInteger<T> || std::same_as<T, float> || std::same_as<T, double>;
+
+namespace detail {
+
+template <class T>
+using BitsOf = std::conditional_t<sizeof(T) == 4, unsigned, unsigned long long>;
+
+template <AtomicOp Op, class T>
+FERRY_FN T combine(T old, T value) {
+    if constexpr (Op == AtomicOp::add && std::integral<T>) {
+        return static_cast<T>(static_cast<BitsOf<T>>(old) + static_cast<BitsOf<T>>(value));
+    } else if constexpr (Op == AtomicOp::add) {
+        return old + value;
+    } else if constexpr (Op == AtomicOp::min) { // as fmin: a number wins over NaN, the one value unequal to itself
+        return value < old || old != old ? value : old; // NOLINT(misc-redundant-expression)
+    } else if constexpr (Op == AtomicOp::max) {
+        return old < value || old != old ? value : old; // NOLINT(misc-redundant-expression)
+    } else if constexpr (Op == AtomicOp::exchange) {
+        return value;
+    } else if constexpr (Op == AtomicOp::bitAnd) {
+        return old & value;
+    } else if constexpr (Op == AtomicOp::bitOr) {
+        return old | value;
+    } else {
+        return old ^ value;
+    }
+}
+
+template <class T>
+FERRY_FN T loadRelaxed(T const& place) {
+#if FERRY_DETAIL_DEVICE_PASS
+    return *static_cast<T const volatile*>(&place);
+#else
+    T value;
+    __atomic_load(&place, &value, __ATOMIC_RELAXED);
+    return value;
+#endif
+}
+
+template <class T>
+FERRY_FN T compareExchange(T& place, T expected, T desired, Scope scope) {
+    using Bits = BitsOf<T>;
+#if FERRY_DETAIL_DEVICE_PASS
+    return bitCast<T>(gpuCompareExchange(reinterpret_cast<Bits*>(&place), bitCast<Bits>(expected), bitCast<Bits>(desired), scope));
+#else
+    if (scope == Scope::block) {
+        T const old = place;
+        place = bitCast<Bits>(old) == bitCast<Bits>(expected) ? desired : old;
+        return old;
+    }
+    __atomic_compare_exchange(&place, &expected, &desired, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+    return expected;
+#endif
+}
+
+/// Compares bits and not values, and so ends for NaN too.
+template <AtomicOp Op, class T>
+FERRY_FN T updateByLoop(T& place, T value, Scope scope) {
+    using Bits = BitsOf<T>;
+    for (T old = loadRelaxed(place);;) {
+        T const wanted = combine<Op>(old, value);
+        if (bitCast<Bits>(wanted) == bitCast<Bits>(old)) {
+            return old;
+        }
+        T const seen = compareExchange(place, old, wanted, scope);
+        if (bitCast<Bits>(seen) == bitCast<Bits>(old)) {
+            return old;
+        }
+        old = seen;
+    }
+}
+
+template <AtomicOp Op, class T>
+FERRY_DETAIL_INLINE FERRY_FN inline T update(T& place, T value, Scope scope) {
+    constexpr bool compares = Op == AtomicOp::min || Op == AtomicOp::max;
+#if FERRY_DETAIL_DEVICE_PASS
+    if constexpr (compares && !std::integral<T>) {
+        return updateByLoop<Op>(place, value, scope);
+    } else if constexpr (Op == AtomicOp::exchange) {
+        return bitCast<T>(gpuAtomic<Op>(reinterpret_cast<BitsOf<T>*>(&place), bitCast<BitsOf<T>>(value), scope));
+    } else {
+        return gpuAtomic<Op>(&place, value, scope);
+    }
+#else
+    if (scope == Scope::block) { // a block has one thread at a time
+        T const old = place;
+        place = combine<Op>(old, value);
+        return old;
+    }
+    if constexpr (compares || !std::integral<T>) {
+        return updateByLoop<Op>(place, value, scope);
+    } else if constexpr (Op == AtomicOp::add) {
+        return __atomic_fetch_add(&place, value, __ATOMIC_RELAXED);
+    } else if constexpr (Op == AtomicOp::exchange) {
+        return __atomic_exchange_n(&place, value, __ATOMIC_RELAXED);
+    } else if constexpr (Op == AtomicOp::bitAnd) {
+        return __atomic_fetch_and(&place, value, __ATOMIC_RELAXED);
+    } else if constexpr (Op == AtomicOp::bitOr) {
+        return __atomic_fetch_or(&place, value, __ATOMIC_RELAXED);
+    } else {
+        return __atomic_fetch_xor(&place, value, __ATOMIC_RELAXED);
+    }
+#endif
+}
+
+} // namespace detail
+
+/// Adds `value`. Integers wrap around.
+template <AtomicValue T>
+FERRY_FN T atomicAdd(T& place, std::type_identity_t<T> value, Scope scope = Scope::device) {
+    return detail::update<detail::AtomicOp::add>(place, value, scope);
+}
+
+/// Subtracts `value`. Integers wrap around.
+template <AtomicValue T>
+FERRY_FN T atomicSub(T& place, std::type_identity_t<T> value, Scope scope = Scope::device) {
+    if constexpr (std::integral<T>) {
+        return ferry::atomicAdd(place, static_cast<T>(0U - static_cast<detail::BitsOf<T>>(value)), scope);
+    } else {
+        return ferry::atomicAdd(place, -value, scope);
+    }
+}
+
+/// Stores the lesser value. As in `fmin`, a number wins over NaN.
+template <AtomicValue T>
+FERRY_FN T atomicMin(T& place, std::type_identity_t<T> value, Scope scope = Scope::device) {
+    return detail::update<detail::AtomicOp::min>(place, value, scope);
+}
+
+/// Stores the greater value. As in `fmax`, a number wins over NaN.
+template <AtomicValue T>
+FERRY_FN T atomicMax(T& place, std::type_identity_t<T> value, Scope scope = Scope::device) {
+    return detail::update<detail::AtomicOp::max>(place, value, scope);
+}
+
+/// Stores `value`.
+template <AtomicValue T>
+FERRY_FN T atomicExchange(T& place, std::type_identity_t<T> value, Scope scope = Scope::device) {
+    return detail::update<detail::AtomicOp::exchange>(place, value, scope);
+}
+
+/// Stores `desired` if `place` has the bits of `expected`.
+template <AtomicValue T>
+FERRY_FN T atomicCompareExchange(T& place, std::type_identity_t<T> expected, std::type_identity_t<T> desired,
+                                 Scope scope = Scope::device) {
+    return detail::compareExchange(place, expected, desired, scope);
+}
+
+/// Clears the bits that are not in `value`.
+template <AtomicInteger T>
+FERRY_FN T atomicAnd(T& place, std::type_identity_t<T> value, Scope scope = Scope::device) {
+    return detail::update<detail::AtomicOp::bitAnd>(place, value, scope);
+}
+
+/// Sets the bits of `value`.
+template <AtomicInteger T>
+FERRY_FN T atomicOr(T& place, std::type_identity_t<T> value, Scope scope = Scope::device) {
+    return detail::update<detail::AtomicOp::bitOr>(place, value, scope);
+}
+
+/// Flips the bits of `value`.
+template <AtomicInteger T>
+FERRY_FN T atomicXor(T& place, std::type_identity_t<T> value, Scope scope = Scope::device) {
+    return detail::update<detail::AtomicOp::bitXor>(place, value, scope);
+}
+
+/// Reads a value that others may be changing atomically.
+template <AtomicValue T>
+FERRY_FN T atomicLoad(T const& place) {
+    return detail::loadRelaxed(place);
+}
+
+/// Orders the caller's reads and writes before it against those after it, as everybody in `scope` sees them.
+FERRY_FN inline void memoryFence(Scope scope = Scope::device) {
+#if FERRY_DETAIL_DEVICE_PASS
+    detail::gpuFence(scope);
+#else
+    if (scope != Scope::block) {
+        __sync_synchronize();
+    }
+#endif
+}
+
+} // namespace ferry

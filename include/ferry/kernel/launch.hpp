@@ -1,0 +1,165 @@
+// Running kernels and host tasks.
+#pragma once
+
+#include <ferry/core/block.hpp>
+#include <ferry/kernel/argument.hpp>
+#include <ferry/kernel/over.hpp>
+#include <ferry/runtime/queue.hpp>
+
+FERRY_DETAIL_BEGIN_BOOKKEEPING
+namespace ferry {
+namespace detail {
+
+/// Checks a launch against the device, and says whether there is anything to do. `items` is 0 for a forEach.
+FERRY_DETAIL_OUTLINE inline bool admit(Submission& submission, LaunchOptions const& options, AnyVec const& extent, Index items,
+                  std::size_t staticBytes) {
+    char const* const call = submission.caption.verb;
+    backend::Driver const& driver = submission.queue.driver;
+    std::size_t const limit = driver.properties.maxSharedBytes;
+    if (items == 0 && options.sharedBytes != 0) {
+        fail(ErrorCode::invalidArgument, "%s: sharedBytes is for block kernels; use launch", call);
+    }
+    if (items > driver.properties.maxItems) {
+        fail(ErrorCode::limitExceeded, "%s: %lld items in a block exceed the limit of %d on %s", call,
+             static_cast<long long>(items), driver.properties.maxItems, driver.title());
+    }
+    if (staticBytes > limit || options.sharedBytes > limit - staticBytes) {
+        fail(ErrorCode::limitExceeded, "%s: %zu bytes of Shared and %zu of sharedBytes exceed the limit of %zu on %s",
+             call, staticBytes, options.sharedBytes, limit, driver.title());
+    }
+    if (!options.name.empty()) {
+        submission.caption.name = options.name;
+    }
+    return checkedProduct(call, extent) != 0;
+}
+
+// These two depend on the executor and not on the accelerator, so the CPU accelerators share one copy of a kernel.
+template <class Executor, int Rank, class Kernel, class... Args>
+Ref<Operation> forEachOperation(Vec<Rank> extent, Kernel const& kernel, Args const&... args) {
+    return makeOperation([=](backend::Target const& target) { Executor::forEach(target, extent, kernel, args...); });
+}
+
+template <class Executor, int Rank, class Kernel, class... Args>
+Ref<Operation> launchOperation(Vec<Rank> grid, std::size_t bytes, Kernel const& kernel, Args const&... args) {
+    return makeOperation([=](backend::Target const& target) { Executor::launch(target, grid, bytes, kernel, args...); });
+}
+
+template <int Rank, class Kernel, class... Args>
+concept CallableAt = (Rank == 1 && std::is_invocable_v<Kernel const&, Index, Args const&...>) ||
+                     std::is_invocable_v<Kernel const&, Vec<Rank> const&, Args const&...>;
+
+template <class Acc, int Rank, class Kernel, class... Args>
+void submitForEach(Submission& submission, Over<Rank> const& over, Kernel const& kernel, Args const&... args) {
+    constexpr bool callable = CallableAt<Rank, Kernel, Args...>;
+    static_assert(callable, "ferry: the kernel cannot be called with (position, arguments...); make its operator() "
+                            "const, and match the rank of the position and the element type, constness and rank of "
+                            "each Span");
+    if constexpr (callable && launchable<Acc, Kernel, Args...>()) {
+        if (admit(submission, over.options, over.extent(), 0, 0)) {
+            submission.submit(forEachOperation<typename Acc::Executor>(over.extent(), kernel, args...));
+        }
+    }
+}
+
+template <class Acc, int Rank, class Kernel, class... Args>
+constexpr bool callableAsBlock() {
+    using Block = ferry::Block<typename Acc::Executor::template Lanes<typename Kernel::Items>, Rank>;
+    if constexpr (HasShared<Kernel>) {
+        static_assert(std::is_trivially_copyable_v<typename Kernel::Shared> && alignof(typename Kernel::Shared) <= 128,
+                      "ferry: Shared is never constructed; make it trivially copyable, and aligned to 128 bytes at most");
+        return std::is_invocable_v<Kernel const&, Block const&, typename Kernel::Shared&, Args const&...>;
+    } else {
+        return std::is_invocable_v<Kernel const&, Block const&, Args const&...>;
+    }
+}
+
+template <class Acc, int Rank, class Kernel, class... Args>
+void submitLaunch(Submission& submission, Over<Rank> const& over, Kernel const& kernel, Args const&... args) {
+    constexpr bool shaped = requires { requires isShape<typename Kernel::Items>; };
+    static_assert(shaped, "ferry: a block kernel needs `using Items = ferry::Shape<...>;`; or use forEach");
+    if constexpr (shaped && launchable<Acc, Kernel, Args...>()) {
+        constexpr bool callable = callableAsBlock<Acc, Rank, Kernel, Args...>();
+        static_assert(callable, "ferry: the kernel cannot be called with (block, [shared,] arguments...); make its "
+                                "operator() const, and match the element type, constness and rank of each Span");
+        if constexpr (callable) {
+            if (admit(submission, over.options, over.extent(), Kernel::Items::size, staticSharedBytes<Kernel>())) {
+                submission.submit(
+                    launchOperation<typename Acc::Executor>(over.extent(), over.options.sharedBytes, kernel, args...));
+            }
+        }
+    }
+}
+
+/// A queue with the caller's source line, for calls whose last parameters are a pack.
+struct QueueAt {
+    template <QueueLike Q>
+    QueueAt(Q const& queue, Location at = Location::current()) : state(Internals::of(queue)), where(at) {}
+
+    QueueState& state;
+    Location where;
+};
+
+template <class F, class... Args>
+void submitHostTask(Submission& submission, F f, Args... args) {
+    constexpr bool callable = std::is_invocable_v<F&, Args&...>;
+    static_assert(callable, "ferry: the host task cannot be called with its arguments; buffers and ranges arrive as "
+                            "Spans of their element type, constness and rank");
+    if constexpr (callable) {
+        auto task = [call = std::move(f), ... held = std::move(args)](backend::Target const& /*target*/) mutable {
+            (void)call(held...);
+        };
+        Ref<Operation> const operation = makeOperation(std::move(task));
+        operation->hostStep = true;
+        submission.submit(operation);
+    }
+}
+
+} // namespace detail
+
+// An extent cannot both convert to Over and have its rank deduced, so each rank has its own overloads.
+#define FERRY_DETAIL_LAUNCHER(function, submit, Rank)                                                                  \
+    template <Accelerator Acc, class Kernel, class... Args>                                                            \
+    void function(Queue<Acc> const& queue, Over<Rank> const& extent, Kernel const& kernel, Args&&... args) {           \
+        detail::Submission submission(detail::Internals::of(queue), #function, extent.options.where);                  \
+        submission.caption.signature = detail::signatureWith<Kernel>();                                                \
+        detail::Converter<Acc> const convert(submission);                                                              \
+        detail::submit<Acc>(submission, extent, convert(kernel), convert(std::forward<Args>(args))...);                \
+    }
+
+/// Calls `kernel(position, args...)` once for each position of `extent`, in the order of `queue`. The calls are
+/// unsequenced, and may meet only through atomics. Buffers, views and ranges arrive as `Span`s. Throws `Error` for a
+/// negative extent, or memory of a device that is out of reach. There is an overload for each rank.
+template <Accelerator Acc, class Kernel, class... Args>
+void forEach(Queue<Acc> const& queue, Over<1> const& extent, Kernel const& kernel, Args&&... args);
+
+/// Calls `kernel(block, [shared,] args...)` for each block of the grid `extent`, in the order of `queue`. Also throws
+/// `Error` for more items or shared memory than the device has. There is an overload for each rank.
+template <Accelerator Acc, class Kernel, class... Args>
+void launch(Queue<Acc> const& queue, Over<1> const& extent, Kernel const& kernel, Args&&... args);
+
+/// \cond
+FERRY_DETAIL_LAUNCHER(forEach, submitForEach, 1)
+FERRY_DETAIL_LAUNCHER(forEach, submitForEach, 2)
+FERRY_DETAIL_LAUNCHER(forEach, submitForEach, 3)
+FERRY_DETAIL_LAUNCHER(forEach, submitForEach, 4)
+FERRY_DETAIL_LAUNCHER(forEach, submitForEach, 5)
+FERRY_DETAIL_LAUNCHER(launch, submitLaunch, 1)
+FERRY_DETAIL_LAUNCHER(launch, submitLaunch, 2)
+FERRY_DETAIL_LAUNCHER(launch, submitLaunch, 3)
+FERRY_DETAIL_LAUNCHER(launch, submitLaunch, 4)
+FERRY_DETAIL_LAUNCHER(launch, submitLaunch, 5)
+/// \endcond
+#undef FERRY_DETAIL_LAUNCHER
+
+/// Runs `f(args...)` on the host in the order of `queue`, on the queue's thread or on one that waits for it.
+/// Arguments are converted as for a kernel, and need not be trivially copyable.
+template <class F, class... Args>
+void hostTask(detail::QueueAt queue, F&& f, Args&&... args) {
+    detail::Submission submission(queue.state, "hostTask", queue.where);
+    submission.caption.signature = detail::signatureWith<std::decay_t<F>>();
+    detail::Converter<Host> const convert(submission);
+    detail::submitHostTask(submission, convert(std::forward<F>(f)), convert(std::forward<Args>(args))...);
+}
+
+} // namespace ferry
+FERRY_DETAIL_END_BOOKKEEPING

@@ -1,0 +1,59 @@
+// Launches over a count that only the device knows.
+#pragma once
+
+#include <ferry/kernel/launch.hpp>
+
+namespace ferry {
+
+/// The extent that `upTo` makes.
+template <std::integral Count, MemorySpace Space>
+struct UpTo {
+    View<Count const, 1, Space> count; ///< One element, read when the kernel runs.
+    Over<1> capacity;                  ///< The most positions that are visited.
+};
+
+/// An extent for `forEach`: the value in `count` when the kernel runs, and at most `capacity`. Throws `Error` unless
+/// `count` has one element.
+template <class Count, MemorySpace Space>
+    requires std::integral<Count>
+UpTo<std::remove_const_t<Count>, Space> upTo(View<Count, 1, Space> const& count, Over<1> const& capacity) {
+    if (count.size() != 1) {
+        detail::fail(ErrorCode::invalidArgument, "upTo: the count has %lld elements, and must have 1",
+                     static_cast<long long>(count.size()));
+    }
+    return {count, capacity};
+}
+
+namespace detail {
+template <class Count, class Kernel, class... Args>
+struct BelowCount {
+    FERRY_DETAIL_EITHER_SIDE
+    FERRY_FN void operator()(Index i, Span<Count const> count, Kernel const& kernel, Args const&... args) const {
+        if (count[0] > 0 && static_cast<std::uint64_t>(i) < static_cast<std::uint64_t>(count[0])) {
+            callAt(kernel, Vec{i}, args...);
+        }
+    }
+};
+
+template <class Acc, class Count, class Kernel, class... Args>
+void submitCounted(Submission& submission, Over<1> const& capacity, Span<Count const> count, Kernel const& kernel,
+                   Args const&... args) {
+    if constexpr (CallableAt<1, Kernel, Args...>) {
+        submitForEach<Acc>(submission, capacity, BelowCount<Count, Kernel, Args...>{}, count, kernel, args...);
+    } else {
+        submitForEach<Acc>(submission, capacity, kernel, args...); // names the mistake
+    }
+}
+} // namespace detail
+
+/// `forEach` over a count that earlier work of the queue may have written, with no wait in between.
+template <Accelerator Acc, std::integral Count, MemorySpace Space, class Kernel, class... Args>
+void forEach(Queue<Acc> const& queue, UpTo<Count, Space> const& extent, Kernel const& kernel, Args&&... args) {
+    detail::Submission submission(detail::Internals::of(queue), "forEach", extent.capacity.options.where);
+    submission.caption.signature = detail::signatureWith<Kernel>();
+    detail::Converter<Acc> const convert(submission);
+    detail::submitCounted<Acc>(submission, extent.capacity, convert(extent.count), convert(kernel),
+                               convert(std::forward<Args>(args))...);
+}
+
+} // namespace ferry

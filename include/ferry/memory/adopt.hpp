@@ -1,0 +1,143 @@
+// Buffers over memory that was allocated elsewhere.
+#pragma once
+
+#include <ferry/memory/allocate.hpp>
+
+FERRY_DETAIL_BEGIN_BOOKKEEPING
+namespace ferry {
+
+/// Who frees what is adopted, and optionally when it is ready: the type of `keep` and `transfer`.
+template <bool Transfers>
+struct Ownership {
+    /// The same, and queued work on what is adopted waits for `event`.
+    template <Accelerator Acc>
+    Ownership after(Event<Acc> const& event) const {
+        return {&detail::Internals::of(event)};
+    }
+
+    /// \cond
+    detail::Ref<detail::Marker> ready;
+    /// \endcond
+};
+
+/// The type of `keep`.
+using KeepOwnership = Ownership<false>;
+/// The type of `transfer`.
+using TransferOwnership = Ownership<true>;
+
+/// The caller goes on owning it. The last handle waits for the work that uses it, and frees nothing.
+inline KeepOwnership const keep{};
+/// ferry owns it from now on, and frees it once, after the work that uses it. Dropping does not block.
+inline TransferOwnership const transfer{};
+
+namespace detail {
+
+/// Stands for the call that fits the kind of memory.
+struct DefaultDeleter {};
+
+inline char const* nameOf(MemoryKind kind) {
+    constexpr char const* names[] = {"ordinary host", "device", "pinned", "mapped", "managed"};
+    return names[static_cast<int>(kind)];
+}
+
+/// Throws unless `box` is memory of the kind and device of `place`. Returns where it really is.
+FERRY_DETAIL_OUTLINE inline Place vet(Place const& place, backend::Driver& asked, Box const& box) {
+    backend::Driver* const judge = asked.gpu != nullptr ? &asked : place.kind == MemoryKind::host ? someGpu.load() : nullptr;
+    if (judge == nullptr || box.bytes() == 0) {
+        return {};
+    }
+    PointerFacts const facts = judge->gpu->inspect(box.data);
+    bool const fits = place.kind == MemoryKind::host
+                          ? facts.kind != MemoryKind::device
+                          : facts.kind == (place.kind == MemoryKind::mapped ? MemoryKind::pinned : place.kind);
+    if (!fits) {
+        fail(ErrorCode::invalidArgument, "adopt: %p is %s memory, and not %s memory; name its space, as in adopt<Space>",
+             static_cast<void*>(box.data), nameOf(facts.kind), nameOf(place.kind));
+    }
+    if (facts.kind == MemoryKind::device && facts.device != asked.index()) {
+        fail(ErrorCode::wrongDevice, "adopt: %p is on device %d, and not on %s", static_cast<void*>(box.data), facts.device, asked.title());
+    }
+    if (facts.end != 0 && box.high() > facts.end) {
+        fail(ErrorCode::outOfBounds, "adopt: the extent reaches %llu bytes past the allocation at %p",
+             static_cast<unsigned long long>(box.high() - facts.end), static_cast<void*>(box.data));
+    }
+    return facts.kind == MemoryKind::host ? Place{} : Place{judge, facts.kind};
+}
+
+/// Runs `freeing` when the memory is idle: at once on a CPU, and on a GPU when that holds nobody up.
+class ForeignStorage final : public Storage {
+public:
+    ForeignStorage(Gpu* gpu, Ref<Counted> freeing) : gpu_(gpu), freeing_(std::move(freeing)) {}
+    ~ForeignStorage() override {
+        if (gpu_ != nullptr) {
+            immortal<Janitor>().add(*gpu_, std::move(freeing_));
+        }
+    }
+
+private:
+    Gpu* gpu_;
+    Ref<Counted> freeing_;
+};
+
+template <class Space, class Acc, class T, int Rank, bool Transfers, class Deleter>
+Buffer<T, Rank, Space> adoptSpan(Device<Acc> const& device, Span<T, Rank> const& span, Ownership<Transfers> const& ownership,
+                                 Deleter deleter) {
+    Place const place = placeOf<Space, Acc>(Internals::of(device));
+    Box const box = boxOf(span);
+    Place const real = vet(place, place.kind == MemoryKind::host ? Internals::of(device) : *place.driver, box);
+    Ref<Allocation> const allocation = Transfers ? new Allocation(box, place, {}) : borrowedAllocation(box, place);
+    if (ownership.ready) {
+        ownership.ready->refuseCapture("adopt");
+        allocation->ready = ownership.ready;
+        allocation->awaited = [](Sequencer& queue, Resource& self) {
+            auto& marker = static_cast<Marker&>(*static_cast<Allocation&>(self).ready);
+            if (!marker.queue->completed(marker.ticket) || marker.failure || activeObserver() != nullptr) {
+                waitFor(static_cast<QueueState&>(queue), marker, Passing::uncollected);
+            }
+        };
+    }
+    if constexpr (Transfers) {
+        auto freeing = [real, pointer = span.data(), call = std::move(deleter)]() mutable noexcept {
+            if constexpr (std::same_as<Deleter, DefaultDeleter>) {
+                real.driver->free(real.kind, const_cast<std::remove_const_t<T>*>(pointer), 0);
+            } else {
+                try {
+                    call(pointer);
+                } catch (...) {
+                    Failure const printed(real.driver->title());
+                }
+            }
+        };
+        allocation->storage = new ForeignStorage(real.driver->gpu, atRelease(std::move(freeing)));
+    }
+    return fromBound<Buffer<T, Rank, Space>>(Bound<T, Rank>{span, allocation});
+}
+
+template <class D, class T, bool Transfers>
+concept DeleterFor = std::same_as<D, DefaultDeleter> || (Transfers && std::invocable<D&, T*>);
+
+} // namespace detail
+
+/// A buffer over dense memory of `Space`, by default `DeviceMemory<Acc>`. With `transfer` it is freed by
+/// `deleter(pointer)`, or else by `cudaFree`, `cudaFreeHost`, their HIP twins or `std::free`, as fits. Throws `Error`,
+/// and takes nothing over, for a pointer that is null, misaligned, of another kind or device, or too short.
+template <MemorySpace Space = detail::DefaultSpace, Accelerator Acc, class T, Extent E, bool Transfers,
+          detail::DeleterFor<T, Transfers> Deleter = detail::DefaultDeleter>
+Buffer<T, detail::rankOf<E>, detail::SpaceOr<Space, Acc>> adopt(Device<Acc> const& device, T* pointer, E const& extent,
+                                                                Ownership<Transfers> const& ownership, Deleter deleter = {}) {
+    return detail::adoptSpan<detail::SpaceOr<Space, Acc>>(
+        device, detail::checkedSpan<T, detail::rankOf<E>>("adopt", pointer, extent, nullptr), ownership, std::move(deleter));
+}
+
+/// The same for pitched memory. `strides` are in elements, and the last one is 1.
+template <MemorySpace Space = detail::DefaultSpace, Accelerator Acc, class T, Extent E, bool Transfers,
+          detail::DeleterFor<T, Transfers> Deleter = detail::DefaultDeleter>
+Buffer<T, detail::rankOf<E>, detail::SpaceOr<Space, Acc>> adopt(Device<Acc> const& device, T* pointer, E const& extent,
+                                                                Vec<detail::rankOf<E>> const& strides,
+                                                                Ownership<Transfers> const& ownership, Deleter deleter = {}) {
+    return detail::adoptSpan<detail::SpaceOr<Space, Acc>>(
+        device, detail::checkedSpan<T, detail::rankOf<E>>("adopt", pointer, extent, &strides), ownership, std::move(deleter));
+}
+
+} // namespace ferry
+FERRY_DETAIL_END_BOOKKEEPING

@@ -1,0 +1,170 @@
+// Copies and fills.
+#pragma once
+
+#include <ferry/memory/allocate.hpp>
+
+FERRY_DETAIL_BEGIN_BOOKKEEPING
+namespace ferry {
+namespace detail {
+
+class TransferOperation final : public Operation {
+public:
+    FERRY_DETAIL_OUTLINE TransferOperation(backend::Driver& device, Transfer const& transfer)
+        : transfer_(transfer), pattern_(reinterpret_cast<char const*>(transfer.pattern.data()), transfer.pattern.size()) {
+        transfer_.pattern = std::as_bytes(std::span(pattern_));
+        if (transfer_.fills()) {
+            transfer_.from = transfer_.to;
+        }
+        collapse(transfer_.to, transfer_.from);
+        hostStep = device.gpu == nullptr || !device.gpu->accepts(transfer_);
+    }
+
+    FERRY_DETAIL_OUTLINE void run(backend::Target const& target) override {
+        if (hostStep) {
+            transferNow(target.driver, transfer_);
+        } else {
+            target.stream->submit(transfer_);
+        }
+    }
+
+    bool tryAtOnce(backend::Target const& target) override {
+        return hostStep ? target.stream != nullptr && target.stream->tryAtOnce(transfer_) : Operation::tryAtOnce(target);
+    }
+
+    Transfer const* transfer() const override { return &transfer_; }
+
+private:
+    Transfer transfer_;
+    std::string pattern_;
+};
+
+// While a stream is held, the driver may start no later work on any other, so staging through side streams could
+// deadlock. Here each piece is a step of the host and a step of the stream itself.
+template <class Deferred>
+Ticket splitTransfer(QueueState& queue, Ref<Operation> const& operation) {
+    constexpr Index pieceBytes = Index{16} << 20;
+    Transfer const* const whole = operation->transfer();
+    if (whole == nullptr || whole->fills() || whole->toPlace.remote() == whole->fromPlace.remote() || queue.captured()) {
+        return 0;
+    }
+    Place const pinned{&queue.driver, MemoryKind::pinned};
+    if (!queue.driver.gpu->accepts({{}, whole->toPlace.remote() ? whole->toPlace : whole->fromPlace, {}, pinned})) {
+        return 0;
+    }
+    Ticket ticket = queue.push(operation, true);
+    if (ticket != 0) {
+        return ticket;
+    }
+    Ref<Allocation> const slot =
+        allocateBytes(pinned, &queue, {Vec{lesser(pieceBytes, whole->to.bytes())}, 1, 1, "staging", operation->caption.verb});
+    --processTotals.allocations;
+    Pieces const pieces(whole->to, pieceBytes);
+    for (Index i = 0; i < pieces.count(); ++i) {
+        Box const to = pieces.piece(whole->to, i);
+        Box const packed = to.packedAt(slot->box.data);
+        for (Transfer const& half : {Transfer{packed, pinned, pieces.piece(whole->from, i), whole->fromPlace},
+                                     Transfer{to, whole->toPlace, packed, pinned}}) {
+            Ref<Operation> const step = new TransferOperation(queue.driver, half);
+            step->caption = operation->caption;
+            ticket = queue.push(step);
+            slot->noteUse(queue, ticket);
+        }
+    }
+    return ticket;
+}
+
+/// One side of a copy, free of types.
+struct Region {
+    template <class T, int Rank>
+    Region(Bound<T, Rank> const& bound)
+        : box(bound.box()), allocation(bound.allocation.get()), extent(bound.span.extent()) {}
+
+    Place place() const { return allocation != nullptr ? allocation->place : Place{}; }
+
+    Box box;
+    Allocation* allocation;
+    AnyVec extent;
+};
+
+FERRY_DETAIL_OUTLINE inline void requireEqualExtents(char const* call, Region const& to, Region const& from) {
+    for (int d = 0; d < to.extent.rank(); ++d) {
+        if (to.extent[d] != from.extent[d]) {
+            fail(ErrorCode::invalidArgument, "%s: the extents differ: the destination, %s, has %s and the source, %s, has %s",
+                 call, Resource::describe(to.allocation).c_str(), to.extent.text(),
+                 Resource::describe(from.allocation).c_str(), from.extent.text());
+        }
+    }
+}
+
+FERRY_DETAIL_OUTLINE inline void requireApart(char const* call, Region const& to, Region const& from) {
+    if (to.box.bytes() != 0 && from.box.bytes() != 0 && overlap(to.box, from.box)) {
+        fail(ErrorCode::invalidArgument,
+             "%s: the source at %p and the destination at %p, of extent %s, overlap in %s; go through another buffer", call,
+             static_cast<void*>(from.box.data), static_cast<void*>(to.box.data), to.extent.text(),
+             Resource::describe(to.allocation).c_str());
+    }
+}
+
+FERRY_DETAIL_OUTLINE inline void submitCopy(Submission& submission, Region const& to, Region const& from) {
+    requireEqualExtents(submission.caption.verb, to, from);
+    requireApart(submission.caption.verb, to, from);
+    if (to.box.bytes() == 0) {
+        return;
+    }
+    submission.access(to.allocation, to.box, true);
+    submission.access(from.allocation, from.box, false);
+    submission.work.copies = 1;
+    submission.work.bytesCopied = to.box.bytes();
+    submission.work.handsBack = true;
+    submission.submit(new TransferOperation(submission.queue.driver, {to.box, to.place(), from.box, from.place()}));
+}
+
+FERRY_DETAIL_OUTLINE inline void submitFill(Submission& submission, Region const& to, std::span<std::byte const> pattern) {
+    if (to.box.bytes() != 0) {
+        submission.access(to.allocation, to.box, true);
+        submission.submit(new TransferOperation(submission.queue.driver, {to.box, to.place(), {}, {}, pattern}));
+    }
+}
+
+/// Refuses, at compile time, to put `Src` into `Dst`. False spares the reader the errors that would follow.
+template <class Dst, class Src>
+constexpr bool copyable() {
+    constexpr bool writable = !std::is_const_v<ElementOf<Dst>>;
+    constexpr bool sameType = std::same_as<ValueOf<Dst>, ValueOf<Src>>;
+    constexpr bool sameRank = operandRank<Dst> == operandRank<Src>;
+    static_assert(writable, "ferry: the destination has const elements; the destination comes first, and must be writable");
+    static_assert(sameType, "ferry: the element types differ; a copy does not convert, so use transform or a kernel");
+    static_assert(sameRank, "ferry: the ranks differ; use reshape, slice or view(pointer, extent) to make them equal");
+    static_assert(std::is_trivially_copyable_v<ValueOf<Src>>,
+                  "ferry: elements must be trivially copyable, since they are moved as bytes; use a plain struct");
+    return writable && sameType && sameRank;
+}
+
+} // namespace detail
+
+/// Copies `src` to `dst` in the order of `queue`, between any two spaces and pitches. Throws `Error`, with nothing
+/// written, where the extents differ or the two overlap.
+template <Accelerator Acc, Operand Dst, Operand Src>
+void memcpy(Queue<Acc> const& queue, Dst&& dst, Src&& src, detail::Location where = detail::Location::current()) {
+    if constexpr (detail::copyable<Dst, Src>()) {
+        detail::Submission submission(detail::Internals::of(queue), "memcpy", where);
+        auto const to = detail::bindOperand(submission, std::forward<Dst>(dst), Acc::usesHostMemory);
+        auto const from = detail::bindOperand(submission, std::forward<Src>(src), Acc::usesHostMemory);
+        detail::submitCopy(submission, to, from);
+    }
+}
+
+/// Sets every element of `dst` to `value`, in the order of `queue`.
+template <Accelerator Acc, Operand Dst>
+void fill(Queue<Acc> const& queue, Dst&& dst, detail::ValueOf<Dst> const& value,
+          detail::Location where = detail::Location::current()) {
+    static_assert(!std::is_const_v<detail::ElementOf<Dst>>, "ferry: fill needs writable elements; these are const");
+    static_assert(std::is_trivially_copyable_v<detail::ValueOf<Dst>>,
+                  "ferry: elements must be trivially copyable, since they are moved as bytes; use a plain struct");
+    detail::Submission submission(detail::Internals::of(queue), "fill", where);
+    detail::submitFill(submission, detail::bindOperand(submission, std::forward<Dst>(dst), Acc::usesHostMemory),
+                       {reinterpret_cast<std::byte const*>(&value), sizeof value});
+}
+
+} // namespace ferry
+FERRY_DETAIL_END_BOOKKEEPING

@@ -1,0 +1,128 @@
+// Memory where a device can use it: in place if it can be reached, else as a copy.
+#pragma once
+
+#include <ferry/memory/copy.hpp>
+#include <ferry/memory/mode.hpp>
+
+FERRY_DETAIL_BEGIN_BOOKKEEPING
+namespace ferry {
+namespace detail {
+
+inline Ref<Operation> noOperation() {
+    return makeOperation([](backend::Target const& /*target*/) {});
+}
+
+/// In place. Managed memory is sent ahead, and Checked learns that earlier results of a written source are spent.
+FERRY_DETAIL_OUTLINE inline void lendInPlace(Submission& submission, Region const& source, bool toHost, bool writes) {
+    backend::Driver& driver = submission.queue.driver;
+    Box const box = source.box;
+    bool const prefetches = source.place().kind == MemoryKind::managed && driver.gpu != nullptr &&
+                            source.place().driver->accelerator() == driver.accelerator();
+    if (box.bytes() == 0 || !(prefetches || (writes && activeObserver() != nullptr))) {
+        return;
+    }
+    submission.work.loan = writes ? Loan::exclusive : Loan::none;
+    submission.work.lent = {source.allocation, box};
+    if (prefetches) {
+        submission.work.accesses.push({source.allocation, {}}); // keeps the memory alive, and touches none of it
+    }
+    submission.submit(makeOperation([box, toHost, prefetches](backend::Target const& target) {
+        if (prefetches) {
+            target.stream->prefetch(box, toHost);
+        }
+    }));
+}
+
+/// As the copy `result`, which takes over the duties of a borrowed source.
+FERRY_DETAIL_OUTLINE inline void lendCopy(Submission& submission, Region const& result, Region const& source, bool reads,
+                                       bool writes) {
+    if (source.allocation == nullptr || source.allocation->borrowed) {
+        result.allocation->borrowed = true;
+        result.allocation->lender = new Kept<AllocationHandle>(AllocationHandle(source.allocation));
+    }
+    submission.work.loan = writes ? Loan::exclusive : Loan::shared;
+    submission.work.borrower = result.allocation;
+    submission.work.lent = {source.allocation, source.box};
+    if (reads) {
+        submitCopy(submission, result, source);
+    } else if (source.box.bytes() != 0 && activeObserver() != nullptr) {
+        submission.submit(noOperation());
+    }
+}
+
+FERRY_DETAIL_OUTLINE inline void handBack(Submission& submission, Region const& to, Region const& from) {
+    requireEqualExtents("makeAvailable", to, from);
+    if (collapsed(to.box) != collapsed(from.box)) {
+        submitCopy(submission, to, from);
+    } else if (submission.coordinator) { // a coherent buffer still has to be brought up to date
+        submission.submit(noOperation());
+    }
+}
+
+template <class Src, bool Writes, class Acc>
+using Available = DeviceBuffer<std::conditional_t<Writes, ElementOf<Src>, ElementOf<Src> const>, operandRank<Src>, Acc>;
+
+template <class Src>
+concept PlainOperand = ViewLike<Src> || HostRange<Src>;
+
+} // namespace detail
+
+/// Whether `makeAvailable` for `device` would use the memory of `src` in place.
+template <Accelerator Acc, detail::PlainOperand Src>
+bool canZeroCopy(Device<Acc> const& device, Src const& src) {
+    detail::Ref<detail::Allocation> const allocation = detail::bindMemory(src).allocation;
+    return allocation ? detail::reaches(detail::Internals::of(device), Acc::usesHostMemory, allocation->place)
+                      : zeroCopy<Acc, detail::OperandSpace<Src const&, Acc>> != Reach::never;
+}
+
+/// A buffer that `device` can use, ready in the order of `queue`: the memory of `src` where `device` reaches it,
+/// else a new allocation and, unless `mode` is `overwrite`, a copy. A const source implies `readOnly`.
+template <Accelerator Acc, Accelerator Target, detail::PlainOperand Src, bool Reads = true, bool Writes = true>
+detail::Available<Src, Writes, Target> makeAvailable(Queue<Acc> const& queue, Device<Target> const& device, Src&& src,
+                                                     Mode<Reads, Writes> /*mode*/ = {},
+                                                     detail::Location where = detail::Location::current()) {
+    using Result = detail::Available<Src, Writes, Target>;
+    constexpr bool writes = !std::is_const_v<typename Result::Element>;
+    static_assert(Reads || writes, "ferry: overwrite needs a writable source; this one has const elements");
+    detail::Submission submission(detail::Internals::of(queue), "makeAvailable", where);
+    [[maybe_unused]] bool const inPlace = ferry::canZeroCopy(device, src);
+    detail::BoundOf<Src> source = detail::bindMemory(std::forward<Src>(src));
+    if constexpr (zeroCopy<Target, detail::OperandSpace<Src, Target>> != Reach::always) {
+        if (!inPlace) {
+            auto const copy = detail::allocateBound<detail::ValueOf<Src>>(
+                detail::placeOf<DeviceMemory<Target>, Target>(detail::Internals::of(device)), &submission.queue, source.span.extent(),
+                source.allocation ? source.allocation->label : std::string_view(), "makeAvailable", where);
+            detail::lendCopy(submission, copy, source, Reads, writes);
+            return detail::fromBound<Result>(copy);
+        }
+    }
+    if (!source.allocation && Target::usesHostMemory) {
+        source.allocation = detail::borrowedAllocation(source.box());
+    }
+    if (writes && Target::usesHostMemory) {
+        source.allocation->written = true;
+    }
+    detail::lendInPlace(submission, source, Target::usesHostMemory, writes);
+    return detail::fromBound<Result>(source);
+}
+
+/// The same for the device of `queue`.
+template <Accelerator Acc, detail::PlainOperand Src, bool Reads = true, bool Writes = true>
+detail::Available<Src, Writes, Acc> makeAvailable(Queue<Acc> const& queue, Src&& src, Mode<Reads, Writes> mode = {},
+                                                  detail::Location where = detail::Location::current()) {
+    return ferry::makeAvailable(queue, queue.device(), std::forward<Src>(src), mode, where);
+}
+
+/// Afterwards, in the order of `queue`, `dst` holds what `src` holds. Nothing is done where they are the same memory.
+template <Accelerator Acc, Operand Dst, Operand Src>
+void makeAvailable(Queue<Acc> const& queue, Dst&& dst, Src&& src, detail::Location where = detail::Location::current()) {
+    if constexpr (detail::copyable<Dst, Src>()) {
+        detail::Submission submission(detail::Internals::of(queue), "makeAvailable", where);
+        auto const to = detail::bindOperand(submission, std::forward<Dst>(dst), Acc::usesHostMemory);
+        auto const from = detail::bindOperand(submission, std::forward<Src>(src), Acc::usesHostMemory);
+        detail::handBack(submission, to, from);
+    }
+}
+
+} // namespace ferry
+FERRY_DETAIL_END_BOOKKEEPING

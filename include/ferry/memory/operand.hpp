@@ -1,0 +1,126 @@
+// The one step that turns whatever a call is given, be it a buffer, a range or a coherent buffer, into memory.
+#pragma once
+
+#include <ferry/memory/view.hpp>
+#include <ferry/runtime/submission.hpp>
+
+FERRY_DETAIL_BEGIN_BOOKKEEPING
+namespace ferry {
+namespace detail {
+
+/// The base of a coherent buffer with its mode. It has `Element`, `rank` and `bind(submission, driver)`.
+struct Deferred {};
+
+template <class T, int Rank>
+struct Bound {
+    Span<T, Rank> span;
+    Ref<Allocation> allocation; // null for bare host memory
+
+    Place place() const { return allocation ? allocation->place : Place{}; }
+    Box box() const { return boxOf(span); }
+};
+
+template <class R>
+concept DeferredOperand = std::derived_from<std::remove_cvref_t<R>, Deferred>;
+
+template <class R>
+struct OperandTraits {};
+
+template <ViewLike R>
+struct OperandTraits<R> {
+    using Element = typename std::remove_cvref_t<R>::Element;
+    static constexpr int rank = std::remove_cvref_t<R>::rank;
+    template <class Acc>
+    using Space = typename std::remove_cvref_t<R>::Where;
+};
+
+template <HostRange R>
+struct OperandTraits<R> {
+    using Element = RangeElement<R>;
+    static constexpr int rank = 1;
+    template <class Acc>
+    using Space = HostMemory;
+};
+
+template <DeferredOperand R>
+struct OperandTraits<R> {
+    using Element = typename std::remove_cvref_t<R>::Element;
+    static constexpr int rank = std::remove_cvref_t<R>::rank;
+    template <class Acc>
+    using Space = DeviceMemory<Acc>;
+};
+
+template <class R>
+using ElementOf = typename OperandTraits<R>::Element;
+template <class R>
+using ValueOf = std::remove_const_t<ElementOf<R>>;
+template <class R>
+inline constexpr int operandRank = OperandTraits<R>::rank;
+template <class R, class Acc>
+using OperandSpace = typename OperandTraits<R>::template Space<Acc>;
+template <class R>
+using BoundOf = Bound<ElementOf<R>, operandRank<R>>;
+
+template <class R>
+Span<RangeElement<R>> spanOfRange(R& range) {
+    return {std::data(range), static_cast<Index>(std::size(range))};
+}
+
+/// The memory of a view or a range. A temporary container is moved into an allocation of its own.
+template <class R>
+BoundOf<R> bindMemory(R&& operand) {
+    if constexpr (ViewLike<R>) {
+        auto const parts = Internals::of<decltype(detail::asView(operand))>(operand);
+        return {parts.span, parts.allocation};
+    } else if constexpr (TemporaryRange<R>) {
+        Ref<KeptStorage<std::remove_cvref_t<R>>> const kept = new KeptStorage<std::remove_cvref_t<R>>(std::forward<R>(operand));
+        auto const span = spanOfRange(kept->value);
+        return {span, new Allocation(boxOf(span), {}, kept)};
+    } else {
+        return {spanOfRange(operand), {}};
+    }
+}
+
+/// `onHost` asks a coherent buffer for its copy in host memory, whatever the queue's device.
+template <class R>
+BoundOf<R> bindOperand(Submission& submission, R&& operand, bool onHost) {
+    if constexpr (DeferredOperand<R>) {
+        return operand.bind(submission, onHost ? hostDriver() : submission.queue.driver);
+    } else {
+        return detail::bindMemory(std::forward<R>(operand));
+    }
+}
+
+template <class Result, class T, int Rank>
+Result fromBound(Bound<T, Rank> const& bound) {
+    return Internals::make<Result>(Span<typename Result::Element, Rank>(bound.span), bound.allocation.get());
+}
+
+/// An allocation that stands for memory which ferry does not own.
+FERRY_DETAIL_OUTLINE inline Ref<Allocation> borrowedAllocation(Box const& box, Place const& place = {}) {
+    Ref<Allocation> allocation = new Allocation(box, place, {});
+    allocation->borrowed = true;
+    allocation->owned = false;
+    return allocation;
+}
+
+} // namespace detail
+
+/// What copies and kernels take: a buffer, a view, a contiguous range, or a coherent buffer with its mode.
+template <class R>
+concept Operand = detail::ViewLike<R> || detail::HostRange<R> || detail::DeferredOperand<R>;
+
+/// A buffer over a contiguous range. Dropping its last handle waits for the queues that used it. A temporary
+/// container is moved in instead, and nothing waits.
+template <detail::HostRange R>
+HostBuffer<detail::ElementOf<R>> borrow(R&& range, std::string_view label = {}) {
+    detail::BoundOf<R> bound = detail::bindMemory(std::forward<R>(range));
+    if (!bound.allocation) {
+        bound.allocation = detail::borrowedAllocation(bound.box());
+    }
+    bound.allocation->label = label;
+    return detail::fromBound<HostBuffer<detail::ElementOf<R>>>(bound);
+}
+
+} // namespace ferry
+FERRY_DETAIL_END_BOOKKEEPING

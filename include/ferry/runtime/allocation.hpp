@@ -1,0 +1,163 @@
+// How memory outlives the work that uses it. A launch only notes its ticket; the cost of waiting falls on the drop.
+#pragma once
+
+#include <ferry/runtime/queue_state.hpp>
+
+FERRY_DETAIL_BEGIN_BOOKKEEPING
+namespace ferry::detail {
+
+/// A point in a queue.
+struct Use {
+    Ref<QueueState> queue;
+    Ticket ticket = 0;
+
+    bool done() const { return !queue || queue->completed(ticket); }
+};
+
+/// Frees some memory when destroyed.
+class Storage : public Counted {
+public:
+    /// The memory has been dropped, and `use` is not done. True where the storage can be destroyed regardless, since
+    /// it will be reused in that queue's order.
+    virtual bool outlasts(Use const& /*use*/, bool /*onlyUse*/) { return false; }
+};
+
+template <class T>
+struct KeptStorage final : Storage {
+    explicit KeptStorage(T kept) : value(std::move(kept)) {}
+    T value;
+};
+
+class Allocation final : public Resource {
+public:
+    FERRY_DETAIL_OUTLINE Allocation(Box const& memory, Place const& where, Ref<Storage> owner) : storage(std::move(owner)) {
+        box = memory;
+        place = where;
+    }
+
+    FERRY_DETAIL_OUTLINE ~Allocation() override {
+        if (Observer* const observer = installedObserver.load(std::memory_order_acquire)) {
+            observer->forget(*this);
+        }
+        prune();
+        for (Use const& use : uses_) {
+            if (storage && !storage->outlasts(use, uses_.size() == 1)) {
+                use.queue->keepUntil(use.ticket, storage, box.bytes());
+            }
+        }
+    }
+
+    FERRY_DETAIL_OUTLINE void noteUse(QueueState& queue, Ticket ticket) {
+        Lock const lock(mutex_);
+        for (std::size_t i = uses_.size(); i-- > 0 && i + recent >= uses_.size();) {
+            if (uses_[i].queue.get() == &queue) {
+                uses_[i].ticket = greater(uses_[i].ticket, ticket);
+                return;
+            }
+        }
+        if (uses_.size() >= pruneAt_) {
+            prune();
+            pruneAt_ = greater(recent, 2 * uses_.size());
+        }
+        uses_.push({&queue, ticket});
+    }
+
+    void addHandle() { handles_.fetch_add(1, std::memory_order_relaxed); }
+    bool hasHandles() const { return handles_ > 0; }
+
+    FERRY_DETAIL_OUTLINE void dropHandle() noexcept {
+        if (handles_.fetch_sub(1, std::memory_order_acq_rel) == 1 && (borrowed || lender)) {
+            giveBack();
+        }
+    }
+
+    Ref<Storage> storage;
+    Ref<Counted> ready;    // of adopted memory: the marker that `awaited` waits for
+    bool borrowed = false; // the last handle waits
+    Ref<Counted> lender;   // a handle on borrowed memory that this is a copy of
+
+private:
+    // Only the latest few uses are searched, so that the cost does not grow with the number of queues.
+    static constexpr std::size_t recent = 8;
+
+    /// Forgets uses that are done, and all but the last of each queue.
+    FERRY_DETAIL_OUTLINE void prune() {
+        if (uses_.size() > recent) {
+            std::qsort(&uses_.front(), uses_.size(), sizeof(Use), [](void const* a, void const* b) {
+                Use const& x = *static_cast<Use const*>(a);
+                Use const& y = *static_cast<Use const*>(b);
+                bool const same = x.queue.get() == y.queue.get();
+                return (same ? x.ticket < y.ticket : x.queue->timeline < y.queue->timeline) ? -1 : 1;
+            });
+        }
+        QueueState const* later = nullptr;
+        for (std::size_t i = uses_.size(); i-- > 0;) {
+            QueueState const* const queue = uses_[i].queue.get();
+            if (queue == later || (uses_[i].done() && !(borrowed && handles_ > 0 && activeObserver() != nullptr))) {
+                uses_.take(i);
+            }
+            later = queue;
+        }
+    }
+
+    FERRY_DETAIL_OUTLINE void giveBack() noexcept {
+        Ref<Counted> const source = std::move(lender);
+        if (!borrowed || running != nullptr || captureDepth > 0 || insideNativeCalls != nullptr) {
+            return;
+        }
+        for (std::size_t i = 0;; ++i) {
+            Use use;
+            {
+                Lock const lock(mutex_);
+                if (i >= uses_.size()) {
+                    return;
+                }
+                use = uses_[i];
+            }
+            try {
+                if (!use.done() && !use.queue->captured()) {
+                    use.queue->hostWait(use.ticket);
+                } else if (Observer* const observer = activeObserver()) {
+                    observer->hostSaw(use.queue->timeline, use.ticket);
+                }
+            } catch (Error const&) { // NOLINT(bugprone-empty-catch): the context is lost, as the next wait reports
+            }
+        }
+    }
+
+    std::atomic<long> handles_{0};
+    Mutex mutex_;
+    List<Use> uses_;
+    std::size_t pruneAt_ = recent;
+};
+
+/// A user's share of an allocation.
+class AllocationHandle {
+public:
+    AllocationHandle() = default;
+    explicit AllocationHandle(Allocation* allocation) : allocation_(allocation) {
+        if (allocation_) {
+            allocation_->addHandle();
+        }
+    }
+    AllocationHandle(AllocationHandle const& other) : AllocationHandle(other.get()) {}
+    AllocationHandle(AllocationHandle&& other) noexcept = default;
+    AllocationHandle& operator=(AllocationHandle other) noexcept {
+        std::swap(allocation_, other.allocation_);
+        return *this;
+    }
+    ~AllocationHandle() {
+        if (allocation_) {
+            allocation_->dropHandle();
+        }
+    }
+
+    Allocation* get() const { return allocation_.get(); }
+    Allocation* operator->() const { return allocation_.get(); }
+
+private:
+    Ref<Allocation> allocation_;
+};
+
+} // namespace ferry::detail
+FERRY_DETAIL_END_BOOKKEEPING

@@ -1,0 +1,275 @@
+// Graphs: work that is recorded once and run many times.
+#pragma once
+
+#include <ferry/runtime/queue.hpp>
+#include <ferry/runtime/recording.hpp>
+
+FERRY_DETAIL_BEGIN_BOOKKEEPING
+namespace ferry {
+namespace detail {
+
+/// The steps of a replay. The order of capture respects every wait, so one queue can run all branches in it. On a GPU
+/// each run of nodes that need no host becomes one native graph, in which the branches are side by side again.
+class GraphState final : public Counted {
+public:
+    FERRY_DETAIL_OUTLINE explicit GraphState(Recording& recording)
+        : driver(recording.branches[0].queue->driver), prerequisites_(std::move(recording.prerequisites)) {
+        List<Recording::Node> nodes = std::move(recording.nodes);
+        std::size_t start = 0;
+        for (std::size_t n = 0; n < nodes.size(); ++n) {
+            Work& work = nodes[n].work;
+            backend::Driver& device = recording.branches[nodes[n].branch].queue->driver;
+            if (work.operation && (&device != &driver || driver.gpu == nullptr || work.operation->hostStep)) {
+                addSegment(nodes, std::exchange(start, n + 1), n, recording.branches.size());
+                if (&device != &driver) {
+                    work.operation = elsewhere(device, work.operation);
+                }
+                steps_.push(std::move(work));
+            }
+        }
+        addSegment(nodes, start, nodes.size(), recording.branches.size());
+        streams_ = {};
+        List<Ref<Allocation>> const allocations = std::move(recording.allocations);
+        for (Ref<Allocation> const& allocation : allocations) {
+            if (!allocation->hasHandles()) {
+                allocation->temporary = hasTemporaries_ = true;
+            }
+        }
+    }
+
+    FERRY_DETAIL_OUTLINE void replay(QueueState& queue) {
+        if (&queue.driver != &driver) {
+            fail(ErrorCode::wrongDevice, "replay: the graph was captured on %s, and the queue is on %s", driver.title(),
+                 queue.driver.title());
+        }
+        queue.beforeEnqueue("replay");
+        Ref<Recorder> const recorder = queue.recorder();
+        for (Ref<Marker> const& marker : prerequisites_) {
+            waitFor(queue, *marker, Passing::uncollected);
+        }
+        if (Observer* const observer = recorder ? nullptr : activeObserver()) {
+            for (Work const& step : steps_) {
+                observer->checkRaces(queue.timeline, driver, step);
+            }
+        }
+        if (recorder || !hasTemporaries_ || queue.captured()) {
+            enqueueSteps(queue, recorder.get());
+        } else { // replays take turns with the temporaries
+            Lock const lock(mutex_);
+            if (latest_ && latest_->queue.get() != &queue) {
+                waitUnobserved(queue, *latest_, Passing::never);
+            }
+            enqueueSteps(queue, nullptr);
+            latest_ = record(queue);
+        }
+        queue.afterEnqueue();
+    }
+
+    backend::Driver& driver;
+
+private:
+    FERRY_DETAIL_OUTLINE void enqueueSteps(QueueState& queue, Recorder* recorder) {
+        for (Work const& step : steps_) {
+            if (recorder == nullptr) {
+                enqueue(queue, step);
+                continue;
+            }
+            Work copy{step.operation, {}, step.copies, step.bytesCopied, step.handsBack, step.loan, step.borrower, step.lent};
+            for (Access const& access : step.accesses) {
+                copy.accesses.push(access);
+            }
+            recorder->add(queue, std::move(copy));
+        }
+    }
+
+    /// `operation` as a host step that runs it on another device.
+    static Ref<Operation> elsewhere(backend::Driver& device, Ref<Operation> const& operation) {
+        Ref<Operation> step = makeOperation([&device, operation](backend::Target const& /*origin*/) {
+            Ref<Stream> const stream =
+                device.gpu != nullptr && !operation->hostStep ? device.gpu->createStream() : Ref<Stream>();
+            operation->run({device, stream.get()});
+            if (stream) {
+                stream->wait();
+            }
+        });
+        step->hostStep = true;
+        step->caption = operation->caption;
+        return step;
+    }
+
+    FERRY_DETAIL_OUTLINE void addSegment(List<Recording::Node> const& nodes, std::size_t begin, std::size_t end, std::size_t branches) {
+        Work segment;
+        std::vector<Access const*> accesses;
+        List<Ref<Operation>> operations; // they may own what the native graph refers to
+        for (std::size_t n = begin; n < end; ++n) {
+            if (Work const& work = nodes[n].work; work.operation) {
+                operations.push(work.operation);
+                segment.copies += work.copies;
+                segment.bytesCopied += work.bytesCopied;
+                for (Access const& access : work.accesses) {
+                    accesses.push_back(&access);
+                }
+            }
+        }
+        if (operations.empty()) {
+            return;
+        }
+        addDistinct(segment.accesses, accesses);
+        segment.operation = new Segment(captureNatively(nodes, begin, end, branches), std::move(operations));
+        segment.operation->caption.verb = "replay";
+        steps_.push(std::move(segment));
+    }
+
+    /// A replay costs a little for each access, so the many that repeat are listed once.
+    FERRY_DETAIL_OUTLINE static void addDistinct(List<Access>& distinct, std::vector<Access const*>& accesses) {
+        if (accesses.empty()) {
+            return;
+        }
+        std::qsort(static_cast<void*>(accesses.data()), accesses.size(), sizeof(void*), [](void const* a, void const* b) {
+            Access const& x = **static_cast<Access const* const*>(a);
+            Access const& y = **static_cast<Access const* const*>(b);
+            return x.box.data == y.box.data ? static_cast<int>(x.kind) - static_cast<int>(y.kind)
+                                            : (x.box.low() < y.box.low() ? -1 : 1);
+        });
+        for (Access const* access : accesses) {
+            if (distinct.empty() || distinct.back().resource.get() != access->resource.get() ||
+                distinct.back().kind != access->kind || distinct.back().box != access->box) {
+                distinct.push(*access);
+            }
+        }
+    }
+
+    FERRY_DETAIL_OUTLINE Ref<NativeGraph> captureNatively(List<Recording::Node> const& nodes, std::size_t begin, std::size_t end,
+                                     std::size_t branches) {
+        while (streams_.size() < branches) {
+            streams_.push(driver.gpu->createStream());
+            streams_.back()->expose();
+        }
+        Stream& origin = *streams_[0];
+        origin.beginCapture();
+        try {
+            Ref<Fence> const start = origin.record(false);
+            for (std::size_t b = 1; b < branches; ++b) {
+                streams_[b]->waitFor(*start);
+            }
+            List<Ref<Fence>> fences;
+            for (std::size_t n = begin; n < end; ++n) {
+                Recording::Node const& node = nodes[n];
+                Stream& stream = *streams_[node.branch];
+                fences.push(node.kind == Recording::Node::Kind::record ? stream.record(false) : Ref<Fence>());
+                if (node.kind == Recording::Node::Kind::work) {
+                    node.work.operation->run({driver, &stream});
+                } else if (node.kind == Recording::Node::Kind::wait && node.awaited >= begin) {
+                    stream.waitFor(*fences[node.awaited - begin]);
+                }
+            }
+            for (std::size_t b = 1; b < branches; ++b) {
+                origin.waitFor(*streams_[b]->record(false));
+            }
+        } catch (...) {
+            origin.abandonCapture();
+            throw;
+        }
+        return origin.endCapture();
+    }
+
+    class Segment final : public Operation {
+    public:
+        Segment(Ref<NativeGraph> graph, List<Ref<Operation>> parts) : graph_(std::move(graph)), parts_(std::move(parts)) {}
+
+        void run(backend::Target const& target) override {
+            if (!target.stream->captured()) {
+                graph_->launch(*target.stream);
+                return;
+            }
+            for (Ref<Operation> const& part : parts_) { // a native graph cannot be launched inside a capture
+                part->run(target);
+            }
+        }
+
+    private:
+        Ref<NativeGraph> graph_;
+        List<Ref<Operation>> parts_;
+    };
+
+    List<Ref<Marker>> prerequisites_;
+    List<Work> steps_;
+    List<Ref<Stream>> streams_;
+    bool hasTemporaries_ = false;
+    Mutex mutex_;
+    Ref<Marker> latest_;
+};
+
+/// Ends a capture however its body does.
+class CaptureScope {
+public:
+    explicit CaptureScope(QueueState& queue) : recording(new Recording(queue)) {
+        QueueState::refuseNativeCalls("capture");
+        if (queue.captured() || !queue.enterCapture(*recording)) {
+            fail(ErrorCode::invalidCapture, "capture: the queue on %s is already being captured", queue.driver.title());
+        }
+        ++captureDepth;
+    }
+    CaptureScope(CaptureScope const&) = delete;
+    CaptureScope& operator=(CaptureScope const&) = delete;
+    ~CaptureScope() {
+        recording->close();
+        recording->nodes = {}; // events of the capture may outlive it, and must not keep its buffers
+        recording->allocations = {};
+        --captureDepth;
+    }
+
+    Ref<GraphState> finish() const {
+        recording->close();
+        recording->requireJoined();
+        return new GraphState(*recording);
+    }
+
+    Ref<Recording> const recording;
+};
+
+} // namespace detail
+
+/// Recorded work. It keeps its buffers alive; memory that it borrows is the caller's to keep.
+template <Accelerator Acc>
+class Graph {
+public:
+    /// A graph that was never captured. Replaying it is an `Error`.
+    Graph() = default;
+
+    /// Whether the graph was captured.
+    explicit operator bool() const { return static_cast<bool>(state_); }
+    /// The device on whose queues it can be replayed.
+    Device<Acc> device() const { return detail::Internals::make<Device<Acc>>(internals().driver); }
+
+private:
+    friend detail::Internals;
+    Graph(detail::Internals /*key*/, detail::Ref<detail::GraphState> state) : state_(std::move(state)) {}
+
+    detail::GraphState& internals() const {
+        if (!state_) {
+            detail::fail(ErrorCode::invalidArgument, "the graph is empty; get one from capture");
+        }
+        return *state_;
+    }
+
+    detail::Ref<detail::GraphState> state_;
+};
+
+/// Records what `f()` enqueues on `queue`, and on queues forked from it, without running it. A wait for those queues
+/// inside, or a fork that is not joined, is an `Error`; the queues work afterwards.
+template <Accelerator Acc, std::invocable F>
+Graph<Acc> capture(Queue<Acc> const& queue, F&& f) {
+    detail::CaptureScope const scope(detail::Internals::of(queue));
+    std::forward<F>(f)();
+    return detail::Internals::make<Graph<Acc>>(scope.finish());
+}
+
+/// Enqueues the work of `graph`, which may have been captured on any queue of the same device.
+template <Accelerator Acc>
+void replay(Queue<Acc> const& queue, Graph<Acc> const& graph) {
+    detail::Internals::of(graph).replay(detail::Internals::of(queue));
+}
+
+} // namespace ferry
+FERRY_DETAIL_END_BOOKKEEPING

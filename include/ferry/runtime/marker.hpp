@@ -1,0 +1,214 @@
+// The two operations behind events: marking a point in a queue, and waiting for one.
+#pragma once
+
+#include <ferry/runtime/queue_state.hpp>
+
+FERRY_DETAIL_BEGIN_BOOKKEEPING
+namespace ferry::detail {
+
+class Marker final : public Operation {
+public:
+    Marker(QueueState& owner, bool measures) : queue(&owner), timed(measures) {}
+
+    bool tryAtOnce(backend::Target const& target) override {
+        run(target);
+        early = true;
+        return true;
+    }
+
+    // The errors of the host steps that it overtook are known only after them.
+    bool followsUp(bool overtook) const override { return overtook; }
+
+    FERRY_DETAIL_OUTLINE void run(backend::Target const& target) override {
+        failure = queue->failure(false);
+        if (target.stream == nullptr) {
+            time = timed ? now() : 0;
+        } else if (!early) {
+            fence = target.stream->record(timed);
+        }
+    }
+
+    /// Waits for the point without telling anybody.
+    FERRY_DETAIL_OUTLINE void complete() {
+        queue->reach(ticket);
+        if (fence && !queue->completed(ticket)) {
+            fence->wait();
+            queue->advance(ticket);
+        }
+    }
+
+    /// A wait that the program asked for.
+    FERRY_DETAIL_OUTLINE void await() {
+        refuseCapture("Event::wait");
+        ++processTotals.hostWaits;
+        complete();
+        hostSaw();
+    }
+
+    FERRY_DETAIL_OUTLINE void wait() {
+        await();
+        if (failure) {
+            failure->rethrow();
+        }
+    }
+
+    FERRY_DETAIL_OUTLINE bool done() {
+        refuseCapture("Event::done");
+        if (!queue->reached(ticket)) {
+            queue->urge(ticket);
+            return false;
+        }
+        if (fence && !queue->completed(ticket)) {
+            if (!fence->done()) {
+                return false;
+            }
+            queue->advance(ticket);
+        }
+        hostSaw();
+        return true;
+    }
+
+    bool inNativeCapture() const { return early && fence && fence->captured; }
+
+    void refuseCapture(char const* call) const {
+        QueueState::refuseNativeCalls(call);
+        if (capture || inNativeCapture()) {
+            fail(ErrorCode::invalidCapture,
+                 "%s: the event was recorded inside a capture, where it only orders queues; record one after the replay",
+                 call);
+        }
+    }
+
+    Ref<QueueState> const queue;
+    bool const timed;
+    bool early = false; // the fence was recorded by `record` itself
+    Ticket ticket = 0;
+    Ref<Counted> stamp;
+
+    // Settled once the queue has reached the ticket.
+    Ref<Fence> fence;
+    Ref<Failure> failure;
+    Nanoseconds time = 0;
+
+    // Recorded inside a capture of ferry's.
+    Ref<Recorder> capture;
+    std::size_t node = 0;
+
+private:
+    void hostSaw() const {
+        if (Observer* const observer = activeObserver(); observer != nullptr && stamp) {
+            observer->hostSaw(*stamp);
+        }
+    }
+};
+
+/// Whether a wait takes over the error that an event carries. Waits that ferry adds do not repeat a collected one.
+enum class Passing { always, uncollected, never };
+
+class MarkerWait final : public Operation {
+public:
+    MarkerWait(QueueState& waiting, Marker& marker, Passing passing)
+        : queue_(waiting), marker_(&marker), passing_(passing) {}
+
+    bool tryAtOnce(backend::Target const& target) override {
+        settled_ = marker_->queue->reached(marker_->ticket);
+        if (!settled_ && !(marker_->early && queue_.shared())) {
+            return false;
+        }
+        if (isNative(target)) {
+            target.stream->waitFor(*marker_->fence);
+        } else if (!settled_ || (marker_->fence && !marker_->queue->completed(marker_->ticket))) {
+            return false;
+        }
+        issued_ = true;
+        if (settled_) {
+            passFailure();
+        }
+        return true;
+    }
+
+    bool followsUp(bool /*overtook*/) const override { return !settled_; }
+
+    void run(backend::Target const& target) override {
+        marker_->queue->reach(marker_->ticket);
+        passFailure();
+        if (issued_) {
+            return;
+        }
+        if (isNative(target)) {
+            target.stream->waitFor(*marker_->fence);
+        } else {
+            marker_->complete();
+        }
+    }
+
+private:
+    bool isNative(backend::Target const& target) const {
+        return target.stream != nullptr && marker_->fence &&
+               marker_->fence->driver->accelerator() == target.driver.accelerator();
+    }
+
+    void passFailure() const {
+        if (marker_->failure && (passing_ == Passing::always || (passing_ == Passing::uncollected && !marker_->failure->collected()))) {
+            queue_.inherit(marker_->failure);
+        }
+    }
+
+    QueueState& queue_;
+    Ref<Marker> marker_;
+    Passing passing_;
+    bool settled_ = false;
+    bool issued_ = false;
+};
+
+/// Marks the real queue, even while it is being captured.
+FERRY_DETAIL_OUTLINE inline Ref<Marker> recordUncaptured(QueueState& queue, bool timed = false) {
+    Ref<Marker> marker = new Marker(queue, timed);
+    marker->ticket = queue.push(marker);
+    if (Observer* const observer = activeObserver()) {
+        marker->stamp = observer->stamp(queue.timeline, marker->ticket);
+    }
+    return marker;
+}
+
+FERRY_DETAIL_OUTLINE inline Ref<Marker> record(QueueState& queue, bool timed = false) {
+    Ref<Recorder> const recorder = queue.recorder();
+    if (!recorder) {
+        return recordUncaptured(queue, timed);
+    }
+    Ref<Marker> marker = new Marker(queue, timed);
+    recorder->record(queue, *marker);
+    return marker;
+}
+
+/// Orders `queue` after `marker` for ferry's own reasons, which Checked is not told.
+FERRY_DETAIL_OUTLINE inline void waitUnobserved(QueueState& queue, Marker& marker, Passing passing) {
+    if (marker.inNativeCapture()) {
+        if (queue.driver.accelerator() != marker.queue->driver.accelerator()) {
+            fail(ErrorCode::invalidCapture, "waitFor: the application's capture on %s cannot be forked to %s",
+                 marker.queue->driver.title(), queue.driver.title());
+        }
+        marker.queue->reach(marker.ticket);
+        queue.reach(queue.enqueued()); // the fork has to be on the stream before the capture ends
+        queue.stream()->expose();
+        queue.exposed = true;
+    } else if (queue.shared() && marker.queue->driver.gpu != nullptr && !marker.early) {
+        // Holding a stream for GPU work that is not yet submitted deadlocks if a kernel is loaded in between.
+        marker.queue->reachWithin(marker.ticket, 500 * millisecond);
+    }
+    queue.push(new MarkerWait(queue, marker, passing));
+}
+
+FERRY_DETAIL_OUTLINE inline void waitFor(QueueState& queue, Marker& marker, Passing passing = Passing::always) {
+    if (Ref<Recorder> const recorder = marker.capture ? marker.capture : queue.recorder()) {
+        recorder->waitFor(queue, marker);
+    } else if (marker.queue.get() != &queue) {
+        waitUnobserved(queue, marker, passing);
+        if (Observer* const observer = activeObserver(); observer != nullptr && marker.stamp) {
+            observer->waitsFor(queue.timeline, *marker.stamp);
+        }
+    }
+}
+
+} // namespace ferry::detail
+FERRY_DETAIL_END_BOOKKEEPING

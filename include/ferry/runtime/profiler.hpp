@@ -1,0 +1,46 @@
+// The hook through which a profiler learns the names of operations.
+#pragma once
+
+#include <ferry/core/work.hpp>
+
+FERRY_DETAIL_BEGIN_BOOKKEEPING
+namespace ferry {
+
+/// Two functions that bracket each operation, on the thread that runs it or hands it to a GPU.
+struct Profiler {
+    void (*begin)(char const* name) = nullptr; ///< Opens a range. `name` lasts for the call.
+    void (*end)() = nullptr;                   ///< Closes the calling thread's latest range.
+};
+
+namespace detail {
+
+FERRY_DETAIL_SHARED inline std::atomic<Profiler const*> profiler{nullptr};
+
+class ProfiledRange {
+public:
+    ProfiledRange(Caption const& caption, bool wanted) : profiler_(wanted ? profiler.load() : nullptr) {
+        if (profiler_ != nullptr) {
+            profiler_->begin(caption.title().c_str());
+        }
+    }
+    ProfiledRange(ProfiledRange const&) = delete;
+    ProfiledRange& operator=(ProfiledRange const&) = delete;
+    ~ProfiledRange() {
+        if (profiler_ != nullptr) {
+            profiler_->end();
+        }
+    }
+
+private:
+    Profiler const* profiler_;
+};
+
+} // namespace detail
+
+/// Sends the names of operations to `profiler`, which must outlive their work. Null switches that off.
+inline void setProfiler(Profiler const* profiler) {
+    detail::profiler = profiler;
+}
+
+} // namespace ferry
+FERRY_DETAIL_END_BOOKKEEPING

@@ -1,0 +1,182 @@
+// Where ferry meets the application's own use of CUDA or HIP.
+#include "support/support.hpp"
+
+#define NATIVE(name) FERRY_DETAIL_API(name)
+#define REQUIRE_NATIVE(name, ...) REQUIRE(static_cast<int>(NATIVE(name)(__VA_ARGS__)) == 0)
+
+namespace test {
+namespace {
+
+template <int Variant>
+__global__ void nativeAdd(int* values, int size, int amount) {
+    if (int const i = static_cast<int>(blockIdx.x * 256 + threadIdx.x); i < size) {
+        values[i] += amount;
+    }
+}
+
+template <int Variant = 0>
+void addNatively(NATIVE(Stream_t) stream, int* values, int size, int amount) {
+    nativeAdd<Variant><<<static_cast<unsigned>(size / 256 + 1), 256, 0, stream>>>(values, size, amount);
+}
+
+struct FirstLaunchOnAHeldStream : AddConstant {};
+
+ACCELERATOR_TEST("the application's calls on an adopted stream are in order with host steps", "[gpu]") {
+    NATIVE(Stream_t) stream = nullptr;
+    REQUIRE_NATIVE(StreamCreateWithFlags, &stream, NATIVE(StreamNonBlocking));
+    for (int const size : {100, 10'000'000}) {
+        auto const queue = ferry::adoptQueue(ferry::Device<Acc>{}, stream, ferry::keep);
+        std::vector<int> values(static_cast<std::size_t>(size));
+        auto const device = ferry::allocate<int>(queue, size);
+        Gate const gate(queue);
+        ferry::hostTask(queue, [](Span<int> all) { std::fill(all.begin(), all.end(), 1); }, values);
+        ferry::memcpy(queue, device, values);
+        if (size > 100) { // the driver may make a first launch wait for the held stream
+            addNatively(queue.native(), device.data(), size, 10);
+        }
+        CHECK(NATIVE(StreamQuery)(stream) == NATIVE(ErrorNotReady));
+        gate.open();
+        addNatively(stream, device.data(), size, size > 100 ? 0 : 10);
+        ferry::forEach(queue, size, FirstLaunchOnAHeldStream{}, device, 100);
+        ferry::memcpy(queue, values, device);
+        REQUIRE_NATIVE(StreamSynchronize, stream);
+        CHECK(allEqual(values, 111));
+    }
+    CHECK(ferry::adoptQueue(ferry::Device<Acc>{}, stream, ferry::transfer).native() == stream);
+}
+
+ACCELERATOR_TEST("shared streams wait for other queues, and pass errors on", "[gpu]") {
+    std::vector<ferry::Queue<Acc>> const queues(3);
+    ferry::Queue<ferry::Serial> const cpu;
+    queues[1].native();
+    queues[2].native();
+    auto const values = upload(queues[0], std::vector<int>(5'000'000, 1));
+    queues[1].waitFor(queues[0].record());
+    addNatively<1>(queues[1].native(), values.data(), 5'000'000, 1);
+    {
+        Gate const gate(cpu);
+        ferry::hostTask(cpu, [] { throw std::domain_error("on the CPU"); });
+        queues[1].waitFor(cpu.record());
+        queues[2].waitFor(queues[1].record());
+        CHECK(staysHeld(queues[2]));
+    }
+    CHECK_THROWS_AS(queues[2].wait(), std::domain_error);
+    CHECK(allEqual(contents(queues[2], values), 2));
+    auto const event = queues[2].record();
+    REQUIRE_NATIVE(EventSynchronize, event.native());
+}
+
+ACCELERATOR_TEST("native calls are enqueued behind host steps, and captured", "[gpu]") {
+    ferry::Queue<Acc> const queue;
+    auto const add = [](ferry::NativeQueue<Acc> stream, Span<int> values) { addNatively(stream, values.data(), 64, 5); };
+    Gate const gate(queue);
+    auto const values = upload(queue, std::vector<int>(64, 1));
+    ferry::enqueueNative(queue, "add", add, values);
+    gate.open();
+    auto const graph = ferry::capture(queue, [&] { ferry::enqueueNative(queue, "add", add, values); });
+    ferry::replay(queue, graph);
+    ferry::replay(queue, graph);
+    CHECK(allEqual(contents(queue, values), 16));
+    ferry::enqueueNative(queue, "misuse", [&](ferry::NativeQueue<Acc> /*stream*/) { ferry::fill(queue, values, 0); });
+    REQUIRE_REFUSED(queue.wait(), deadlock, "native calls only");
+}
+
+struct FirstLaunchInANativeCapture : AddConstant {};
+
+ACCELERATOR_TEST("kernels, fills, copies and forks work in the application's own capture", "[gpu]") {
+    ferry::Queue<Acc> const queue;
+    ferry::Queue<Acc> const side;
+    auto const a = upload(queue, std::vector<int>(64, 0));
+    auto const b = ferry::allocate<int>(queue, 64);
+    auto const pinned = ferry::allocate<int, ferry::PinnedMemory<Acc>>(queue.device(), 64);
+    auto dropped = ferry::allocate<int>(queue.device(), 64);
+    ferry::fill(queue, dropped, 0);
+    ferry::fill(side, ferry::allocate<int>(side, 4), 0);
+    auto* const stream = queue.native();
+    REQUIRE_NATIVE(StreamBeginCapture, stream, NATIVE(StreamCaptureModeGlobal));
+    ferry::fork(queue, {side});
+    ferry::fill(side, b, 10);
+    ferry::forEach(queue, 64, FirstLaunchInANativeCapture{}, a, 1);
+    ferry::join(queue, {side});
+    ferry::forEach(queue, 64, AddInto{}, a, b);
+    ferry::memcpy(queue, pinned, a);
+    dropped = {};
+    REQUIRE_REFUSED(queue.wait(), invalidCapture, "wait");
+    REQUIRE_REFUSED(ferry::hostTask(queue, [] {}), invalidCapture, "hostTask");
+    REQUIRE_REFUSED(ferry::memcpy(queue, a, counting(64)), invalidCapture, "memcpy");
+    NATIVE(Graph_t) graph = nullptr;
+    NATIVE(GraphExec_t) executable = nullptr;
+    REQUIRE_NATIVE(StreamEndCapture, stream, &graph);
+    REQUIRE_NATIVE(GraphInstantiateWithFlags, &executable, graph, 0);
+    for (int i = 0; i < 3; ++i) {
+        REQUIRE_NATIVE(GraphLaunch, executable, stream);
+    }
+    queue.wait();
+    side.wait();
+    CHECK(pinned[63] == 33);
+    REQUIRE_NATIVE(GraphExecDestroy, executable);
+    REQUIRE_NATIVE(GraphDestroy, graph);
+}
+
+ACCELERATOR_TEST("adopt asks the driver what a pointer is", "[gpu]") {
+    ferry::Queue<Acc> const queue;
+    auto const device = queue.device();
+    int* raw = nullptr;
+    REQUIRE_NATIVE(Malloc, reinterpret_cast<void**>(&raw), 4000);
+    std::vector<int> ordinary(4);
+    REQUIRE_REFUSED(ferry::adopt(device, ordinary.data(), 4, ferry::transfer), invalidArgument, "ordinary host");
+    REQUIRE_REFUSED(ferry::adopt<ferry::PinnedMemory<Acc>>(device, raw, 4, ferry::transfer), invalidArgument, "device memory");
+    REQUIRE_REFUSED(ferry::adopt(ferry::host, raw, 4, ferry::transfer), invalidArgument, "device memory");
+    REQUIRE_REFUSED(ferry::adopt(device, raw + 1, 1000, ferry::transfer), outOfBounds, "4 bytes past");
+    auto const managed = ferry::allocate<int, ferry::ManagedMemory<Acc>>(device, 4);
+    ferry::fill(queue, ferry::adopt<ferry::ManagedMemory<Acc>>(device, managed.data(), 4, ferry::keep), 6);
+    CHECK(managed[3] == 6);
+    ferry::fill(queue, ferry::adopt(device, raw, 1000, ferry::transfer), 1);
+    CHECK(eventually([&] { return ferry::detail::Internals::of(device).gpu->inspect(raw).kind != ferry::MemoryKind::device; }));
+}
+
+struct SpinUntilSet {
+    FERRY_FN void operator()(Index /*i*/, Span<int> flag) const {
+        while (ferry::atomicLoad(flag[0]) == 0) {
+        }
+    }
+};
+
+ACCELERATOR_TEST("while a kernel runs, drops on its device hold up no launch", "[gpu]") {
+    if (smallOnly()) {
+        SKIP("the sanitizer runs one kernel at a time");
+    }
+    ferry::Queue<Acc> const busy;
+    ferry::Queue<Acc> const other;
+    auto const flag = ferry::allocate<int, ferry::MappedMemory<Acc>>(busy.device(), 1);
+    auto const values = upload(other, std::vector<int>{0});
+    auto plain = ferry::allocate<char>(busy.device(), 1 << 24);
+    ferry::forEach(other, 1, AddConstant{}, values, 0);
+    other.wait();
+    flag[0] = 0;
+    ferry::forEach(busy, 1, SpinUntilSet{}, flag);
+    plain = {};
+    CHECK(staysHeld(busy));
+    ferry::forEach(other, 1, AddConstant{}, values, 1);
+    CHECK(contents(other, values)[0] == 1);
+    ferry::atomicExchange(flag[0], 1, ferry::Scope::system);
+}
+
+ACCELERATOR_TEST("no call changes the caller's current device", "[gpu]") {
+    if (ferry::devices<Acc>().size() < 2) {
+        SKIP("there is only one device");
+    }
+    REQUIRE_NATIVE(SetDevice, 1);
+    ferry::Queue<Acc> const queue;
+    auto const values = upload(queue, counting(5'000'000));
+    ferry::replay(queue, ferry::capture(queue, [&] { ferry::forEach(queue, 1, AddConstant{}, values, 1); }));
+    CHECK(contents(queue, values)[0] == 1);
+    REQUIRE_REFUSED(ferry::adopt(ferry::devices<Acc>()[1], values.data(), 1, ferry::keep), wrongDevice, "device 0");
+    int current = 0;
+    REQUIRE_NATIVE(GetDevice, &current);
+    CHECK(current == 1);
+    REQUIRE_NATIVE(SetDevice, 0);
+}
+
+} // namespace
+} // namespace test

@@ -1,0 +1,83 @@
+#include "support/support.hpp"
+
+#include <ferry/interop/dlpack.hpp>
+#include <ferry/interop/mdspan.hpp>
+#include <ferry/interop/profiling.hpp>
+
+#if __has_include(<dlpack/dlpack.h>)
+#include <dlpack/dlpack.h>
+#endif
+
+#if __has_include(<cuda/std/mdspan>) && !FERRY_DETAIL_GPU
+#include <cuda/std/mdspan>
+#define MDSPAN_NAMESPACE ::cuda::std
+#elif __has_include(<mdspan>) && __cplusplus > 202002L
+#include <mdspan>
+#define MDSPAN_NAMESPACE ::std
+#elif __has_include(<experimental/mdspan>)
+#include <experimental/mdspan>
+#define MDSPAN_NAMESPACE ::std
+#endif
+
+namespace test {
+namespace {
+
+TEST_CASE("mdspans convert both ways", "[interop]") {
+#ifdef MDSPAN_NAMESPACE
+    namespace md = MDSPAN_NAMESPACE;
+    using Extents = md::dextents<int, 2>;
+    auto values = counting(12);
+    auto const whole = ferry::view(md::mdspan<int, Extents>(values.data(), 3, 4));
+    auto const box = whole.subView({1, 1}, {2, 2});
+    auto const strided = ferry::toMdspan<md::mdspan<int, Extents, md::layout_stride>>(box);
+    CHECK((strided[md::array{1, 1}] == 10 && ferry::view(strided)(1, 0) == 9));
+    CHECK(ferry::toMdspan<md::mdspan<int const, md::extents<int, 3, 4>>>(whole).data_handle() == values.data());
+    REQUIRE_REFUSED((ferry::toMdspan<md::mdspan<int, Extents>>(box)), invalidArgument, "layout_stride");
+    REQUIRE_REFUSED((ferry::toMdspan<md::mdspan<int, md::extents<int, 3, 5>>>(whole)), invalidArgument, "{3, 4}");
+    REQUIRE_REFUSED((ferry::view(md::mdspan<int, Extents, md::layout_left>(values.data(), 3, 4))), invalidArgument, "must be 1");
+#else
+    SKIP("no mdspan was found");
+#endif
+}
+
+ACCELERATOR_TEST("a DLPack tensor keeps its owner, and knows its device", "[interop]") {
+#if __has_include(<dlpack/dlpack.h>)
+    using Space = ferry::DeviceMemory<Acc>;
+    ferry::Queue<Acc> const queue;
+    auto const owner = upload(queue, counting(6));
+    queue.wait();
+    std::atomic<int> freed{0};
+    auto* const tensor = ferry::toDLPack<DLManagedTensor>(
+        ferry::adopt(queue.device(), owner.data(), Vec{2, 2}, {3, 1}, ferry::transfer, [&](int* /*data*/) { ++freed; }));
+    CHECK((tensor->dl_tensor.data == owner.data() && tensor->dl_tensor.strides[0] == 3 && tensor->dl_tensor.dtype.code == kDLInt));
+    CHECK((tensor->dl_tensor.device.device_type == kDLCPU) == Acc::usesHostMemory);
+    REQUIRE_REFUSED((ferry::fromDLPack<float, 2, Space>(tensor)), invalidArgument, "type code");
+    REQUIRE_REFUSED((ferry::fromDLPack<int, 1, Space>(tensor)), invalidArgument, "rank 2");
+    if constexpr (!Acc::usesHostMemory) {
+        REQUIRE_REFUSED((ferry::fromDLPack<int, 2>(tensor)), wrongDevice, "device 0");
+    }
+    {
+        Gate const gate(queue);
+        ferry::fill(queue, ferry::fromDLPack<int, 2, Space>(tensor), 9);
+        CHECK(freed == 0);
+    }
+    CHECK(contents(queue, owner) == std::vector{9, 9, 2, 9, 9, 5});
+    CHECK(eventually([&] { return freed == 1; }));
+#else
+    SKIP("dlpack.h was not found");
+#endif
+}
+
+ACCELERATOR_TEST("work runs with NVTX ranges on", "[interop]") {
+#if __has_include(<nvtx3/nvToolsExt.h>)
+    ferry::Queue<Acc> const queue;
+    ferry::enableNvtx();
+    CHECK(contents(queue, upload(queue, counting(3))) == counting(3));
+    ferry::setProfiler(nullptr);
+#else
+    SKIP("NVTX was not found");
+#endif
+}
+
+} // namespace
+} // namespace test

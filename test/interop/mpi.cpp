@@ -1,0 +1,116 @@
+// Run on 1, 2 and 4 ranks.
+#include "support/main.hpp"
+#include "support/support.hpp"
+
+#include <ferry/interop/mpi.hpp>
+
+namespace test {
+namespace {
+
+namespace mpi = ferry::mpi;
+
+struct Ring {
+    mpi::Communicator world{MPI_COMM_WORLD};
+    int rank = world.rank();
+    int next = (rank + 1) % world.size();
+    int previous = (rank + world.size() - 1) % world.size();
+};
+
+ACCELERATOR_TEST("pitched views go round a ring in queue order") {
+    Ring const ring;
+    for (bool const shared : {false, true}) {
+        ferry::Queue<Acc> const queue{mpi::localDevice<Acc>(ring.world)};
+        if (shared) {
+            queue.native();
+        }
+        auto const grid = ferry::allocate<int>(queue, Vec{3, 4});
+        ferry::fill(queue, grid, -1);
+        queue.wait();
+        {
+            Gate const gate(queue);
+            ferry::fill(queue, grid.subView({0, 2}, {3, 1}), ring.rank);
+            mpi::sendReceive(queue, ring.world, grid.subView({0, 0}, {3, 1}), ring.previous, grid.subView({0, 2}, {3, 1}), ring.next, 1);
+            mpi::sendReceive(queue, ring.world, grid.slice(0), MPI_PROC_NULL, grid.slice(1), MPI_PROC_NULL, 1);
+        }
+        CHECK(contents(queue, grid.slice(0)) == std::vector{ring.previous, -1, ring.rank, -1});
+        CHECK(contents(queue, grid.slice(2)) == contents(queue, grid.slice(0)));
+    }
+}
+
+ACCELERATOR_TEST("tags and the private communicator keep messages apart") {
+    Ring const ring;
+    std::vector<ferry::Queue<Acc>> const queues(4);
+    int const own = 99;
+    MPI_Request request = MPI_REQUEST_NULL;
+    MPI_Isend(&own, 1, MPI_INT, ring.next, 1, MPI_COMM_WORLD, &request);
+    std::vector<int> first(1);
+    std::vector<int> second(1);
+    mpi::send(queues[0], ring.world, std::vector{2}, ring.next, 2);
+    mpi::send(queues[1], ring.world, upload(queues[1], std::vector{1}), ring.next, 1);
+    mpi::receive(queues[2], ring.world, first, ring.previous, 1);
+    mpi::receive(queues[3], ring.world, second, ring.previous, 2);
+    queues[2].wait();
+    queues[3].wait();
+    int received = 0;
+    MPI_Recv(&received, 1, MPI_INT, ring.previous, 1, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    CHECK((first[0] == 1 && second[0] == 2 && received == 99));
+}
+
+ACCELERATOR_TEST("allReduce works in place, and in the order of its calls on two queues") {
+    Ring const ring;
+    int const size = ring.world.size();
+    std::vector<ferry::Queue<Acc>> const queues(2);
+    auto const sums = upload(queues[0], std::vector{1.0, 1.0 * ring.rank});
+    std::vector<int> largest(1);
+    {
+        Gate const gate(queues[ring.rank % 2]);
+        mpi::allReduce(queues[0], ring.world, sums, sums);
+        mpi::allReduce(queues[1], ring.world, largest, std::vector{ring.rank}, ferry::Maximum{});
+        CHECK(staysHeld(queues[1]));
+    }
+    queues[1].wait();
+    CHECK((contents(queues[0], sums) == std::vector{1.0 * size, size * (size - 1) / 2.0} && largest[0] == size - 1));
+}
+
+ACCELERATOR_TEST("a message of the wrong size is an error that writes nothing") {
+    Ring const ring;
+    ferry::Queue<Acc> const queue;
+    auto const in = upload(queue, std::vector{7, 7});
+    for (Index const size : {1, 3}) {
+        mpi::sendReceive(queue, ring.world, in, ring.previous, counting(size), ring.next, 0);
+        REQUIRE_REFUSED(queue.wait(), communication, "wrong size", "destination of 8");
+    }
+    CHECK(allEqual(contents(queue, in), 7));
+    REQUIRE_REFUSED(mpi::send(queue, ring.world, in, ring.world.size(), 0), invalidArgument, "rank");
+    if (ring.world.size() > 1) {
+        mpi::allReduce(queue, ring.world, counting(ring.rank + 1), counting(ring.rank + 1));
+        REQUIRE_REFUSED(queue.wait(), communication, "wrong size");
+    }
+}
+
+TEST_CASE("a message may exceed 2^31 bytes", "[.large]") {
+    Ring const ring;
+    ferry::Queue<ferry::Serial> const queue;
+    constexpr Index size = (Index{1} << 31) + 9;
+    auto const bytes = ferry::allocate<char>(ferry::host, size);
+    ferry::fill(queue, bytes, ring.rank == 0 ? 'a' : 'b');
+    ring.rank == 0 ? mpi::send(queue, ring.world, bytes, 1, 0) : mpi::receive(queue, ring.world, bytes, 0, 0);
+    queue.wait();
+    CHECK((bytes[0] == 'a' && bytes[size / 2] == 'a' && bytes[size - 1] == 'a'));
+}
+
+TEST_CASE("too low a thread level is an error", "[.single]") {
+    REQUIRE_REFUSED(mpi::Communicator{MPI_COMM_WORLD}, communication, "MPI_THREAD_MULTIPLE");
+}
+
+} // namespace
+} // namespace test
+
+int main(int argc, char** argv) {
+    int provided = 0;
+    MPI_Init_thread(&argc, &argv, argc > 1 && std::string_view(argv[1]) == "[single]" ? MPI_THREAD_SINGLE : MPI_THREAD_MULTIPLE, &provided);
+    int const status = test::run(argc, argv);
+    MPI_Finalize();
+    return status;
+}
