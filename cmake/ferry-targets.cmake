@@ -25,7 +25,10 @@ function(_ferry_define_targets)
     find_package(Threads REQUIRED)
 
     add_library(ferry::ferry INTERFACE IMPORTED GLOBAL)
-    target_include_directories(ferry::ferry INTERFACE "${FERRY_INCLUDE_DIR}" "${FERRY_BOOST_INCLUDE_DIR}")
+    target_include_directories(ferry::ferry INTERFACE "${FERRY_INCLUDE_DIR}")
+    if(NOT FERRY_BOOST_INCLUDE_DIR STREQUAL "/usr/include") # naming that again reorders the system's headers
+        target_include_directories(ferry::ferry SYSTEM INTERFACE "${FERRY_BOOST_INCLUDE_DIR}")
+    endif()
     target_compile_features(ferry::ferry INTERFACE cxx_std_20)
     target_link_libraries(ferry::ferry INTERFACE Threads::Threads ${CMAKE_DL_LIBS})
 

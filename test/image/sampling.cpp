@@ -41,13 +41,13 @@ ACCELERATOR_TEST("samples have the values that the definitions give", "[image]")
         ferry::Queue<Acc> const queue;
         auto const image = imageOf(queue, std::vector{1.0F, 2.0F, 3.0F, 4.0F}, Vec{4});
         auto const at = [&](ferry::Sampler sampler, float u) { return sampleAll<float>(queue, ferry::sampled(image, sampler), {u}, 1)[0]; };
-        CHECK(at({Filter::nearest, Address::wrap, true}, 1.375F) == 2);
-        CHECK(at({Filter::nearest, Address::mirror, true}, 1.375F) == 3);
-        CHECK(at({Filter::nearest, Address::clamp, true}, 1.375F) == 4);
-        CHECK(at({Filter::nearest, Address::border, true}, 1.375F) == 0);
+        CHECK(at({Filter::nearest, Address::wrap, true}, 1.375F) == 2.0F);
+        CHECK(at({Filter::nearest, Address::mirror, true}, 1.375F) == 3.0F);
+        CHECK(at({Filter::nearest, Address::clamp, true}, 1.375F) == 4.0F);
+        CHECK(at({Filter::nearest, Address::border, true}, 1.375F) == 0.0F);
         CHECK(at({Filter::linear}, 1.75F) == 2.25F);
         CHECK(at({Filter::linear, Address::wrap, true}, 0) == 2.5F);
-        CHECK(at({Filter::linear, Address::border}, 4) == 2);
+        CHECK(at({Filter::linear, Address::border}, 4) == 2.0F);
         auto const bytes = imageOf(queue, std::vector<std::int8_t>{-128, 127, 0, 5}, Vec{2, 2});
         CHECK(sampleAll<float>(queue, ferry::sampledAsFloat(bytes), {0.5F, 0.5F, 0.5F, 1.5F}, 2) == std::vector{-1.0F, 1.0F});
         CHECK(sampleAll<std::int8_t>(queue, ferry::sampled(bytes), {0.5F, 0.5F, 9, 9}, 2) == std::vector<std::int8_t>{-128, 5});

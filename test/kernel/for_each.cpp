@@ -15,7 +15,7 @@ struct CountBlocks {
 
     template <int Rank>
     FERRY_FN void operator()(auto const& block, Span<unsigned char, Rank> cells) const {
-        block.once([&] { cells[block.index()] += block.gridExtent() == cells.extent() ? 1 : 9; });
+        block.once([&] { cells[block.index()] += block.gridExtent() == cells.extent(); });
     }
 };
 

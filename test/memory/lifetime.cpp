@@ -167,7 +167,7 @@ ACCELERATOR_TEST("the pool keeps dropped memory until it is trimmed", "[memory]"
     auto const* const address = ferry::allocate<char>(queue, 1 << 20).data();
     queue.wait();
     CHECK(eventually([&] { return pooled() >= 1 << 20; }));
-    CHECK(ferry::allocate<char>(queue, (1 << 20) - 100).data() == address || std::is_same_v<Acc, ferry::Checked>);
+    CHECK(ferry::allocate<char>(queue, (1 << 20) - 100).data() == address);
     queue.wait();
     ferry::trimPool(queue.device());
     CHECK(pooled() == 0);

@@ -29,6 +29,13 @@
 #define FERRY_FN
 #endif
 
+// clang takes a deduction guide for a host function, and nvcc refuses to be told otherwise.
+#ifdef __HIP__
+#define FERRY_DETAIL_GUIDE FERRY_FN
+#else
+#define FERRY_DETAIL_GUIDE
+#endif
+
 #if FERRY_DETAIL_DEVICE_PASS
 #define FERRY_UNROLL _Pragma("unroll")
 #else

@@ -85,7 +85,7 @@ private:
 
 /// `Vec{rows, columns}` has rank 2.
 template <detail::IndexLike... I>
-Vec(I...) -> Vec<static_cast<int>(sizeof...(I))>;
+FERRY_DETAIL_GUIDE Vec(I...) -> Vec<static_cast<int>(sizeof...(I))>;
 
 // Exact matches for integers keep rank 1, which also converts to Index, free of ambiguity.
 #define FERRY_DETAIL_VEC_OPERATOR(op)                                                                                  \

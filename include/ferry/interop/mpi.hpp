@@ -50,8 +50,7 @@ namespace detail {
 struct Wire {
     Wire() = default;
 
-    Wire(Submission& submission, Region const& region) : user(region.allocation), userBox(region.box), box(collapsed(region.box)) {
-        Place const place = region.place();
+    Wire(Submission& submission, Region const& region) : user(region.allocation), userBox(region.box), place(region.place()), box(collapsed(region.box)) {
         if (userBox.bytes() == 0) {
             box = {};
         } else if (box.rank != 0 || (place.kind == MemoryKind::device && !mpiTakes(*place.driver))) {
@@ -61,11 +60,12 @@ struct Wire {
         }
     }
 
-    Transfer packing() const { return {userBox.packedAt(box.data), packed->place, userBox, user ? user->place : Place{}}; }
-    Transfer unpacking() const { return {userBox, packing().fromPlace, packing().to, packed->place}; }
+    Transfer packing() const { return {userBox.packedAt(box.data), packed->place, userBox, place}; }
+    Transfer unpacking() const { return {userBox, place, userBox.packedAt(box.data), packed->place}; }
 
     Ref<Allocation> user;
     Box userBox;
+    Place place;
     Ref<Allocation> packed;
     Box box;
 };

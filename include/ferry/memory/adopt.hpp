@@ -99,6 +99,7 @@ Buffer<T, Rank, Space> adoptSpan(Device<Acc> const& device, Span<T, Rank> const&
     if constexpr (Transfers) {
         auto freeing = [real, pointer = span.data(), call = std::move(deleter)]() mutable noexcept {
             if constexpr (std::same_as<Deleter, DefaultDeleter>) {
+                (void)call;
                 real.driver->free(real.kind, const_cast<std::remove_const_t<T>*>(pointer), 0);
             } else {
                 try {

@@ -184,7 +184,7 @@ private:
                         chain[k] = term(begin + k);
                     }
                     for (begin += chains; begin + chains <= end; begin += chains) {
-#pragma GCC unroll 16
+                        FERRY_DETAIL_UNROLL_ON_HOST
                         for (Index k = 0; k < chains; ++k) {
                             chain[k] = op(chain[k], term(begin + k));
                         }

@@ -15,8 +15,10 @@
 
 #if defined(__GNUC__) && !defined(__clang__) && !defined(__NVCC__)
 #define FERRY_DETAIL_INDEPENDENT _Pragma("GCC ivdep")
+#define FERRY_DETAIL_UNROLL_ON_HOST _Pragma("GCC unroll 16")
 #else
 #define FERRY_DETAIL_INDEPENDENT
+#define FERRY_DETAIL_UNROLL_ON_HOST
 #endif
 
 namespace ferry {
@@ -108,6 +110,10 @@ private:
 
 } // namespace detail
 
+// Behind nvcc 12, g++ warns of the visibility of each lambda that refers to a kernel of an anonymous namespace.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wattributes"
+
 /// Runs kernels on the threads of a driver's `parallelFor`.
 class backend::HostExecutor {
 public:
@@ -156,5 +162,7 @@ private:
         });
     }
 };
+
+#pragma GCC diagnostic pop
 
 } // namespace ferry

@@ -1,0 +1,23 @@
+find_package(benchmark QUIET)
+if(NOT benchmark_FOUND)
+    message(FATAL_ERROR "The benchmarks need Google Benchmark: install libbenchmark-dev, or use ./run benchmark.")
+endif()
+
+# The CPU rows come from the host compiler, as they should in an application.
+add_library(benchmark_cpu OBJECT harness.cpp cpu.cpp costs.cpp)
+target_link_libraries(benchmark_cpu PRIVATE ferry::openmp benchmark::benchmark)
+get_target_property(without_tbb ferry::tbb FERRY_ADVICE)
+if(NOT without_tbb)
+    target_link_libraries(benchmark_cpu PRIVATE ferry::tbb)
+endif()
+target_compile_definitions(benchmark_cpu PRIVATE
+    FERRY_SOURCE_DIR="${PROJECT_SOURCE_DIR}" FERRY_CXX="${CMAKE_CXX_COMPILER}" FERRY_NVCC="${CMAKE_CUDA_COMPILER}"
+    "FERRY_INCLUDE_FLAGS=\"'-I${FERRY_INCLUDE_DIR}' '-I${FERRY_BOOST_INCLUDE_DIR}'\"")
+
+add_executable(ferry_benchmark)
+target_link_libraries(ferry_benchmark PRIVATE benchmark_cpu)
+if("cuda" IN_LIST FERRY_BACKENDS)
+    target_compile_definitions(benchmark_cpu PRIVATE FERRY_BENCHMARK_CUDA)
+    target_sources(ferry_benchmark PRIVATE cuda.cu)
+    ferry_enable(ferry_benchmark ACCELERATORS cuda)
+endif()
