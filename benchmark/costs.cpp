@@ -13,7 +13,8 @@ using ferry::Index;
 void addCompile(char const* name, std::string const& command, char const* baseline) {
     add(name, "ms", 1 / 3.0, [=](Row& row) {
         auto const compile = [&](std::string const& file) -> Run {
-            return [line = command + " -std=c++20 " FERRY_INCLUDE_FLAGS " -c -o /dev/null '" FERRY_SOURCE_DIR "/" + file + "'"] {
+            return [line = command + " -std=c++20 " FERRY_INCLUDE_FLAGS " -c -o /dev/null '" FERRY_SOURCE_DIR "/" +
+                           file + "'"] {
                 if (std::system(line.c_str()) != 0) { // NOLINT(concurrency-mt-unsafe)
                     throw std::runtime_error("the compiler failed: " + line);
                 }
@@ -26,7 +27,11 @@ void addCompile(char const* name, std::string const& command, char const* baseli
 /// `work(n)` does n operations. The baseline is ten runs with a tenth as many.
 void addLinear(std::string const& name, int count, std::function<void(int)> const& work) {
     add("ten times the " + name, "us", 0.67, [=](Row& row) {
-        row.measure({.ferry = [&] { work(count); }, .baselines = {repeated(10, [&] { work(count / 10); }, [] {})}, .amount = 1.0 * count, .rounds = 5});
+        row.measure({.ferry = [&] { work(count); },
+                     .baselines = {repeated(
+                         10, [&] { work(count / 10); }, [] {})},
+                     .amount = 1.0 * count,
+                     .rounds = 5});
     });
 }
 
@@ -71,7 +76,8 @@ void addLinearCosts() {
 void addCosts() {
     addLinearCosts<ferry::Serial>();
     addLinearCosts<ferry::Checked>();
-    addCompile("compile, against the standard headers", "'" FERRY_CXX "' -O2 -fopenmp", "benchmark/compile/headers.cpp");
+    addCompile("compile, against the standard headers", "'" FERRY_CXX "' -O2 -fopenmp",
+               "benchmark/compile/headers.cpp");
 #ifdef FERRY_BENCHMARK_CUDA
     addCompile("compile with nvcc, against CUDA", "'" FERRY_NVCC "' -x cu", "benchmark/compile/vector_add.cu");
 #endif

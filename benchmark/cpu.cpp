@@ -24,7 +24,8 @@ struct WithOpenMp {
     static double sum(Index n, F const& f) {
         double total = 0;
 #pragma omp parallel reduction(+ : total)
-        total += f(n * omp_get_thread_num() / omp_get_num_threads(), n * (omp_get_thread_num() + 1) / omp_get_num_threads());
+        total +=
+            f(n * omp_get_thread_num() / omp_get_num_threads(), n * (omp_get_thread_num() + 1) / omp_get_num_threads());
         return total;
     }
 
@@ -41,7 +42,9 @@ struct WithTbb {
 
     template <class F>
     static double sum(Index n, F const& f) {
-        return tbb::parallel_reduce(Range(0, n), 0.0, [&](Range const& r, double before) { return before + f(r.begin(), r.end()); }, std::plus<>{});
+        return tbb::parallel_reduce(
+            Range(0, n), 0.0, [&](Range const& r, double before) { return before + f(r.begin(), r.end()); },
+            std::plus<>{});
     }
 
     template <class F>
@@ -68,7 +71,8 @@ void scanWithOpenMp(Index n, unsigned const* in, unsigned* out) {
     WithOpenMp::ranges(n, [&](Index begin, Index end) {
         totals[omp_get_thread_num()] = std::accumulate(in + begin, in + end, 0U);
 #pragma omp barrier
-        std::inclusive_scan(in + begin, in + end, out + begin, std::plus<>{}, std::accumulate(totals.begin(), totals.begin() + omp_get_thread_num(), 0U));
+        std::inclusive_scan(in + begin, in + end, out + begin, std::plus<>{},
+                            std::accumulate(totals.begin(), totals.begin() + omp_get_thread_num(), 0U));
     });
 }
 
@@ -146,7 +150,8 @@ struct ByHand {
                 Index const start = ((line / (n - 2) + 1) * n + line % (n - 2) + 1) * n;
 #pragma omp simd
                 for (Index i = start + 1; i < start + n - 1; ++i) {
-                    out[i] = 0.125 * (in[i] + in[i - n * n] + in[i + n * n] + in[i - n] + in[i + n] + in[i - 1] + in[i + 1]);
+                    out[i] =
+                        0.125 * (in[i] + in[i - n * n] + in[i + n * n] + in[i - n] + in[i + n] + in[i - 1] + in[i + 1]);
                 }
             });
         }};
@@ -216,7 +221,8 @@ struct ByHand {
         std::vector<Run> runs{[=] { scanWithOpenMp(n, in, out); }};
 #ifdef FERRY_ENABLE_TBB
         auto const part = [=](WithTbb::Range const& r, unsigned before, bool last) {
-            return last ? *(std::inclusive_scan(in + r.begin(), in + r.end(), out + r.begin(), std::plus<>{}, before) - 1)
+            return last ? *(std::inclusive_scan(in + r.begin(), in + r.end(), out + r.begin(), std::plus<>{}, before) -
+                            1)
                         : std::accumulate(in + r.begin(), in + r.end(), before);
         };
         runs.emplace_back([=] { tbb::parallel_scan(WithTbb::Range(0, n), 0U, part, std::plus<>{}); });
@@ -239,24 +245,29 @@ struct ByHand {
 template <class Acc, class With>
 void addLaunches() {
     for (bool const blocks : {true, false}) {
-        add(std::string(Acc::name) + (blocks ? " launch, blocking queue" : " launch with a wait"), "us", blocks ? 1 / 1.15 : 1 / 1.5, [=](Row& row) {
-            Bench<Acc> const on{blocks ? ferry::Queue<Acc>{{}, ferry::blocking} : ferry::Queue<Acc>{}};
-            auto const a = on.template random<double>(1024);
-            auto const b = on.template random<double>(1024, 2);
-            auto const own = [&] {
-                ferry::forEach(on.queue, 1024, Streaming<Stream::triad, double>{}, a, b, b);
-                blocks ? void() : on.queue.wait();
-            };
-            auto const region = [&] { ByHand<With>::template stream<Stream::triad>(1024, a.data(), b.data(), b.data()); };
-            row.measure(on.writing(a, {repeated(2000, own, [] {}), {repeated(2000, region, [] {})}, 2000}));
-        });
+        add(std::string(Acc::name) + (blocks ? " launch, blocking queue" : " launch with a wait"), "us",
+            blocks ? 1 / 1.15 : 1 / 1.5, [=](Row& row) {
+                Bench<Acc> const on{blocks ? ferry::Queue<Acc>{{}, ferry::blocking} : ferry::Queue<Acc>{}};
+                auto const a = on.template random<double>(1024);
+                auto const b = on.template random<double>(1024, 2);
+                auto const own = [&] {
+                    ferry::forEach(on.queue, 1024, Streaming<Stream::triad, double>{}, a, b, b);
+                    blocks ? void() : on.queue.wait();
+                };
+                auto const region = [&] {
+                    ByHand<With>::template stream<Stream::triad>(1024, a.data(), b.data(), b.data());
+                };
+                row.measure(on.writing(a, {repeated(2000, own, [] {}), {repeated(2000, region, [] {})}, 2000}));
+            });
     }
     Kernels<Acc, ByHand<With>>::row("memcpy", "GB/s", 0, [](Bench<Acc> const& on, auto const& contest) {
         constexpr Index n = Index{1} << 27;
         auto const from = on.template random<double>(n);
         auto const to = on.template random<double>(n);
-        contest(to, 16.0 * n, [&] { ferry::memcpy(on.queue, to, from); },
-                {[&] { With::ranges(n, [&](Index begin, Index end) { std::memcpy(&to[begin], &from[begin], 8 * (end - begin)); }); }});
+        contest(to, 16.0 * n, [&] { ferry::memcpy(on.queue, to, from); }, {[&] {
+                    With::ranges(
+                        n, [&](Index begin, Index end) { std::memcpy(&to[begin], &from[begin], 8 * (end - begin)); });
+                }});
     });
 }
 
@@ -293,7 +304,11 @@ void addZeroCopy() {
     add("openmp makeAvailable, against memcpy: time", "ms", 0, [](Row& row) {
         std::vector<float> x(size, 1);
         std::vector<float> y(size);
-        row.measure({[&] { firstProgram(x, y, false); }, {[&] { firstProgram(x, y, true); }}, 1, [&] { y.assign(size, 2); }, [&] { return y.back(); }});
+        row.measure({[&] { firstProgram(x, y, false); },
+                     {[&] { firstProgram(x, y, true); }},
+                     1,
+                     [&] { y.assign(size, 2); },
+                     [&] { return y.back(); }});
     });
     add("openmp makeAvailable, against memcpy: peak memory", "MiB", 1.95, [](Row& row) {
         for (bool const copies : {false, true}) {

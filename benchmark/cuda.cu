@@ -65,19 +65,25 @@ void addTransform(char const* name) {
 
 void addShapes() {
     for (Vec<2> const thin : {Vec{1 << 24, 3}, Vec{3, 1 << 24}}) {
-        add(std::string("cuda shape ") + (thin[0] == 3 ? "{3, 2^24}" : "{2^24, 3}") + ", against a square", "GB/s", 0.8, [=](Row& row) {
-            OnGpu const on;
-            auto const in = on.random<double>(thin.product());
-            auto const out = on.random<double>(thin.product());
-            auto const over = [&](Vec<2> shape) { return on.timed([&, shape] { ferry::forEach(on.queue, shape, Scale{}, out.reshape(shape), in.reshape(shape)); }); };
-            row.measure(on.writing(out, {over(thin), {over({6144, 8192})}, 16.0 * thin.product() * on.batch}));
-        });
+        add(std::string("cuda shape ") + (thin[0] == 3 ? "{3, 2^24}" : "{2^24, 3}") + ", against a square", "GB/s", 0.8,
+            [=](Row& row) {
+                OnGpu const on;
+                auto const in = on.random<double>(thin.product());
+                auto const out = on.random<double>(thin.product());
+                auto const over = [&](Vec<2> shape) {
+                    return on.timed([&, shape] {
+                        ferry::forEach(on.queue, shape, Scale{}, out.reshape(shape), in.reshape(shape));
+                    });
+                };
+                row.measure(on.writing(out, {over(thin), {over({6144, 8192})}, 16.0 * thin.product() * on.batch}));
+            });
     }
     Rows::row("warp per row", "GB/s", 0.95, [](OnGpu const& on, auto const& contest) {
         constexpr Index rows = 1 << 19;
         auto const matrix = on.random<float>(rows * 512);
         auto const sums = on.random<float>(rows);
-        contest(sums, 4.0 * matrix.size(), [&] { ferry::launch(on.queue, rows / 8, RowSums{}, sums, matrix.reshape(Vec{rows, 512})); },
+        contest(sums, 4.0 * matrix.size(),
+                [&] { ferry::launch(on.queue, rows / 8, RowSums{}, sums, matrix.reshape(Vec{rows, 512})); },
                 {[&] { rowSumsKernel<<<rows / 8, dim3(32, 8), 0, rawStream()>>>(512, sums.data(), matrix.data()); }});
     });
     addTransform<double>("transform on doubles, against a copy");
@@ -100,26 +106,38 @@ void addSmall(char const* name, double target, Body const& body) {
 }
 
 void addLaunches() {
-    addSmall("cuda launch, queued", 1 / 1.1, [](OnGpu const& /*on*/, Run const& launch, Run const& raw, Run const& wait) {
-        return Contest{repeated(1000, launch, wait), {repeated(1000, raw, InCuda::wait)}, 1000};
-    });
-    addSmall("cuda launch with a wait", 1 / 1.1, [](OnGpu const& /*on*/, Run const& launch, Run const& raw, Run const& wait) {
-        return Contest{repeated(500, repeated(1, launch, wait), wait), {repeated(500, repeated(1, raw, InCuda::wait), InCuda::wait)}, 500};
-    });
+    addSmall("cuda launch, queued", 1 / 1.1,
+             [](OnGpu const& /*on*/, Run const& launch, Run const& raw, Run const& wait) {
+                 return Contest{repeated(1000, launch, wait), {repeated(1000, raw, InCuda::wait)}, 1000};
+             });
+    addSmall("cuda launch with a wait", 1 / 1.1,
+             [](OnGpu const& /*on*/, Run const& launch, Run const& raw, Run const& wait) {
+                 return Contest{repeated(500, repeated(1, launch, wait), wait),
+                                {repeated(500, repeated(1, raw, InCuda::wait), InCuda::wait)},
+                                500};
+             });
     auto const replays = [](OnGpu const& on, Run const& launch, Run const& wait) {
-        return repeated(20, [on, graph = ferry::capture(on.queue, repeated(100, launch, [] {}))] { ferry::replay(on.queue, graph); }, wait);
+        return repeated(
+            20,
+            [on, graph = ferry::capture(on.queue, repeated(100, launch, [] {}))] { ferry::replay(on.queue, graph); },
+            wait);
     };
-    addSmall("cuda graph of 100 kernels, each", 1 / 1.1, [=](OnGpu const& on, Run const& launch, Run const& raw, Run const& wait) {
-        cudaGraph_t graph = nullptr;
-        cudaGraphExec_t executable = nullptr;
-        cudaStreamBeginCapture(rawStream(), cudaStreamCaptureModeRelaxed);
-        repeated(100, raw, [&] { cudaStreamEndCapture(rawStream(), &graph); })();
-        cudaGraphInstantiateWithFlags(&executable, graph, 0);
-        return Contest{replays(on, launch, wait), {repeated(20, [=] { cudaGraphLaunch(executable, rawStream()); }, InCuda::wait)}, 2000};
-    });
-    addSmall("cuda graph of 100 kernels, against launching them", 4, [=](OnGpu const& on, Run const& launch, Run const& /*raw*/, Run const& wait) {
-        return Contest{replays(on, launch, wait), {repeated(2000, launch, wait)}, 2000};
-    });
+    addSmall("cuda graph of 100 kernels, each", 1 / 1.1,
+             [=](OnGpu const& on, Run const& launch, Run const& raw, Run const& wait) {
+                 cudaGraph_t graph = nullptr;
+                 cudaGraphExec_t executable = nullptr;
+                 cudaStreamBeginCapture(rawStream(), cudaStreamCaptureModeRelaxed);
+                 repeated(100, raw, [&] { cudaStreamEndCapture(rawStream(), &graph); })();
+                 cudaGraphInstantiateWithFlags(&executable, graph, 0);
+                 return Contest{replays(on, launch, wait),
+                                {repeated(
+                                    20, [=] { cudaGraphLaunch(executable, rawStream()); }, InCuda::wait)},
+                                2000};
+             });
+    addSmall("cuda graph of 100 kernels, against launching them", 4,
+             [=](OnGpu const& on, Run const& launch, Run const& /*raw*/, Run const& wait) {
+                 return Contest{replays(on, launch, wait), {repeated(2000, launch, wait)}, 2000};
+             });
     add("cuda allocate and free 64 MiB, against a retained pool", "us", 2 / 3.0, [](Row& row) {
         OnGpu const on;
         cudaMemPool_t pool = nullptr;
@@ -131,7 +149,10 @@ void addLaunches() {
             cudaMallocAsync(&memory, 64 << 20, rawStream());
             cudaFreeAsync(memory, rawStream());
         };
-        row.measure({repeated(1000, [&] { ferry::allocate<char>(on.queue, 64 << 20); }, [&] { on.queue.wait(); }), {repeated(1000, raw, InCuda::wait)}, 1000});
+        row.measure({repeated(
+                         1000, [&] { ferry::allocate<char>(on.queue, 64 << 20); }, [&] { on.queue.wait(); }),
+                     {repeated(1000, raw, InCuda::wait)},
+                     1000});
     });
 }
 
@@ -141,7 +162,8 @@ void addTransfer(std::string const& name, double target, Vec<2> extent, Index co
     add("cuda " + std::string(up ? "upload " : "download ") + name, small ? "us" : "GB/s", target, [=](Row& row) {
         OnGpu const on;
         std::vector<float> values(static_cast<std::size_t>(extent.product()), 1);
-        auto const pinned = ferry::allocate<float, ferry::PinnedMemory<Cuda>>(on.queue.device(), againstPinned ? values.size() : 0);
+        auto const pinned =
+            ferry::allocate<float, ferry::PinnedMemory<Cuda>>(on.queue.device(), againstPinned ? values.size() : 0);
         std::fill(pinned.begin(), pinned.end(), 1.0F);
         auto const onHost = ferry::view(values.data(), extent).subView({}, {extent[0], columns});
         auto const flat = on.random<float>(onHost.size());
@@ -153,16 +175,23 @@ void addTransfer(std::string const& name, double target, Vec<2> extent, Index co
         };
         auto const native = [&] {
             float* const sides[] = {raw, flat.data()};
-            std::size_t const pitches[] = {4 * static_cast<std::size_t>(extent[1]), 4 * static_cast<std::size_t>(columns)};
+            std::size_t const pitches[] = {4 * static_cast<std::size_t>(extent[1]),
+                                           4 * static_cast<std::size_t>(columns)};
             extent[0] == 1 ? cudaMemcpyAsync(sides[up], sides[!up], pitches[1], cudaMemcpyDefault, rawStream())
-                           : cudaMemcpy2DAsync(sides[up], pitches[up], sides[!up], pitches[!up], pitches[1], extent[0], cudaMemcpyDefault, rawStream());
+                           : cudaMemcpy2DAsync(sides[up], pitches[up], sides[!up], pitches[!up], pitches[1], extent[0],
+                                               cudaMemcpyDefault, rawStream());
             InCuda::wait();
         };
         int const count = small && extent[0] == 1 ? 20 : 1;
-        Contest contest = on.writing(flat, {repeated(count, own, [] {}), {repeated(count, native, [] {})}, small ? count : 4.0 * onHost.size()});
+        Contest contest = on.writing(
+            flat, {repeated(count, own, [] {}), {repeated(count, native, [] {})}, small ? count : 4.0 * onHost.size()});
         if (!up) {
-            contest.reset = [&] { onHost(extent[0] - 1, columns - 1) = raw[(extent[0] - 1) * extent[1] + columns - 1] = 0; };
-            contest.digest = [&] { return onHost(extent[0] - 1, columns - 1) + (againstPinned ? pinned[columns - 1] : 0); };
+            contest.reset = [&] {
+                onHost(extent[0] - 1, columns - 1) = raw[(extent[0] - 1) * extent[1] + columns - 1] = 0;
+            };
+            contest.digest = [&] {
+                return onHost(extent[0] - 1, columns - 1) + (againstPinned ? pinned[columns - 1] : 0);
+            };
         }
         contest.rounds = 7;
         row.measure(contest);
@@ -183,7 +212,8 @@ void addTransfers() {
 
 template <int Rank>
 void addImageCopy(Vec<Rank> const& extent, bool unordered) {
-    std::string const name = "cuda image copy, rank " + std::to_string(Rank) + ", " + std::to_string(extent.product() / 256) + " KiB";
+    std::string const name =
+        "cuda image copy, rank " + std::to_string(Rank) + ", " + std::to_string(extent.product() / 256) + " KiB";
     add(name + (unordered ? ", against the unordered call" : ""), "us", 1 / 1.1, [=](Row& row) {
         OnGpu const on;
         auto const from = ferry::allocateImage<float>(on.queue.device(), extent);
@@ -193,7 +223,8 @@ void addImageCopy(Vec<Rank> const& extent, bool unordered) {
         cudaMemcpy3DParms all{};
         all.srcArray = from.native();
         all.dstArray = to.native();
-        all.extent = make_cudaExtent(extent[Rank - 1], Rank > 1 ? extent[(Rank + Rank - 2) % Rank] : 1, Rank > 2 ? extent[0] : 1);
+        all.extent = make_cudaExtent(extent[Rank - 1], Rank > 1 ? extent[(Rank + Rank - 2) % Rank] : 1,
+                                     Rank > 2 ? extent[0] : 1);
         all.kind = cudaMemcpyDeviceToDevice;
         auto const native = [&] {
             if (unordered) { // it takes no stream
@@ -204,9 +235,15 @@ void addImageCopy(Vec<Rank> const& extent, bool unordered) {
                 InCuda::wait();
             }
         };
-        Contest contest = on.writing(values, {repeated(50, [&] { ferry::memcpy(on.queue, to, from), on.queue.wait(); }, [] {}), {repeated(50, native, [] {})}, 50});
+        Contest contest =
+            on.writing(values, {repeated(
+                                    50, [&] { ferry::memcpy(on.queue, to, from), on.queue.wait(); }, [] {}),
+                                {repeated(50, native, [] {})},
+                                50});
         contest.reset = [&] { ferry::fill(on.queue, to, 0), on.queue.wait(); };
-        contest.digest = [&, digest = contest.digest] { return ferry::memcpy(on.queue, values.reshape(extent), to), digest(); };
+        contest.digest = [&, digest = contest.digest] {
+            return ferry::memcpy(on.queue, values.reshape(extent), to), digest();
+        };
         row.measure(contest);
     });
 }

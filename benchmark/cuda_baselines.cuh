@@ -25,7 +25,8 @@ __global__ void streamKernel(Index n, T* __restrict__ a, T const* __restrict__ b
     }
 }
 
-static __global__ void dotKernel(Index pairs, double2 const* __restrict__ a, double2 const* __restrict__ b, double* result) {
+static __global__ void dotKernel(Index pairs, double2 const* __restrict__ a, double2 const* __restrict__ b,
+                                 double* result) {
     double sum = 0;
 #pragma unroll 4
     for (Index i = Index{blockIdx.x} * 256 + threadIdx.x; i < pairs; i += Index{gridDim.x} * 256) {
@@ -56,7 +57,8 @@ __global__ void sevenPointsKernel(int n, double* __restrict__ out, double const*
 #pragma unroll
     for (int k = 0; k < Planes; ++k) {
         int const plane = blockIdx.z * Planes + k;
-        if (int const i = (plane * n + row) * n + column; min(column, min(row, plane)) > 0 && max(column, max(row, plane)) < n - 1) {
+        if (int const i = (plane * n + row) * n + column;
+            min(column, min(row, plane)) > 0 && max(column, max(row, plane)) < n - 1) {
             out[i] = 0.125 * (in[i] + in[i - n * n] + in[i + n * n] + in[i - n] + in[i + n] + in[i - 1] + in[i + 1]);
         }
     }
@@ -65,15 +67,18 @@ __global__ void sevenPointsKernel(int n, double* __restrict__ out, double const*
 static __global__ void transposeKernel(int n, float* __restrict__ out, float const* __restrict__ in) {
     __shared__ float tile[32][33];
     for (int i = 0; i < 32; i += 8) {
-        tile[threadIdx.y + i][threadIdx.x] = in[(blockIdx.y * 32 + threadIdx.y + i) * n + blockIdx.x * 32 + threadIdx.x];
+        tile[threadIdx.y + i][threadIdx.x] =
+            in[(blockIdx.y * 32 + threadIdx.y + i) * n + blockIdx.x * 32 + threadIdx.x];
     }
     __syncthreads();
     for (int i = 0; i < 32; i += 8) {
-        out[(blockIdx.x * 32 + threadIdx.y + i) * n + blockIdx.y * 32 + threadIdx.x] = tile[threadIdx.x][threadIdx.y + i];
+        out[(blockIdx.x * 32 + threadIdx.y + i) * n + blockIdx.y * 32 + threadIdx.x] =
+            tile[threadIdx.x][threadIdx.y + i];
     }
 }
 
-static __global__ void __launch_bounds__(256) productKernel(int n, float const* __restrict__ a, float const* __restrict__ b, float* __restrict__ c) {
+static __global__ void __launch_bounds__(256)
+    productKernel(int n, float const* __restrict__ a, float const* __restrict__ b, float* __restrict__ c) {
     __shared__ __align__(16) MatrixProduct::Shared shared;
     MatrixProduct::Patch patch{};
     unsigned const t = threadIdx.x;
@@ -103,7 +108,8 @@ static __global__ void histogramKernel(unsigned char const* __restrict__ bytes, 
     atomicAdd(&bins[threadIdx.x], own[threadIdx.x]);
 }
 
-static __global__ void __launch_bounds__(256) gravityKernel(int n, Body const* __restrict__ bodies, Pull* __restrict__ pulls) {
+static __global__ void __launch_bounds__(256)
+    gravityKernel(int n, Body const* __restrict__ bodies, Pull* __restrict__ pulls) {
     __shared__ Gravity::Shared shared;
     Body const own = bodies[blockIdx.x * 256 + threadIdx.x];
     Pull pull{};
@@ -130,15 +136,20 @@ struct InCuda {
 
     static void dot(Index n, double const* a, double const* b, double* result) {
         cudaMemsetAsync(result, 0, sizeof(double), rawStream());
-        dotKernel<<<8192, 256, 0, rawStream()>>>(n / 2, reinterpret_cast<double2 const*>(a), reinterpret_cast<double2 const*>(b), result);
+        dotKernel<<<8192, 256, 0, rawStream()>>>(n / 2, reinterpret_cast<double2 const*>(a),
+                                                 reinterpret_cast<double2 const*>(b), result);
     }
 
     // Tuned: the best of several shapes counts.
     static std::vector<Run> fivePoints(int n, double* out, double const* in) {
         std::vector<Run> runs;
         for (dim3 const block : {dim3(256, 1), dim3(128, 1), dim3(64, 4)}) {
-            runs.push_back([=] { fivePointsKernel<2><<<dim3(n / block.x, n / block.y / 2), block, 0, rawStream()>>>(n, out, in); });
-            runs.push_back([=] { fivePointsKernel<4><<<dim3(n / block.x, n / block.y / 4), block, 0, rawStream()>>>(n, out, in); });
+            runs.push_back([=] {
+                fivePointsKernel<2><<<dim3(n / block.x, n / block.y / 2), block, 0, rawStream()>>>(n, out, in);
+            });
+            runs.push_back([=] {
+                fivePointsKernel<4><<<dim3(n / block.x, n / block.y / 4), block, 0, rawStream()>>>(n, out, in);
+            });
         }
         return runs;
     }
@@ -146,17 +157,31 @@ struct InCuda {
     static std::vector<Run> sevenPoints(int n, double* out, double const* in) {
         std::vector<Run> runs;
         for (dim3 const block : {dim3(256, 1), dim3(128, 2), dim3(64, 4)}) {
-            runs.push_back([=] { sevenPointsKernel<1><<<dim3(n / block.x, n / block.y, n), block, 0, rawStream()>>>(n, out, in); });
-            runs.push_back([=] { sevenPointsKernel<2><<<dim3(n / block.x, n / block.y, n / 2), block, 0, rawStream()>>>(n, out, in); });
-            runs.push_back([=] { sevenPointsKernel<4><<<dim3(n / block.x, n / block.y, n / 4), block, 0, rawStream()>>>(n, out, in); });
+            runs.push_back([=] {
+                sevenPointsKernel<1><<<dim3(n / block.x, n / block.y, n), block, 0, rawStream()>>>(n, out, in);
+            });
+            runs.push_back([=] {
+                sevenPointsKernel<2><<<dim3(n / block.x, n / block.y, n / 2), block, 0, rawStream()>>>(n, out, in);
+            });
+            runs.push_back([=] {
+                sevenPointsKernel<4><<<dim3(n / block.x, n / block.y, n / 4), block, 0, rawStream()>>>(n, out, in);
+            });
         }
         return runs;
     }
 
-    static void transpose(int n, float* out, float const* in) { transposeKernel<<<dim3(n / 32, n / 32), dim3(32, 8), 0, rawStream()>>>(n, out, in); }
-    static void matrixProduct(int n, float const* a, float const* b, float* c) { productKernel<<<dim3(n / 64, n / 64), 256, 0, rawStream()>>>(n, a, b, c); }
-    static void histogram(Index n, unsigned char const* bytes, unsigned* bins) { histogramKernel<<<n / Histogram::share, 256, 0, rawStream()>>>(bytes, bins); }
-    static void gravity(int n, Body const* bodies, Pull* pulls) { gravityKernel<<<n / 256, 256, 0, rawStream()>>>(n, bodies, pulls); }
+    static void transpose(int n, float* out, float const* in) {
+        transposeKernel<<<dim3(n / 32, n / 32), dim3(32, 8), 0, rawStream()>>>(n, out, in);
+    }
+    static void matrixProduct(int n, float const* a, float const* b, float* c) {
+        productKernel<<<dim3(n / 64, n / 64), 256, 0, rawStream()>>>(n, a, b, c);
+    }
+    static void histogram(Index n, unsigned char const* bytes, unsigned* bins) {
+        histogramKernel<<<n / Histogram::share, 256, 0, rawStream()>>>(bytes, bins);
+    }
+    static void gravity(int n, Body const* bodies, Pull* pulls) {
+        gravityKernel<<<n / 256, 256, 0, rawStream()>>>(n, bodies, pulls);
+    }
 
     /// A call of CUB whose scratch memory is allocated beforehand.
     template <class Call>
@@ -168,19 +193,24 @@ struct InCuda {
     }
 
     static std::vector<Run> reduce(int n, double const* in, double* result) {
-        return withScratch([=](void* scratch, std::size_t& bytes) { cub::DeviceReduce::Sum(scratch, bytes, in, result, n, rawStream()); });
+        return withScratch([=](void* scratch, std::size_t& bytes) {
+            cub::DeviceReduce::Sum(scratch, bytes, in, result, n, rawStream());
+        });
     }
 
     static std::vector<Run> scan(int n, unsigned const* in, unsigned* out) {
-        return withScratch([=](void* scratch, std::size_t& bytes) { cub::DeviceScan::InclusiveSum(scratch, bytes, in, out, n, rawStream()); });
+        return withScratch([=](void* scratch, std::size_t& bytes) {
+            cub::DeviceScan::InclusiveSum(scratch, bytes, in, out, n, rawStream());
+        });
     }
 
     static std::vector<Run> sort(int n, unsigned* keys) {
-        return withScratch([=, spare = ferry::allocate<unsigned>(ferry::Device<ferry::Cuda>{}, n)](void* scratch, std::size_t& bytes) {
-            cub::DoubleBuffer<unsigned> both(keys, spare.data()); // four passes end where they began
-            cub::DeviceRadixSort::SortKeys(scratch, bytes, both, n, 0, 32, rawStream());
-            wait();
-        });
+        return withScratch(
+            [=, spare = ferry::allocate<unsigned>(ferry::Device<ferry::Cuda>{}, n)](void* scratch, std::size_t& bytes) {
+                cub::DoubleBuffer<unsigned> both(keys, spare.data()); // four passes end where they began
+                cub::DeviceRadixSort::SortKeys(scratch, bytes, both, n, 0, 32, rawStream());
+                wait();
+            });
     }
 };
 

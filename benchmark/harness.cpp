@@ -35,8 +35,8 @@ public:
             }
             double const ratio = run.counters.at("ratio");
             double const target = run.counters.at("target");
-            std::printf("| %s | %s | %.4g | %.4g | %.2f | ", name, run.report_label.c_str(), run.counters.at("ferry").value,
-                        run.counters.at("baseline").value, ratio);
+            std::printf("| %s | %s | %.4g | %.4g | %.2f | ", name, run.report_label.c_str(),
+                        run.counters.at("ferry").value, run.counters.at("baseline").value, ratio);
             target == 0 ? std::puts("|") : std::printf("%.2f%s |\n", target, ratio < target ? " **missed**" : "");
             (void)std::fflush(stdout);
         }
@@ -75,7 +75,9 @@ void Row::measure(Contest const& contest) {
     double const own = medians.back();
     double const best = *std::min_element(medians.begin(), medians.end() - 1);
     auto const inUnit = [&](double seconds) {
-        return unit == "us" ? seconds / contest.amount * 1e6 : unit == "ms" ? seconds / contest.amount * 1e3 : contest.amount / seconds / 1e9;
+        return unit == "us"   ? seconds / contest.amount * 1e6
+               : unit == "ms" ? seconds / contest.amount * 1e3
+                              : contest.amount / seconds / 1e9;
     };
     ferry = inUnit(own);
     baseline = inUnit(best);
@@ -90,7 +92,8 @@ void add(std::string const& name, std::string const& unit, double target, std::f
         for ([[maybe_unused]] auto const once : state) {
             try {
                 body(row);
-                state.counters = {{"ferry", row.ferry}, {"baseline", row.baseline}, {"ratio", row.ratio}, {"target", target}};
+                state.counters = {
+                    {"ferry", row.ferry}, {"baseline", row.baseline}, {"ratio", row.ratio}, {"target", target}};
             } catch (std::exception const& error) {
                 failed = true;
                 state.SetLabel(error.what());
@@ -107,7 +110,8 @@ int main(int argc, char** argv) {
     for (int i = 0; i < argc; ++i) {
         std::string const word = argv[i];
         bool const valued = (word == "--json" || word == "--filter") && i + 1 < argc;
-        words.push_back(valued ? (word == "--json" ? "--benchmark_out=" : "--benchmark_filter=") + std::string(argv[++i]) : word);
+        words.push_back(
+            valued ? (word == "--json" ? "--benchmark_out=" : "--benchmark_filter=") + std::string(argv[++i]) : word);
     }
     std::vector<char*> arguments;
     arguments.reserve(words.size());
@@ -115,7 +119,8 @@ int main(int argc, char** argv) {
         arguments.push_back(word.data());
     }
     int count = static_cast<int>(arguments.size());
-    benchmark::Initialize(&count, arguments.data(), [] { std::puts("usage: ferry_benchmark [--filter REGEX] [--json FILE]"); });
+    benchmark::Initialize(&count, arguments.data(),
+                          [] { std::puts("usage: ferry_benchmark [--filter REGEX] [--json FILE]"); });
     if (benchmark::ReportUnrecognizedArguments(count, arguments.data())) {
         return 2;
     }

@@ -19,12 +19,17 @@ enum class Stream { copy, mul, add, triad };
 
 template <Stream Kind, class T>
 FERRY_FN T streamed(T const* b, T const* c, Index i) {
-    return Kind == Stream::copy ? b[i] : Kind == Stream::mul ? 3 * b[i] : Kind == Stream::add ? b[i] + c[i] : static_cast<T>(b[i] + 3 * c[i]);
+    return Kind == Stream::copy  ? b[i]
+           : Kind == Stream::mul ? 3 * b[i]
+           : Kind == Stream::add ? b[i] + c[i]
+                                 : static_cast<T>(b[i] + 3 * c[i]);
 }
 
 template <Stream Kind, class T>
 struct Streaming {
-    FERRY_FN void operator()(Index i, Span<T> a, Span<T const> b, Span<T const> c) const { a[i] = streamed<Kind>(b.data(), c.data(), i); }
+    FERRY_FN void operator()(Index i, Span<T> a, Span<T const> b, Span<T const> c) const {
+        a[i] = streamed<Kind>(b.data(), c.data(), i);
+    }
 };
 
 struct Dot {
@@ -41,7 +46,8 @@ struct FivePoints {
 struct SevenPoints {
     FERRY_FN void operator()(Vec<3> at, Span<double, 3> out, Span<double const, 3> in) const {
         auto const [i, j, k] = at + 1;
-        out(i, j, k) = 0.125 * (in(i, j, k) + in(i - 1, j, k) + in(i + 1, j, k) + in(i, j - 1, k) + in(i, j + 1, k) + in(i, j, k - 1) + in(i, j, k + 1));
+        out(i, j, k) = 0.125 * (in(i, j, k) + in(i - 1, j, k) + in(i + 1, j, k) + in(i, j - 1, k) + in(i, j + 1, k) +
+                                in(i, j, k - 1) + in(i, j, k + 1));
     }
 };
 
@@ -49,13 +55,16 @@ template <class T>
 struct Scramble {
     FERRY_FN void operator()(Index i, Span<T> values, unsigned seed) const {
         std::uint32_t const bits = ferry::Philox(seed, i).bits();
-        values[i] = std::is_floating_point_v<T> ? static_cast<T>(static_cast<float>(bits >> 8U) * 0x1p-24F) : static_cast<T>(bits);
+        values[i] = std::is_floating_point_v<T> ? static_cast<T>(static_cast<float>(bits >> 8U) * 0x1p-24F)
+                                                : static_cast<T>(bits);
     }
 };
 
 template <class T>
 struct Weighted {
-    FERRY_FN double operator()(Index i, Span<T const> values) const { return static_cast<double>(values[i]) * static_cast<double>(i % 7 + i * 8 / values.size()); }
+    FERRY_FN double operator()(Index i, Span<T const> values) const {
+        return static_cast<double>(values[i]) * static_cast<double>(i % 7 + i * 8 / values.size());
+    }
 };
 
 /// A queue, and what rows do with it.
@@ -80,7 +89,9 @@ struct Bench {
     template <class T>
     Contest writing(ferry::DeviceBuffer<T, 1, Acc> const& out, Contest contest) const {
         contest.reset = [=, *this] { ferry::fill(queue, out, 0), queue.wait(); };
-        contest.digest = [=, *this] { return ferry::transformReduce(queue, out.extent(), 0.0, ferry::Plus{}, Weighted<T>{}, ferry::readOnly(out)); };
+        contest.digest = [=, *this] {
+            return ferry::transformReduce(queue, out.extent(), 0.0, ferry::Plus{}, Weighted<T>{}, ferry::readOnly(out));
+        };
         return contest;
     }
 
@@ -118,7 +129,8 @@ struct Kernels {
             auto const a = on.template random<T>(length);
             auto const b = on.template random<T>(length, 2);
             auto const c = on.template random<T>(length, 3);
-            contest(a, 1.0 * arrays * sizeof(T) * length, [&] { ferry::forEach(on.queue, length, Streaming<Kind, T>{}, a, b, c); },
+            contest(a, 1.0 * arrays * sizeof(T) * length,
+                    [&] { ferry::forEach(on.queue, length, Streaming<Kind, T>{}, a, b, c); },
                     {[&] { Hand::template stream<Kind>(length, a.data(), b.data(), c.data()); }});
         });
     }
@@ -133,7 +145,11 @@ struct Kernels {
             auto const a = on.template random<double>(length);
             auto const b = on.template random<double>(length, 2);
             auto const sum = on.template random<double>(2);
-            contest(sum, 16.0 * length, [&] { ferry::transformReduce(on.queue, sum.subView(1, 1), length, 0.0, ferry::Plus{}, Dot{}, ferry::readOnly(a), ferry::readOnly(b)); },
+            contest(sum, 16.0 * length,
+                    [&] {
+                        ferry::transformReduce(on.queue, sum.subView(1, 1), length, 0.0, ferry::Plus{}, Dot{},
+                                               ferry::readOnly(a), ferry::readOnly(b));
+                    },
                     {[&] { Hand::dot(length, a.data(), b.data(), sum.data() + 1); }});
         });
     }
@@ -143,21 +159,32 @@ struct Kernels {
             constexpr Index n = 8192;
             auto const in = on.template random<double>(n * n);
             auto const out = on.template random<double>(n * n);
-            contest(out, 16.0 * n * n, [&] { ferry::forEach(on.queue, Vec{n - 2, n - 2}, FivePoints{}, out.reshape(Vec{n, n}), in.reshape(Vec{n, n})); },
-                    Hand::fivePoints(n, out.data(), in.data()));
+            contest(
+                out, 16.0 * n * n,
+                [&] {
+                    ferry::forEach(on.queue, Vec{n - 2, n - 2}, FivePoints{}, out.reshape(Vec{n, n}),
+                                   in.reshape(Vec{n, n}));
+                },
+                Hand::fivePoints(n, out.data(), in.data()));
         });
         row("7-point stencil", "GB/s", 0.95, [](Bench<Acc> const& on, auto const& contest) {
             constexpr Vec<3> n = Vec<3>::all(512);
             auto const in = on.template random<double>(n.product());
             auto const out = on.template random<double>(n.product());
-            contest(out, 16.0 * 512 * 512 * 512, [&] { ferry::forEach(on.queue, n - 2, SevenPoints{}, out.reshape(n), in.reshape(n)); },
-                    Hand::sevenPoints(n[0], out.data(), in.data()));
+            contest(
+                out, 16.0 * 512 * 512 * 512,
+                [&] { ferry::forEach(on.queue, n - 2, SevenPoints{}, out.reshape(n), in.reshape(n)); },
+                Hand::sevenPoints(n[0], out.data(), in.data()));
         });
         row("transpose", "GB/s", 0.97, [](Bench<Acc> const& on, auto const& contest) {
             constexpr Index n = 8192;
             auto const in = on.template random<float>(n * n);
             auto const out = on.template random<float>(n * n);
-            contest(out, 8.0 * n * n, [&] { ferry::launch(on.queue, Vec{n, n} / 32, Transpose{}, in.reshape(Vec{n, n}), out.reshape(Vec{n, n})); },
+            contest(out, 8.0 * n * n,
+                    [&] {
+                        ferry::launch(on.queue, Vec{n, n} / 32, Transpose{}, in.reshape(Vec{n, n}),
+                                      out.reshape(Vec{n, n}));
+                    },
                     {[&] { Hand::transpose(n, out.data(), in.data()); }});
         });
     }
@@ -169,13 +196,18 @@ struct Kernels {
             auto const b = on.template random<float>(n * n, 2);
             auto const c = on.template random<float>(n * n);
             Vec const square{n, n};
-            contest(c, 2.0 * n * n * n, [&] { ferry::launch(on.queue, square / 64, MatrixProduct{}, a.reshape(square), b.reshape(square), c.reshape(square)); },
+            contest(c, 2.0 * n * n * n,
+                    [&] {
+                        ferry::launch(on.queue, square / 64, MatrixProduct{}, a.reshape(square), b.reshape(square),
+                                      c.reshape(square));
+                    },
                     {[&] { Hand::matrixProduct(n, a.data(), b.data(), c.data()); }});
         });
         row("histogram", "GB/s", 0.97, [](Bench<Acc> const& on, auto const& contest) {
             auto const bytes = on.template random<unsigned char>(2 * length);
             auto const bins = on.template random<unsigned>(256);
-            contest(bins, 2.0 * length, [&] { ferry::launch(on.queue, bytes.size() / Histogram::share, Histogram{}, bytes, bins); },
+            contest(bins, 2.0 * length,
+                    [&] { ferry::launch(on.queue, bytes.size() / Histogram::share, Histogram{}, bytes, bins); },
                     {[&] { Hand::histogram(bytes.size(), bytes.data(), bins.data()); }});
         });
         row("n-body", "GFLOP/s", 0.97, [](Bench<Acc> const& on, auto const& contest) {
@@ -193,17 +225,22 @@ struct Kernels {
         row("reduce", "GB/s", 0.97, [](Bench<Acc> const& on, auto const& contest) {
             auto const in = on.template random<double>(length);
             auto const sum = on.template random<double>(2);
-            contest(sum, 8.0 * length, [&] { ferry::reduce(on.queue, sum.subView(1, 1), in, 0.0); }, Hand::reduce(length, in.data(), sum.data() + 1));
+            contest(
+                sum, 8.0 * length, [&] { ferry::reduce(on.queue, sum.subView(1, 1), in, 0.0); },
+                Hand::reduce(length, in.data(), sum.data() + 1));
         });
         row("scan", "GB/s", 0.97, [](Bench<Acc> const& on, auto const& contest) {
             auto const in = on.template random<unsigned>(length);
             auto const out = on.template random<unsigned>(length);
-            contest(out, 8.0 * length, [&] { ferry::inclusiveScan(on.queue, out, in); }, Hand::scan(length, in.data(), out.data()));
+            contest(
+                out, 8.0 * length, [&] { ferry::inclusiveScan(on.queue, out, in); },
+                Hand::scan(length, in.data(), out.data()));
         });
         add(std::string(Acc::name) + " sort", "ms", gpu ? 0.97 : 0.95, [](Row& result) {
             Bench<Acc> const on;
             auto const keys = on.template random<unsigned>(gpu ? length / 2 : length / 16);
-            Contest contest = on.writing(keys, {[&] { ferry::sort(on.queue, keys), on.queue.wait(); }, Hand::sort(keys.size(), keys.data())});
+            Contest contest = on.writing(
+                keys, {[&] { ferry::sort(on.queue, keys), on.queue.wait(); }, Hand::sort(keys.size(), keys.data())});
             contest.reset = [&] { on.template scramble<unsigned>(keys); };
             contest.resetsEachRun = true;
             contest.rounds = 7;
@@ -213,8 +250,10 @@ struct Kernels {
             Bench<Acc> const on;
             auto const in = on.template random<double>(length);
             auto const sum = on.template random<double>(2);
-            result.measure(on.writing(sum, {on.timed([&] { ferry::reduce(on.queue, sum.subView(1, 1), in, 0.0, ferry::reproducible()); }),
-                                            {on.timed([&] { ferry::reduce(on.queue, sum.subView(1, 1), in, 0.0); })}, 8.0 * length * on.batch}));
+            result.measure(on.writing(
+                sum, {on.timed([&] { ferry::reduce(on.queue, sum.subView(1, 1), in, 0.0, ferry::reproducible()); }),
+                      {on.timed([&] { ferry::reduce(on.queue, sum.subView(1, 1), in, 0.0); })},
+                      8.0 * length * on.batch}));
         });
     }
 

@@ -22,7 +22,8 @@ struct MultiplyRows {
 
 template <class Acc>
 int run(Index size) {
-    ferry::Context const context{ferry::devices<Acc>(), ferry::devices<ferry::Serial>(), ferry::devices<ferry::Checked>()};
+    ferry::Context const context{ferry::devices<Acc>(), ferry::devices<ferry::Serial>(),
+                                 ferry::devices<ferry::Checked>()};
     std::vector<Index> values(static_cast<std::size_t>(size), 1);
     std::vector<Index> expected = values;
     auto const vector = context.adopt(ferry::borrow(values, "vector"));
@@ -35,7 +36,8 @@ int run(Index size) {
             auto const part = context.allocate<Index>(size * (std::ssize(parts) + 1) / context.size() - first, "part");
             parts.emplace_back(first, part);
             multiplications.emplace_back([=, queue = example::announce(device)] {
-                ferry::forEach(queue, part.extent(), MultiplyRows{}, ferry::overwrite(part), ferry::readOnly(vector), first);
+                ferry::forEach(queue, part.extent(), MultiplyRows{}, ferry::overwrite(part), ferry::readOnly(vector),
+                               first);
             });
         }
     };
@@ -65,6 +67,7 @@ int run(Index size) {
 
 int main(int argc, char** argv) {
     Index size = 2000;
-    return example::main(argc, argv, "Splits a problem over the devices of an accelerator, the CPU and those of Checked.",
+    return example::main(argc, argv,
+                         "Splits a problem over the devices of an accelerator, the CPU and those of Checked.",
                          {{"--size", "rows", &size, 1, 100'000}}, [&](auto acc) { return run<decltype(acc)>(size); });
 }

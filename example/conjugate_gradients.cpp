@@ -13,7 +13,9 @@ struct Matrix {
     Indices columns;
     Values values;
 
-    auto kernelArgument(auto convert) const { return Matrix<Span<Index const>, Span<double const>>{convert(starts), convert(columns), convert(values)}; }
+    auto kernelArgument(auto convert) const {
+        return Matrix<Span<Index const>, Span<double const>>{convert(starts), convert(columns), convert(values)};
+    }
 };
 
 struct Multiply {
@@ -36,7 +38,8 @@ struct Update {
     double sign;
     bool scalesTarget;
 
-    FERRY_FN void operator()(Index i, Span<double> target, Span<double const> other, Span<double const> top, Span<double const> bottom) const {
+    FERRY_FN void operator()(Index i, Span<double> target, Span<double const> other, Span<double const> top,
+                             Span<double const> bottom) const {
         double const factor = bottom[0] != 0 ? sign * top[0] / bottom[0] : 0; // zero once it has converged exactly
         target[i] = scalesTarget ? other[i] + factor * target[i] : target[i] + factor * other[i];
     }
@@ -78,7 +81,8 @@ int run(Index n) {
     }
 
     Matrix<ferry::DeviceBuffer<Index const, 1, Acc>, ferry::DeviceBuffer<double const, 1, Acc>> const matrix{
-        ferry::makeAvailable(queue, onHost.starts), ferry::makeAvailable(queue, onHost.columns), ferry::makeAvailable(queue, onHost.values)};
+        ferry::makeAvailable(queue, onHost.starts), ferry::makeAvailable(queue, onHost.columns),
+        ferry::makeAvailable(queue, onHost.values)};
     auto const x = ferry::makeAvailable(queue, solution);
     auto const r = ferry::makeAvailable(queue, residual);
     auto const p = ferry::allocate<double>(queue, size, "direction");
@@ -87,7 +91,9 @@ int run(Index n) {
     auto const rr = scalars.subView(0, 1);
     auto const pq = scalars.subView(1, 1);
     auto const next = scalars.subView(2, 1);
-    auto const dot = [&](auto const& into, auto const& a, auto const& b) { ferry::transformReduce(queue, into, size, 0.0, ferry::Plus{}, Product{}, a, b); };
+    auto const dot = [&](auto const& into, auto const& a, auto const& b) {
+        ferry::transformReduce(queue, into, size, 0.0, ferry::Plus{}, Product{}, a, b);
+    };
     ferry::memcpy(queue, p, r);
     dot(rr, r, r);
 
@@ -118,12 +124,13 @@ int run(Index n) {
     for (std::size_t i = 0; i < exact.size(); ++i) {
         right = right && std::abs(solution[i] - exact[i]) < 1e-6;
     }
-    std::printf("%lld unknowns, %lld iterations, residual %.1e\n", static_cast<long long>(size), static_cast<long long>(iterations), std::sqrt(squared[0]));
+    std::printf("%lld unknowns, %lld iterations, residual %.1e\n", static_cast<long long>(size),
+                static_cast<long long>(iterations), std::sqrt(squared[0]));
     return example::verdict(right);
 }
 
 int main(int argc, char** argv) {
     Index n = 24;
-    return example::main(argc, argv, "Solves a 3-D Poisson problem by conjugate gradients.", {{"--size", "points a side", &n, 1, 500}},
-                         [&](auto acc) { return run<decltype(acc)>(n); });
+    return example::main(argc, argv, "Solves a 3-D Poisson problem by conjugate gradients.",
+                         {{"--size", "points a side", &n, 1, 500}}, [&](auto acc) { return run<decltype(acc)>(n); });
 }

@@ -7,10 +7,10 @@ int list() {
         std::printf("%s: no device\n", Acc::name.data());
     }
     for (auto const& device : ferry::devices<Acc>()) {
-        ferry::DeviceProperties const& facts = device.properties();
-        std::printf("%s %d: %s\n    driver %s, %zu MiB, %d processors; a block has up to %d items and %zu KiB shared\n", Acc::name.data(),
-                    device.index(), facts.name.c_str(), facts.driverVersion.c_str(), facts.memoryBytes >> 20U, facts.processors,
-                    facts.maxItems, facts.maxSharedBytes >> 10U);
+        ferry::DeviceProperties const facts = device.properties();
+        std::printf("%s %d: %s\n    driver %s, %zu MiB, %d processors; a block has up to %d items and %zu KiB shared\n",
+                    Acc::name.data(), device.index(), facts.name.c_str(), facts.driverVersion.c_str(),
+                    facts.memoryBytes >> 20U, facts.processors, facts.maxItems, facts.maxSharedBytes >> 10U);
     }
     return 0;
 }

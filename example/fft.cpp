@@ -78,9 +78,13 @@ bool transformBatch(std::vector<ferry::Queue<Acc>> const& queues, Vec<2> extent)
     };
     auto const pipeline = [&] {
         ferry::fork(queues[0], queues);
-        eachQuarter([&](auto const& queue, Vec<2> at, Vec<2> part) { ferry::forEach(queue, part, Produce{}, data.subView(at, part), at[0], ferry::readOnly(round)); });
+        eachQuarter([&](auto const& queue, Vec<2> at, Vec<2> part) {
+            ferry::forEach(queue, part, Produce{}, data.subView(at, part), at[0], ferry::readOnly(round));
+        });
         fft<Acc>(queues, data);
-        eachQuarter([&](auto const& queue, Vec<2> at, Vec<2> part) { ferry::memcpy(queue, result.subView(at, part), data.subView(at, part)); });
+        eachQuarter([&](auto const& queue, Vec<2> at, Vec<2> part) {
+            ferry::memcpy(queue, result.subView(at, part), data.subView(at, part));
+        });
         ferry::join(queues[0], queues);
     };
     auto const graph = ferry::capture(queues[0], pipeline);
@@ -90,8 +94,8 @@ bool transformBatch(std::vector<ferry::Queue<Acc>> const& queues, Vec<2> extent)
         number == 0 ? pipeline() : ferry::replay(queues[0], graph);
         queues[0].wait();
         double const error = errorAgainstDft(result, number);
-        std::printf("%lld transforms of length %lld, %s: error %.1e\n", static_cast<long long>(extent[0]), static_cast<long long>(extent[1]),
-                    number == 0 ? "directly" : "replayed", error);
+        std::printf("%lld transforms of length %lld, %s: error %.1e\n", static_cast<long long>(extent[0]),
+                    static_cast<long long>(extent[1]), number == 0 ? "directly" : "replayed", error);
         right = right && error < 1e-11 * static_cast<double>(extent[1]);
     }
     return right;
@@ -100,10 +104,12 @@ bool transformBatch(std::vector<ferry::Queue<Acc>> const& queues, Vec<2> extent)
 int main(int argc, char** argv) {
     Index power = 8;
     Index batch = 10;
-    return example::main(argc, argv, "Runs FFTs between four queues, directly and as a graph, and checks them against a DFT.",
-                         {{"--power", "the length is 2 to this power", &power, 1, 12}, {"--batch", "transforms", &batch, 1, 1'000'000}},
-                         [&]<class Acc>(Acc /*acc*/) {
-                             std::vector<ferry::Queue<Acc>> const queues{example::announce<Acc>(), {}, {}, {}};
-                             return example::verdict(transformBatch(queues, {batch, Index{1} << power}) && transformBatch(queues, {70'000, 8}));
-                         });
+    return example::main(
+        argc, argv, "Runs FFTs between four queues, directly and as a graph, and checks them against a DFT.",
+        {{"--power", "the length is 2 to this power", &power, 1, 12}, {"--batch", "transforms", &batch, 1, 1'000'000}},
+        [&]<class Acc>(Acc /*acc*/) {
+            std::vector<ferry::Queue<Acc>> const queues{example::announce<Acc>(), {}, {}, {}};
+            return example::verdict(transformBatch(queues, {batch, Index{1} << power}) &&
+                                    transformBatch(queues, {70'000, 8}));
+        });
 }

@@ -1,4 +1,5 @@
-// The heat equation on the unit square, its rows shared out among MPI ranks. Halos travel while the interior is computed.
+// The heat equation on the unit square, its rows shared out among MPI ranks. Halos travel while the interior is
+// computed.
 #include "ppm.hpp"
 #include "support.hpp"
 
@@ -15,8 +16,8 @@ constexpr double courant = 0.2; // dt / h^2
 double analytic(Index row, Index column, Index n, Index step) {
     double const k = ferry::math::pi<double> / static_cast<double>(n + 1);
     auto const mode = [&](double a, double b) {
-        return std::exp(-(a * a + b * b) * k * k * courant * static_cast<double>(step)) * std::sin(a * k * static_cast<double>(row)) *
-               std::sin(b * k * static_cast<double>(column));
+        return std::exp(-(a * a + b * b) * k * k * courant * static_cast<double>(step)) *
+               std::sin(a * k * static_cast<double>(row)) * std::sin(b * k * static_cast<double>(column));
     };
     return mode(1, 1) + mode(2, 3) / 2;
 }
@@ -31,7 +32,8 @@ struct Diffuse {
 
 /// Returns the whole field, without its top and bottom boundary, on every rank.
 template <class Acc>
-std::vector<double> solve(ferry::Device<Acc> const& device, mpi::Communicator const& ranks, Index n, Index steps, bool speaks) {
+std::vector<double> solve(ferry::Device<Acc> const& device, mpi::Communicator const& ranks, Index n, Index steps,
+                          bool speaks) {
     ferry::Queue<Acc> const compute{device};
     ferry::Queue<Acc> const halo{device};
     Index const width = n + 2;
@@ -49,7 +51,8 @@ std::vector<double> solve(ferry::Device<Acc> const& device, mpi::Communicator co
     ferry::memcpy(compute, now, initial);
     ferry::memcpy(compute, next, initial);
     auto const diffuse = [&](ferry::Queue<Acc> const& queue, Index row, Index count) {
-        ferry::forEach(queue, Vec{count, n}, Diffuse{}, next.subView({row, 0}, {count, width}), ferry::readOnly(now.subView({row - 1, 0}, {count + 2, width})));
+        ferry::forEach(queue, Vec{count, n}, Diffuse{}, next.subView({row, 0}, {count, width}),
+                       ferry::readOnly(now.subView({row - 1, 0}, {count + 2, width})));
     };
     for (Index step = 1; step <= steps; ++step) {
         // [halo]
@@ -63,11 +66,15 @@ std::vector<double> solve(ferry::Device<Acc> const& device, mpi::Communicator co
         // [halo]
         std::swap(now, next);
         if (speaks && step * 10 / steps != (step - 1) * 10 / steps) {
-            ferry::hostTask(compute, [=] { std::printf("step %lld of %lld\n", static_cast<long long>(step), static_cast<long long>(steps)), (void)std::fflush(stdout); });
+            ferry::hostTask(compute, [=] {
+                std::printf("step %lld of %lld\n", static_cast<long long>(step), static_cast<long long>(steps)),
+                    (void)std::fflush(stdout);
+            });
         }
     }
     std::vector<double> field(static_cast<std::size_t>(n * width));
-    ferry::memcpy(compute, ferry::view(field.data(), Vec{n, width}).subView({first, 0}, {rows, width}), now.subView({1, 0}, {rows, width}));
+    ferry::memcpy(compute, ferry::view(field.data(), Vec{n, width}).subView({first, 0}, {rows, width}),
+                  now.subView({1, 0}, {rows, width}));
     mpi::allReduce(compute, ranks, field, field);
     compute.wait();
     return field;
@@ -92,11 +99,15 @@ int run(Index n, Index steps, std::string const& output) {
     example::Picture picture{{n, n + 2}, {}};
     for (Index cell = 0; cell < std::ssize(field); ++cell) {
         double const value = field[static_cast<std::size_t>(cell)];
-        close = close && std::abs(value - analytic(cell / (n + 2) + 1, cell % (n + 2), n, steps)) < 4 / static_cast<double>(n * n);
-        auto const channel = [&](double from) { return static_cast<unsigned char>(255 * ferry::math::clamp(2.5 * value - from, 0, 1)); };
+        close = close && std::abs(value - analytic(cell / (n + 2) + 1, cell % (n + 2), n, steps)) <
+                             4 / static_cast<double>(n * n);
+        auto const channel = [&](double from) {
+            return static_cast<unsigned char>(255 * ferry::math::clamp(2.5 * value - from, 0, 1));
+        };
         picture.pixels.push_back({channel(0), channel(1), channel(2), 0});
     }
-    std::printf("%s the analytic solution, and on %d ranks %s on one\n", close ? "close to" : "far from", world.size(), same ? "the same as" : "not as");
+    std::printf("%s the analytic solution, and on %d ranks %s on one\n", close ? "close to" : "far from", world.size(),
+                same ? "the same as" : "not as");
     example::writePpm(output, picture);
     return example::verdict(close && same);
 }
@@ -107,10 +118,12 @@ int main(int argc, char** argv) {
     Index n = 128;
     Index steps = 200;
     std::string output = "heat.ppm";
-    int const status = example::main(
-        argc, argv, "Solves the heat equation, alone or under mpirun, and writes a picture.",
-        {{"--size", "points a side", &n, 8, 16'000}, {"--steps", "steps", &steps}, {.name = "--output", .help = "the PPM file to write", .text = &output}},
-        [&](auto acc) { return run<decltype(acc)>(n, steps, output); });
+    int const status =
+        example::main(argc, argv, "Solves the heat equation, alone or under mpirun, and writes a picture.",
+                      {{"--size", "points a side", &n, 8, 16'000},
+                       {"--steps", "steps", &steps},
+                       {.name = "--output", .help = "the PPM file to write", .text = &output}},
+                      [&](auto acc) { return run<decltype(acc)>(n, steps, output); });
     MPI_Finalize();
     return status;
 }

@@ -14,7 +14,8 @@ int run(ferry::Index size) {
         ++expected[byte];
     }
     auto const deviceBins = ferry::makeAvailable(queue, bins);
-    ferry::launch(queue, ferry::ceilDiv(size, Histogram::share), Histogram{}, ferry::makeAvailable(queue, std::move(bytes)), deviceBins);
+    ferry::launch(queue, ferry::ceilDiv(size, Histogram::share), Histogram{},
+                  ferry::makeAvailable(queue, std::move(bytes)), deviceBins);
     ferry::makeAvailable(queue, bins, deviceBins);
     queue.wait();
     std::printf("%u bytes are 0, and %u are 255\n", bins.front(), bins.back());
@@ -23,5 +24,6 @@ int run(ferry::Index size) {
 
 int main(int argc, char** argv) {
     ferry::Index size = 3'000'000;
-    return example::main(argc, argv, "Counts random bytes.", {{"--size", "bytes", &size}}, [&](auto acc) { return run<decltype(acc)>(size); });
+    return example::main(argc, argv, "Counts random bytes.", {{"--size", "bytes", &size}},
+                         [&](auto acc) { return run<decltype(acc)>(size); });
 }

@@ -41,7 +41,9 @@ double energyOf(std::vector<Body> const& bodies, std::vector<Pull> const& veloci
         Pull const v = velocities[i];
         energy += a.mass * (v.x * v.x + v.y * v.y + v.z * v.z) / 2;
         for (Body const b : std::span(bodies).first(i)) {
-            energy -= a.mass * b.mass / std::sqrt((a.x - b.x) * (a.x - b.x) + (a.y - b.y) * (a.y - b.y) + (a.z - b.z) * (a.z - b.z) + Gravity::softening);
+            energy -= a.mass * b.mass /
+                      std::sqrt((a.x - b.x) * (a.x - b.x) + (a.y - b.y) * (a.y - b.y) + (a.z - b.z) * (a.z - b.z) +
+                                Gravity::softening);
         }
     }
     return energy;
@@ -59,10 +61,12 @@ int run(Index count, Index steps) {
     }
     double const before = energyOf(bodies, velocities);
 
-    State<Acc> const state{ferry::makeAvailable(queue, bodies), ferry::makeAvailable(queue, velocities), ferry::allocate<Pull>(queue, count, "pulls")};
+    State<Acc> const state{ferry::makeAvailable(queue, bodies), ferry::makeAvailable(queue, velocities),
+                           ferry::allocate<Pull>(queue, count, "pulls")};
     for (Index step = 0; step <= steps; ++step) {
         ferry::launch(queue, ferry::ceilDiv(count, Gravity::tile), Gravity{}, state.bodies, state.pulls);
-        ferry::forEach(queue, count, KickAndDrift{}, state, step == 0 || step == steps ? dt / 2 : dt, step == steps ? 0 : dt);
+        ferry::forEach(queue, count, KickAndDrift{}, state, step == 0 || step == steps ? dt / 2 : dt,
+                       step == steps ? 0 : dt);
     }
     ferry::makeAvailable(queue, bodies, state.bodies);
     ferry::makeAvailable(queue, velocities, state.velocities);
@@ -78,5 +82,6 @@ int main(int argc, char** argv) {
     Index count = 1000;
     Index steps = 100;
     return example::main(argc, argv, "Lets a cloud of bodies collapse, and checks its energy.",
-                         {{"--bodies", "bodies", &count, 2, 1'000'000}, {"--steps", "steps", &steps}}, [&](auto acc) { return run<decltype(acc)>(count, steps); });
+                         {{"--bodies", "bodies", &count, 2, 1'000'000}, {"--steps", "steps", &steps}},
+                         [&](auto acc) { return run<decltype(acc)>(count, steps); });
 }

@@ -14,6 +14,7 @@ int run() {
 }
 
 int main(int argc, char** argv) {
-    return example::main<ferry::LinkedAccelerators>(argc, argv, "Chooses at run time among kernels from several compilers.", {},
+    return example::main<ferry::LinkedAccelerators>(argc, argv,
+                                                    "Chooses at run time among kernels from several compilers.", {},
                                                     [](auto acc) { return run<decltype(acc)>(); });
 }

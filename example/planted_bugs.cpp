@@ -36,7 +36,8 @@ void readsFreshMemory(Queue const& queue) {
 
 // "forEach 'Increment' at ... wrote past the end of 'short' on checked:0, at byte 400 of 400"
 void runsOneTooFar(Queue const& queue) {
-    ferry::forEach(queue, 101, Increment{}, ferry::allocate<int>(queue, 100, "short"), ferry::makeAvailable(queue, std::vector<int>(101)));
+    ferry::forEach(queue, 101, Increment{}, ferry::allocate<int>(queue, 100, "short"),
+                   ferry::makeAvailable(queue, std::vector<int>(101)));
 }
 
 struct SyncsInALoop {
@@ -71,6 +72,7 @@ int run() {
 }
 
 int main(int argc, char** argv) {
-    return example::main<boost::mp11::mp_list<ferry::Checked>>(argc, argv, "Shows what Checked reports for five planted bugs.", {},
-                                                              [](ferry::Checked /*acc*/) { return run(); });
+    return example::main<boost::mp11::mp_list<ferry::Checked>>(argc, argv,
+                                                               "Shows what Checked reports for five planted bugs.", {},
+                                                               [](ferry::Checked /*acc*/) { return run(); });
 }

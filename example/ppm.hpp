@@ -43,8 +43,10 @@ public:
         ferry::Index const white = number("largest value", 1, 65535);
         if (magic == '6' && delimiter_ == '\r') { // a header from Windows, unless the pixels need that byte
             long const here = std::ftell(file_.get());
-            bool const spare = std::fseek(file_.get(), rows * columns * (white > 255 ? 6 : 3), SEEK_CUR) == 0 && std::fgetc(file_.get()) != EOF;
-            if (here >= 0 && (std::fseek(file_.get(), here, SEEK_SET) != 0 || !spare || std::fgetc(file_.get()) != '\n')) {
+            bool const spare = std::fseek(file_.get(), rows * columns * (white > 255 ? 6 : 3), SEEK_CUR) == 0 &&
+                               std::fgetc(file_.get()) != EOF;
+            if (here >= 0 &&
+                (std::fseek(file_.get(), here, SEEK_SET) != 0 || !spare || std::fgetc(file_.get()) != '\n')) {
                 (void)std::fseek(file_.get(), here, SEEK_SET);
             }
         }
@@ -109,7 +111,8 @@ private:
 
 /// Writes beside `path` and then renames, so that a failure leaves no half a picture.
 inline void writePpm(std::string const& path, Picture const& picture) {
-    std::string bytes = "P6\n" + std::to_string(picture.extent[1]) + " " + std::to_string(picture.extent[0]) + "\n255\n";
+    std::string bytes =
+        "P6\n" + std::to_string(picture.extent[1]) + " " + std::to_string(picture.extent[0]) + "\n255\n";
     for (Pixel const& pixel : picture.pixels) {
         bytes.append(reinterpret_cast<char const*>(pixel.channels), 3);
     }

@@ -37,20 +37,24 @@ Picture testCard() {
 
 /// Anticlockwise, into a picture that holds all of it.
 template <class Acc>
-Picture rotated(ferry::Queue<Acc> const& queue, ferry::Image<Pixel, 2, Acc> const& image, Index degrees, Index percent) {
+Picture rotated(ferry::Queue<Acc> const& queue, ferry::Image<Pixel, 2, Acc> const& image, Index degrees,
+                Index percent) {
     double const angle = static_cast<double>(degrees) * ferry::math::pi<double> / 180;
     double const scale = static_cast<double>(percent) / 100;
     auto const side = [&](int d) {
-        double const length = std::abs(std::cos(angle)) * static_cast<double>(image.extent()[d]) + std::abs(std::sin(angle)) * static_cast<double>(image.extent()[1 - d]);
+        double const length = std::abs(std::cos(angle)) * static_cast<double>(image.extent()[d]) +
+                              std::abs(std::sin(angle)) * static_cast<double>(image.extent()[1 - d]);
         return ferry::math::max<Index>(std::llround(scale * length), 1);
     };
     if (side(0) > Picture::longestSide || side(1) > Picture::longestSide) {
-        throw std::runtime_error("the result would be oversized: a side is above " + std::to_string(Picture::longestSide));
+        throw std::runtime_error("the result would be oversized: a side is above " +
+                                 std::to_string(Picture::longestSide));
     }
     Picture result{{side(0), side(1)}, std::vector<Pixel>(static_cast<std::size_t>(side(0) * side(1)))};
     auto const out = ferry::makeAvailable(queue, result.view(), ferry::overwrite);
-    ferry::forEach(queue, out.extent(), Rotate{static_cast<float>(std::cos(angle) / scale), static_cast<float>(std::sin(angle) / scale)}, out,
-                   ferry::sampledAsFloat(image, {ferry::Filter::linear, ferry::Address::border}));
+    ferry::forEach(queue, out.extent(),
+                   Rotate{static_cast<float>(std::cos(angle) / scale), static_cast<float>(std::sin(angle) / scale)},
+                   out, ferry::sampledAsFloat(image, {ferry::Filter::linear, ferry::Address::border}));
     ferry::makeAvailable(queue, result.view(), out);
     queue.wait();
     return result;

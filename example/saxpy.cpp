@@ -2,7 +2,9 @@
 #include "support.hpp"
 
 struct Saxpy {
-    FERRY_FN void operator()(ferry::Index i, float a, ferry::Span<float const> x, ferry::Span<float> y) const { y[i] += a * x[i]; }
+    FERRY_FN void operator()(ferry::Index i, float a, ferry::Span<float const> x, ferry::Span<float> y) const {
+        y[i] += a * x[i];
+    }
 };
 
 template <class Acc>
@@ -24,12 +26,13 @@ int run(ferry::Index size) {
     for (std::size_t i = 0; i < x.size(); ++i) {
         right = right && y[i] == 2 + 2 * x[i];
     }
-    std::printf("y = 2 x + y over %zu floats; bytes copied: %lld\n", x.size(), static_cast<long long>(ferry::counters().bytesCopied));
+    std::printf("y = 2 x + y over %zu floats; bytes copied: %lld\n", x.size(),
+                static_cast<long long>(ferry::counters().bytesCopied));
     return example::verdict(right);
 }
 
 int main(int argc, char** argv) {
     ferry::Index size = 1 << 20;
-    return example::main(argc, argv, "Computes y = 2 x + y, and counts the bytes copied.", {{"--size", "elements", &size}},
-                         [&](auto acc) { return run<decltype(acc)>(size); });
+    return example::main(argc, argv, "Computes y = 2 x + y, and counts the bytes copied.",
+                         {{"--size", "elements", &size}}, [&](auto acc) { return run<decltype(acc)>(size); });
 }

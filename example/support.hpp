@@ -29,8 +29,8 @@ struct Option {
         errno = 0;
         *number = std::strtoll(value, &end, 10);
         if (*value == '\0' || *end != '\0' || errno != 0 || *number < least || *number > most) {
-            throw std::invalid_argument(std::string(name) + " takes a whole number from " + std::to_string(least) + " to " +
-                                        std::to_string(most) + ", not '" + value + "'");
+            throw std::invalid_argument(std::string(name) + " takes a whole number from " + std::to_string(least) +
+                                        " to " + std::to_string(most) + ", not '" + value + "'");
         }
     }
 };
@@ -43,7 +43,8 @@ inline bool parse(int argc, char** argv, char const* purpose, std::vector<Option
             std::printf("%s\n\nusage: %s [OPTION VALUE]...\n", purpose, argv[0]);
             for (Option const& option : options) {
                 std::string const value = option.text != nullptr ? *option.text : std::to_string(*option.number);
-                std::printf("  %-14s %s (default: %s)\n", option.name, option.help, value.empty() ? "none" : value.c_str());
+                std::printf("  %-14s %s (default: %s)\n", option.name, option.help,
+                            value.empty() ? "none" : value.c_str());
             }
             return false;
         }
@@ -78,7 +79,8 @@ ferry::Queue<Acc> announce(ferry::Device<Acc> const& device = {}) {
 /// Parses the command line, and returns `run(Acc{})` for the chosen accelerator. An error is one line on stderr, with
 /// status 2, or 77 where the accelerator has no device.
 template <class List = ferry::EnabledAccelerators, class Run>
-int main(int argc, char** argv, char const* purpose, std::vector<Option> options, Run run, std::string accelerator = "auto") {
+int main(int argc, char** argv, char const* purpose, std::vector<Option> options, Run run,
+         std::string accelerator = "auto") {
     std::string known = "auto";
     ferry::forEachAccelerator<List>([&](auto acc) { known.append(", ").append(acc.name); });
     options.push_back({.name = "--accelerator", .help = known.c_str(), .text = &accelerator});

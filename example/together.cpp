@@ -4,7 +4,9 @@
 using ferry::Index;
 
 struct Smooth {
-    FERRY_FN void operator()(Index i, ferry::Span<int> out, ferry::Span<int const> in) const { out[i + 1] = (in[i] + 2 * in[i + 1] + in[i + 2]) / 4; }
+    FERRY_FN void operator()(Index i, ferry::Span<int> out, ferry::Span<int const> in) const {
+        out[i + 1] = (in[i] + 2 * in[i + 1] + in[i + 2]) / 4;
+    }
 };
 
 #ifdef _OPENMP
@@ -65,8 +67,10 @@ int run(Index half, Index steps) {
 int main(int argc, char** argv) {
     Index half = 100'000;
     Index steps = 50;
-    std::string_view const best = ferry::withAccelerator("auto", [](auto acc) { return acc.usesHostMemory ? ferry::Checked::name : acc.name; });
-    return example::main(argc, argv, "Has the CPU and a GPU, or Checked where there is none, work on one problem.",
-                         {{"--size", "cells of each half", &half}, {"--steps", "steps", &steps}},
-                         [&](auto acc) { return run<decltype(acc)>(half, steps); }, std::string(best));
+    std::string_view const best =
+        ferry::withAccelerator("auto", [](auto acc) { return acc.usesHostMemory ? ferry::Checked::name : acc.name; });
+    return example::main(
+        argc, argv, "Has the CPU and a GPU, or Checked where there is none, work on one problem.",
+        {{"--size", "cells of each half", &half}, {"--steps", "steps", &steps}},
+        [&](auto acc) { return run<decltype(acc)>(half, steps); }, std::string(best));
 }

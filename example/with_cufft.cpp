@@ -7,7 +7,8 @@ using Complex = ferry::Complex<float>;
 
 struct Wave {
     FERRY_FN void operator()(ferry::Index i, ferry::Span<Complex> signal) const {
-        signal[i] = ferry::math::polar(1.0F, 2 * ferry::math::pi<float> * static_cast<float>(5 * i % signal.size()) / static_cast<float>(signal.size()));
+        signal[i] = ferry::math::polar(1.0F, 2 * ferry::math::pi<float> * static_cast<float>(5 * i % signal.size()) /
+                                                 static_cast<float>(signal.size()));
     }
 };
 
@@ -61,5 +62,6 @@ int run() {
 }
 
 int main(int argc, char** argv) {
-    return example::main<boost::mp11::mp_list<ferry::Cuda>>(argc, argv, "Finds the frequency of a wave with cuFFT.", {}, [](ferry::Cuda /*acc*/) { return run(); });
+    return example::main<boost::mp11::mp_list<ferry::Cuda>>(argc, argv, "Finds the frequency of a wave with cuFFT.", {},
+                                                            [](ferry::Cuda /*acc*/) { return run(); });
 }

@@ -10,9 +10,9 @@ struct Saxpy {
 int main() {
     std::vector<float> x(1 << 20, 1.0F), y(1 << 20, 2.0F);
     ferry::Queue<ferry::DefaultAccelerator> queue;
-    auto dx = ferry::makeAvailable(queue, x, ferry::readOnly);  // CPU: the same memory. GPU: a copy.
+    auto dx = ferry::makeAvailable(queue, x, ferry::readOnly); // CPU: the same memory. GPU: a copy.
     auto dy = ferry::makeAvailable(queue, y);
     ferry::forEach(queue, dy.extent(), Saxpy{}, 2.0F, dx, dy);
-    ferry::makeAvailable(queue, y, dy);                         // CPU: nothing to do. GPU: copied back.
+    ferry::makeAvailable(queue, y, dy); // CPU: nothing to do. GPU: copied back.
     queue.wait();
 }

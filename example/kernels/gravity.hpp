@@ -21,7 +21,8 @@ struct Gravity {
         Body bodies[tile];
     };
 
-    FERRY_FN void operator()(auto const& block, Shared& shared, ferry::Span<Body const> bodies, ferry::Span<Pull> pulls) const {
+    FERRY_FN void operator()(auto const& block, Shared& shared, ferry::Span<Body const> bodies,
+                             ferry::Span<Pull> pulls) const {
         ferry::Index const first = block.index() * tile;
         auto const bodyOrNothing = [&](ferry::Index i) { return i < bodies.size() ? bodies[i] : Body{}; };
         auto own = ferry::perItem<Body>(block);

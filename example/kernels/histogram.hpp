@@ -12,7 +12,8 @@ struct Histogram {
         unsigned bins[256];
     };
 
-    FERRY_FN void operator()(auto const& block, Shared& shared, ferry::Span<unsigned char const> bytes, ferry::Span<unsigned> bins) const {
+    FERRY_FN void operator()(auto const& block, Shared& shared, ferry::Span<unsigned char const> bytes,
+                             ferry::Span<unsigned> bins) const {
         ferry::Index const first = block.index() * share;
         block.forEachItem([&](ferry::Index bin) { shared.bins[bin] = 0; });
         block.sync();

@@ -16,22 +16,27 @@ struct MatrixProduct {
         float sum[4][4];
     };
 
-    FERRY_FN void operator()(auto const& block, Shared& shared, ferry::Span<float const, 2> a, ferry::Span<float const, 2> b,
-                             ferry::Span<float, 2> c) const {
+    FERRY_FN void operator()(auto const& block, Shared& shared, ferry::Span<float const, 2> a,
+                             ferry::Span<float const, 2> b, ferry::Span<float, 2> c) const {
         ferry::Vec<2> const corner = block.index() * tile;
         auto patch = ferry::perItem<Patch>(block);
-        for (ferry::Index k0 = 0; k0 < a.extent(1); k0 += depth) {
-            ferry::Vec const inA{corner[0], k0};
-            ferry::Vec const inB{k0, corner[1]};
-            if (!c.contains(corner + (tile - 1)) || k0 + depth > a.extent(1)) { // what is not loaded counts as zero
-                block.forEach(ferry::Shape<depth, tile>{}, [&](ferry::Vec<2> i) { shared.a[i[0]][i[1]] = shared.b[i[0]][i[1]] = 0; });
-                block.sync();
-            }
-            block.forEach(ferry::Shape<tile, depth>{}, a.extent() - inA, [&](ferry::Vec<2> i) { shared.a[i[1]][i[0]] = a[inA + i]; });
-            block.forEach(ferry::Shape<depth, tile>{}, b.extent() - inB, [&](ferry::Vec<2> i) { shared.b[i[0]][i[1]] = b[inB + i]; });
+        auto const addSlab = [&](ferry::Index k0, auto const& load) {
+            block.forEach(ferry::Shape<tile, depth>{},
+                          [&](ferry::Vec<2> i) { shared.a[i[1]][i[0]] = load(a, i + ferry::Vec{corner[0], k0}); });
+            block.forEach(ferry::Shape<depth, tile>{},
+                          [&](ferry::Vec<2> i) { shared.b[i[0]][i[1]] = load(b, i + ferry::Vec{k0, corner[1]}); });
             block.sync();
             block.forEachItem([&](ferry::Vec<2> item) { accumulate(patch[item], shared, item * 4); });
             block.sync();
+        };
+        ferry::Index const whole = c.contains(corner + (tile - 1)) ? a.extent(1) / depth * depth : 0;
+        for (ferry::Index k0 = 0; k0 < whole; k0 += depth) {
+            addSlab(k0, [](ferry::Span<float const, 2> const& from, ferry::Vec<2> at) { return from[at]; });
+        }
+        for (ferry::Index k0 = whole; k0 < a.extent(1); k0 += depth) { // at the edges, what lies outside counts as zero
+            addSlab(k0, [](ferry::Span<float const, 2> const& from, ferry::Vec<2> at) {
+                return from.contains(at) ? from[at] : 0;
+            });
         }
         block.forEachItem([&](ferry::Vec<2> item) {
             FERRY_UNROLL

@@ -6,7 +6,9 @@
 #include <dlpack/dlpack.h>
 
 struct Scale {
-    FERRY_FN void operator()(ferry::Vec<2> at, ferry::Span<float, 2> values, float factor) const { values[at] *= factor; }
+    FERRY_FN void operator()(ferry::Vec<2> at, ferry::Span<float, 2> values, float factor) const {
+        values[at] *= factor;
+    }
 };
 
 /// Returns an error message, or nothing.
@@ -36,11 +38,15 @@ std::string scaleOn(PyObject* capsule, DLManagedTensor* tensor, float factor) {
 PyObject* scaleBy(PyObject* /*module*/, PyObject* arguments) {
     PyObject* array = nullptr;
     float factor = 0;
-    PyObject* const capsule = PyArg_ParseTuple(arguments, "Of", &array, &factor) != 0 ? PyObject_CallMethod(array, "__dlpack__", nullptr) : nullptr;
-    auto* const tensor = capsule != nullptr ? static_cast<DLManagedTensor*>(PyCapsule_GetPointer(capsule, "dltensor")) : nullptr;
+    PyObject* const capsule = PyArg_ParseTuple(arguments, "Of", &array, &factor) != 0
+                                  ? PyObject_CallMethod(array, "__dlpack__", nullptr)
+                                  : nullptr;
+    auto* const tensor =
+        capsule != nullptr ? static_cast<DLManagedTensor*>(PyCapsule_GetPointer(capsule, "dltensor")) : nullptr;
     if (tensor != nullptr) {
         bool const onHost = tensor->dl_tensor.device.device_type == kDLCPU;
-        std::string const problem = onHost ? scaleOn<ferry::Serial>(capsule, tensor, factor) : scaleOn<ferry::DefaultAccelerator>(capsule, tensor, factor);
+        std::string const problem = onHost ? scaleOn<ferry::Serial>(capsule, tensor, factor)
+                                           : scaleOn<ferry::DefaultAccelerator>(capsule, tensor, factor);
         if (!problem.empty()) {
             PyErr_SetString(PyExc_ValueError, problem.c_str());
         }
@@ -51,6 +57,7 @@ PyObject* scaleBy(PyObject* /*module*/, PyObject* arguments) {
 
 PyMODINIT_FUNC PyInit_scale() { // NOLINT(readability-identifier-naming)
     static PyMethodDef methods[] = {{"by", scaleBy, METH_VARARGS, "Multiplies a 2-D float32 array in place."}, {}};
-    static PyModuleDef definition{PyModuleDef_HEAD_INIT, "scale", nullptr, -1, methods, nullptr, nullptr, nullptr, nullptr};
+    static PyModuleDef definition{
+        PyModuleDef_HEAD_INIT, "scale", nullptr, -1, methods, nullptr, nullptr, nullptr, nullptr};
     return PyModule_Create(&definition);
 }

@@ -41,24 +41,30 @@ using DefaultAccelerator = boost::mp11::mp_first<EnabledAccelerators>;
 /// In a target of `ferry_add_per_accelerator`, a Boost.Mp11 list of the accelerators that were named, best first.
 using LinkedAccelerators = boost::mp11::mp_rest<boost::mp11::mp_list<void
 #ifdef FERRY_DETAIL_LINKED_CUDA
-    , Cuda
+                                                                     ,
+                                                                     Cuda
 #endif
 #ifdef FERRY_DETAIL_LINKED_HIP
-    , Hip
+                                                                     ,
+                                                                     Hip
 #endif
 #ifdef FERRY_DETAIL_LINKED_OPENMP
-    , OpenMp
+                                                                     ,
+                                                                     OpenMp
 #endif
 #ifdef FERRY_DETAIL_LINKED_TBB
-    , Tbb
+                                                                     ,
+                                                                     Tbb
 #endif
 #ifdef FERRY_DETAIL_LINKED_SERIAL
-    , Serial
+                                                                     ,
+                                                                     Serial
 #endif
 #ifdef FERRY_DETAIL_LINKED_CHECKED
-    , Checked
+                                                                     ,
+                                                                     Checked
 #endif
-    >>;
+                                                                     >>;
 #endif
 
 #if defined(FERRY_ACCELERATOR) || defined(FERRY_DETAIL_DOCUMENTATION)
@@ -100,8 +106,8 @@ FERRY_DETAIL_OUTLINE inline std::size_t choose(std::span<Candidate const> candid
     if (is("auto")) {
         fail(ErrorCode::noDevice, "none of these accelerators has a device here: %s", known.c_str() + 6);
     }
-    fail(ErrorCode::invalidArgument, "unknown accelerator '%.*s'; this program knows: %s", static_cast<int>(name.size()),
-         name.data(), known.c_str());
+    fail(ErrorCode::invalidArgument, "unknown accelerator '%.*s'; this program knows: %s",
+         static_cast<int>(name.size()), name.data(), known.c_str());
 }
 
 template <class List>

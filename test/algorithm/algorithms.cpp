@@ -2,8 +2,6 @@
 
 #include <ferry/algorithm.hpp>
 
-#include <algorithm>
-
 namespace test {
 namespace {
 
@@ -51,7 +49,8 @@ ACCELERATOR_TEST("transform works in place, misaligned and pitched", "[algorithm
     auto const bytes = upload(queue, counting<unsigned char>(4));
     auto const columns = grid.reshape(Vec{2, 3}).subView({0, 1}, {2, 2});
     ferry::transform(queue, columns, Weigh{}, columns, bytes.reshape(Vec{2, 2}));
-    REQUIRE_REFUSED(ferry::transform(queue, grid.subView(0, 4), Weigh{}, grid.subView(1, 4), bytes), invalidArgument, "overlap");
+    REQUIRE_REFUSED(ferry::transform(queue, grid.subView(0, 4), Weigh{}, grid.subView(1, 4), bytes), invalidArgument,
+                    "overlap");
     REQUIRE_REFUSED(ferry::transform(queue, grid, Weigh{}, grid, bytes), invalidArgument, "{6}", "{4}");
     CHECK(contents(queue, grid) == std::vector{0, 3, 7, 3, 14, 18});
 }
@@ -63,7 +62,9 @@ struct Moments {
 };
 
 struct MomentsAt {
-    FERRY_FN Moments operator()(Vec<2> at, Span<unsigned char const, 2> values, double factor) const { return {1, factor * values[at]}; }
+    FERRY_FN Moments operator()(Vec<2> at, Span<unsigned char const, 2> values, double factor) const {
+        return {1, factor * values[at]};
+    }
 };
 
 ACCELERATOR_TEST("reductions widen their elements and apply init once", "[algorithm]") {
@@ -76,7 +77,8 @@ ACCELERATOR_TEST("reductions widen their elements and apply init once", "[algori
         Index const sum = std::accumulate(inColumns.begin(), inColumns.end(), Index{0});
         CHECK(ferry::reduce(queue, device.view, Index{7}) == std::accumulate(values.begin(), values.end(), Index{7}));
         CHECK(ferry::reduce(queue, columns, Index{7}) == sum + 7);
-        Moments const moments = ferry::transformReduce(queue, columns.extent(), Moments{5, 0}, ferry::Plus{}, MomentsAt{}, columns, 2.0);
+        Moments const moments =
+            ferry::transformReduce(queue, columns.extent(), Moments{5, 0}, ferry::Plus{}, MomentsAt{}, columns, 2.0);
         CHECK((moments.count == 2 * size + 5 && moments.sum == 2 * static_cast<double>(sum)));
     }
 }
@@ -116,7 +118,8 @@ ACCELERATOR_TEST("floating-point sums repeat, and reproducible ones are the same
             terms.push_back(Product{}(i, {values.data(), size}));
         }
         auto const device = upload(queue, values);
-        CHECK(ferry::transformReduce(queue, size, 0.5F, ferry::reproducible(), Product{}, device) == 0.5F + reproducibleSum(terms));
+        CHECK(ferry::transformReduce(queue, size, 0.5F, ferry::reproducible(), Product{}, device) ==
+              0.5F + reproducibleSum(terms));
         float const sum = ferry::reduce(queue, device, 0.0F);
         CHECK(ferry::reduce(queue, device, 0.0F) == sum);
         CHECK(std::abs(sum - std::accumulate(values.begin(), values.end(), 0.0)) < 1e-3 * static_cast<double>(size));
@@ -162,7 +165,8 @@ ACCELERATOR_TEST("sorts match the standard library, and sortByKey is stable", "[
             auto const deviceKeys = upload(queue, keys);
             auto const deviceOrder = upload(queue, order);
             ferry::sortByKey(queue, deviceKeys, deviceOrder, compare);
-            std::stable_sort(order.begin(), order.end(), [&](int a, int b) { return compare(keys[a], keys[b]); });
+            std::sort(order.begin(), order.end(),
+                      [&](int a, int b) { return compare(keys[a], keys[b]) || (!compare(keys[b], keys[a]) && a < b); });
             auto const sorted = contents(queue, deviceKeys);
             REQUIRE((contents(queue, deviceOrder) == order && std::is_sorted(sorted.begin(), sorted.end(), compare)));
         };

@@ -14,7 +14,8 @@ TEST_CASE("a race names the buffer, both operations and the mend, and changes no
     first.wait();
     std::string const line = "checked.cpp:" + std::to_string(__LINE__ + 1);
     ferry::forEach(first, ferry::Over{8}.name("push"), AddConstant{}, field, 1);
-    REQUIRE_REFUSED(ferry::forEach(second, 8, AddInto{}, sum, field), race, "'field'", "'push'", "AddInto", line, "waitFor", "readOnly");
+    REQUIRE_REFUSED(ferry::forEach(second, 8, AddInto{}, sum, field), race, "'field'", "'push'", "AddInto", line,
+                    "waitFor", "readOnly");
     auto const graph = ferry::capture(second, [&] { ferry::fill(second, sum, 0), ferry::fill(second, field, 0); });
     REQUIRE_REFUSED(ferry::replay(second, graph), race, "'field'", "fill");
     CHECK(contents(second, sum) == counting(8));
@@ -49,7 +50,11 @@ TEST_CASE("races over host memory, pooled memory, images and branches of a captu
     ferry::memcpy(first, image, pooled);
     REQUIRE_REFUSED(ferry::fill(second, image, 0), race, "'image'");
     first.wait();
-    REQUIRE_REFUSED(ferry::capture(first, [&] { ferry::fork(first, {second}), ferry::fill(first, pooled, 1), ferry::fill(second, pooled, 2); }),
+    REQUIRE_REFUSED(ferry::capture(first,
+                                   [&] {
+                                       ferry::fork(first, {second}), ferry::fill(first, pooled, 1),
+                                           ferry::fill(second, pooled, 2);
+                                   }),
                     race, "'pooled'");
 }
 
@@ -100,7 +105,17 @@ TEST_CASE("a write past a buffer is an error from the next wait", "[checked]") {
     CHECK_NOTHROW(queue.wait());
 }
 
-enum class Bug { none, readsEarly, overwritesEarly, broadcastsEarly, onceEarly, unwritten, sideEffect, diverges, syncsInLoop };
+enum class Bug {
+    none,
+    readsEarly,
+    overwritesEarly,
+    broadcastsEarly,
+    onceEarly,
+    unwritten,
+    sideEffect,
+    diverges,
+    syncsInLoop
+};
 
 struct Planted {
     using Items = ferry::Shape<32>;
@@ -140,7 +155,8 @@ TEST_CASE("mistakes in a block kernel show on every run", "[checked]") {
             ferry::launch(queue, 1, Planted{}, out, bug);
             return allEqual(contents(queue, out), 111);
         };
-        for (Bug const bug : {Bug::readsEarly, Bug::overwritesEarly, Bug::broadcastsEarly, Bug::onceEarly, Bug::unwritten, Bug::sideEffect}) {
+        for (Bug const bug : {Bug::readsEarly, Bug::overwritesEarly, Bug::broadcastsEarly, Bug::onceEarly,
+                              Bug::unwritten, Bug::sideEffect}) {
             CAPTURE(seed, bug);
             CHECK_FALSE(isRight(bug));
         }

@@ -68,7 +68,9 @@ ACCELERATOR_TEST("shared streams wait for other queues, and pass errors on", "[g
 
 ACCELERATOR_TEST("native calls are enqueued behind host steps, and captured", "[gpu]") {
     ferry::Queue<Acc> const queue;
-    auto const add = [](ferry::NativeQueue<Acc> stream, Span<int> values) { addNatively(stream, values.data(), 64, 5); };
+    auto const add = [](ferry::NativeQueue<Acc> stream, Span<int> values) {
+        addNatively(stream, values.data(), 64, 5);
+    };
     Gate const gate(queue);
     auto const values = upload(queue, std::vector<int>(64, 1));
     ferry::enqueueNative(queue, "add", add, values);
@@ -125,14 +127,16 @@ ACCELERATOR_TEST("adopt asks the driver what a pointer is", "[gpu]") {
     REQUIRE_NATIVE(Malloc, reinterpret_cast<void**>(&raw), 4000);
     std::vector<int> ordinary(4);
     REQUIRE_REFUSED(ferry::adopt(device, ordinary.data(), 4, ferry::transfer), invalidArgument, "ordinary host");
-    REQUIRE_REFUSED(ferry::adopt<ferry::PinnedMemory<Acc>>(device, raw, 4, ferry::transfer), invalidArgument, "device memory");
+    REQUIRE_REFUSED(ferry::adopt<ferry::PinnedMemory<Acc>>(device, raw, 4, ferry::transfer), invalidArgument,
+                    "device memory");
     REQUIRE_REFUSED(ferry::adopt(ferry::host, raw, 4, ferry::transfer), invalidArgument, "device memory");
     REQUIRE_REFUSED(ferry::adopt(device, raw + 1, 1000, ferry::transfer), outOfBounds, "4 bytes past");
     auto const managed = ferry::allocate<int, ferry::ManagedMemory<Acc>>(device, 4);
     ferry::fill(queue, ferry::adopt<ferry::ManagedMemory<Acc>>(device, managed.data(), 4, ferry::keep), 6);
     CHECK(managed[3] == 6);
     ferry::fill(queue, ferry::adopt(device, raw, 1000, ferry::transfer), 1);
-    CHECK(eventually([&] { return ferry::detail::Internals::of(device).gpu->inspect(raw).kind != ferry::MemoryKind::device; }));
+    CHECK(eventually(
+        [&] { return ferry::detail::Internals::of(device).gpu->inspect(raw).kind != ferry::MemoryKind::device; }));
 }
 
 struct SpinUntilSet {

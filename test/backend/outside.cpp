@@ -33,11 +33,14 @@ TEST_CASE("a back end from outside runs kernels, and gets copies and graphs for 
     int next = 0;
     ferry::Queue<Halves> const queue;
     auto const device = ferry::makeAvailable(queue, order);
-    ferry::replay(queue, ferry::capture(queue, [&] { ferry::forEach(queue, 4, [&next](Index i, Span<int> out) { out[i] = next++; }, device); }));
+    ferry::replay(queue, ferry::capture(queue, [&] {
+                      ferry::forEach(queue, 4, [&next](Index i, Span<int> out) { out[i] = next++; }, device);
+                  }));
     ferry::makeAvailable(queue, order, device);
     queue.wait();
     CHECK((order == std::vector{2, 3, 0, 1} && device.data() != order.data()));
-    CHECK(ferry::withAccelerator<boost::mp11::mp_list<ferry::Serial, Halves>>("halves", [](auto acc) { return acc.name; }) == Halves::name);
+    CHECK(ferry::withAccelerator<boost::mp11::mp_list<ferry::Serial, Halves>>(
+              "halves", [](auto acc) { return acc.name; }) == Halves::name);
 }
 
 } // namespace

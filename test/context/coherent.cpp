@@ -13,7 +13,8 @@ using ferry::readWrite;
 template <class Acc>
 struct Mixed {
     ferry::Queue<Acc> own[2]{ferry::Queue<Acc>{}, ferry::Queue<Acc>{ferry::devices<Acc>().back()}};
-    ferry::Queue<ferry::Checked> checked[2]{ferry::Queue<ferry::Checked>{}, ferry::Queue<ferry::Checked>{ferry::devices<ferry::Checked>()[1]}};
+    ferry::Queue<ferry::Checked> checked[2]{ferry::Queue<ferry::Checked>{},
+                                            ferry::Queue<ferry::Checked>{ferry::devices<ferry::Checked>()[1]}};
     ferry::Queue<ferry::Serial> cpu;
     ferry::Context context{ferry::devices<Acc>(), ferry::devices<ferry::Checked>(), cpu.device()};
 
@@ -21,7 +22,8 @@ struct Mixed {
     template <class F>
     void on(Index number, F const& f) const {
         auto const call = [&]<class A>(ferry::Queue<A> const& queue) {
-            f(queue, A::usesHostMemory ? std::string("host") : std::string(A::name) + std::to_string(queue.device().index()));
+            f(queue,
+              A::usesHostMemory ? std::string("host") : std::string(A::name) + std::to_string(queue.device().index()));
         };
         number < 2 ? call(own[number]) : number < 4 ? call(checked[number - 2]) : call(cpu);
     }
@@ -57,7 +59,8 @@ ACCELERATOR_TEST("random uses on mixed devices match a model, with the fewest co
                     ferry::fill(queue, overwrite(buffers[a]), model[a] = step);
                 } else {
                     if (choice == 2) {
-                        ferry::forEach(queue, 100, AddInto{}, ferry::makeAvailable(queue, buffers[a]), ferry::makeAvailable(queue, buffers[b], readOnly));
+                        ferry::forEach(queue, 100, AddInto{}, ferry::makeAvailable(queue, buffers[a]),
+                                       ferry::makeAvailable(queue, buffers[b], readOnly));
                     } else {
                         ferry::forEach(queue, 100, AddInto{}, readWrite(buffers[a]), readOnly(buffers[b]));
                     }
@@ -104,7 +107,9 @@ ACCELERATOR_TEST("threads use a coherent buffer with no lock of their own", "[co
     for (Index number : {0, 3, 4}) {
         threads.emplace_back([&, number] {
             for (int i = 0; i < 50; ++i) {
-                mixed.on(number, [&](auto const& queue, std::string const& /*memory*/) { ferry::forEach(queue, 10, AddInto{}, readWrite(a), readOnly(one)); });
+                mixed.on(number, [&](auto const& queue, std::string const& /*memory*/) {
+                    ferry::forEach(queue, 10, AddInto{}, readWrite(a), readOnly(one));
+                });
             }
         });
     }
@@ -124,7 +129,8 @@ ACCELERATOR_TEST("kept memory gets the latest contents back, also from outside t
         auto const kept = context.adopt(ferry::host, values.data(), 10, ferry::keep);
         ferry::forEach(queue, 10, AddConstant{}, readWrite(kept), 10);
         ferry::forEach(outside, 10, AddConstant{}, readWrite(kept), 100);
-        REQUIRE_REFUSED(ferry::capture(queue, [&] { ferry::fill(queue, overwrite(kept), 0); }), invalidCapture, "coherent");
+        REQUIRE_REFUSED(ferry::capture(queue, [&] { ferry::fill(queue, overwrite(kept), 0); }), invalidCapture,
+                        "coherent");
     }
     CHECK(allEqual(values, 111));
 

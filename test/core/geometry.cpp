@@ -1,14 +1,13 @@
 #include "support/support.hpp"
 
-#include <algorithm>
-
 namespace test {
 namespace {
 
 using ferry::detail::Box;
 
 static_assert(std::is_trivially_copyable_v<Span<float, 3>>);
-static_assert(Vec{2, 3} * 2 + Vec{1, 1} == Vec{5, 7} && Vec{7} - 2 == 5 && ferry::ceilDiv(Vec{33, 64}, 32) == Vec{2, 2});
+static_assert(Vec{2, 3} * 2 + Vec{1, 1} == Vec{5, 7} && Vec{7} - 2 == 5 &&
+              ferry::ceilDiv(Vec{33, 64}, 32) == Vec{2, 2});
 static_assert(std::is_same_v<ferry::PinnedMemory<ferry::Tbb>, ferry::HostMemory>);
 static_assert(ferry::zeroCopy<ferry::OpenMp, ferry::PinnedMemory<ferry::Cuda>> == ferry::Reach::always);
 static_assert(ferry::zeroCopy<ferry::Cuda, ferry::PinnedMemory<ferry::Cuda>> == ferry::Reach::never);

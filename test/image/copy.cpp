@@ -78,7 +78,8 @@ ACCELERATOR_TEST("bad regions, extents and samplers are refused with their numbe
     REQUIRE_REFUSED(ferry::allocateImage<int>(queue.device(), Vec{limit + 1, 1}), limitExceeded, number);
     REQUIRE_REFUSED(image.subView({2, 2}, {2, 5}), outOfBounds, "{2, 5}", "{4, 6}", "'picture'");
     REQUIRE_REFUSED(ferry::memcpy(queue, image, image.subView({}, {4, 5})), invalidArgument, "{4, 5}");
-    REQUIRE_REFUSED(ferry::memcpy(queue, image.subView({}, {2, 2}), image.subView({1, 1}, {2, 2})), invalidArgument, "overlap");
+    REQUIRE_REFUSED(ferry::memcpy(queue, image.subView({}, {2, 2}), image.subView({1, 1}, {2, 2})), invalidArgument,
+                    "overlap");
     REQUIRE_REFUSED(ferry::sampled(image, {.address = ferry::Address::wrap}), invalidArgument, "normalised");
     REQUIRE_REFUSED(ferry::sampled(image, {.filter = ferry::Filter::linear}), invalidArgument, "sampledAsFloat");
     REQUIRE_REFUSED(ferry::sampledAsFloat(image), invalidArgument, "16-bit");

@@ -28,7 +28,8 @@ std::vector<T> sampleAll(ferry::Queue<Acc> const& queue, S const& sampled, std::
 }
 
 template <class Acc, class T, int Rank>
-ferry::Image<T, Rank, Acc> imageOf(ferry::Queue<Acc> const& queue, std::vector<T> const& texels, Vec<Rank> const& extent) {
+ferry::Image<T, Rank, Acc> imageOf(ferry::Queue<Acc> const& queue, std::vector<T> const& texels,
+                                   Vec<Rank> const& extent) {
     auto image = ferry::allocateImage<T>(queue.device(), extent);
     ferry::memcpy(queue, image, ferry::view(texels.data(), extent));
     queue.wait();
@@ -40,7 +41,9 @@ ACCELERATOR_TEST("samples have the values that the definitions give", "[image]")
         ferry::detail::softwareImagesOnly = software;
         ferry::Queue<Acc> const queue;
         auto const image = imageOf(queue, std::vector{1.0F, 2.0F, 3.0F, 4.0F}, Vec{4});
-        auto const at = [&](ferry::Sampler sampler, float u) { return sampleAll<float>(queue, ferry::sampled(image, sampler), {u}, 1)[0]; };
+        auto const at = [&](ferry::Sampler sampler, float u) {
+            return sampleAll<float>(queue, ferry::sampled(image, sampler), {u}, 1)[0];
+        };
         CHECK(at({Filter::nearest, Address::wrap, true}, 1.375F) == 2.0F);
         CHECK(at({Filter::nearest, Address::mirror, true}, 1.375F) == 3.0F);
         CHECK(at({Filter::nearest, Address::clamp, true}, 1.375F) == 4.0F);
@@ -49,8 +52,10 @@ ACCELERATOR_TEST("samples have the values that the definitions give", "[image]")
         CHECK(at({Filter::linear, Address::wrap, true}, 0) == 2.5F);
         CHECK(at({Filter::linear, Address::border}, 4) == 2.0F);
         auto const bytes = imageOf(queue, std::vector<std::int8_t>{-128, 127, 0, 5}, Vec{2, 2});
-        CHECK(sampleAll<float>(queue, ferry::sampledAsFloat(bytes), {0.5F, 0.5F, 0.5F, 1.5F}, 2) == std::vector{-1.0F, 1.0F});
-        CHECK(sampleAll<std::int8_t>(queue, ferry::sampled(bytes), {0.5F, 0.5F, 9, 9}, 2) == std::vector<std::int8_t>{-128, 5});
+        CHECK(sampleAll<float>(queue, ferry::sampledAsFloat(bytes), {0.5F, 0.5F, 0.5F, 1.5F}, 2) ==
+              std::vector{-1.0F, 1.0F});
+        CHECK(sampleAll<std::int8_t>(queue, ferry::sampled(bytes), {0.5F, 0.5F, 9, 9}, 2) ==
+              std::vector<std::int8_t>{-128, 5});
     }
 }
 
@@ -105,7 +110,8 @@ void compareWithSoftware(ferry::Queue<Acc> const& queue, Vec<Rank> const& extent
         }
         std::vector<float> at(20'000 * Rank);
         for (std::size_t i = 0; i < at.size(); ++i) {
-            at[i] = std::uniform_real_distribution<float>(-1.5F, 2.5F)(random) * static_cast<float>(sampler.normalised ? 1 : extent[i % Rank]);
+            at[i] = std::uniform_real_distribution<float>(-1.5F, 2.5F)(random) *
+                    static_cast<float>(sampler.normalised ? 1 : extent[i % Rank]);
         }
         auto const got = sampleAll<T>(queue, ferry::sampledAsFloat(hardware, sampler), at, Rank);
         auto const expected = sampleAll<T>(cpu, ferry::sampledAsFloat(software, sampler), at, Rank);

@@ -34,7 +34,8 @@ TEST_CASE("mdspans convert both ways", "[interop]") {
     CHECK(ferry::toMdspan<md::mdspan<int const, md::extents<int, 3, 4>>>(whole).data_handle() == values.data());
     REQUIRE_REFUSED((ferry::toMdspan<md::mdspan<int, Extents>>(box)), invalidArgument, "layout_stride");
     REQUIRE_REFUSED((ferry::toMdspan<md::mdspan<int, md::extents<int, 3, 5>>>(whole)), invalidArgument, "{3, 4}");
-    REQUIRE_REFUSED((ferry::view(md::mdspan<int, Extents, md::layout_left>(values.data(), 3, 4))), invalidArgument, "must be 1");
+    REQUIRE_REFUSED((ferry::view(md::mdspan<int, Extents, md::layout_left>(values.data(), 3, 4))), invalidArgument,
+                    "must be 1");
 #else
     SKIP("no mdspan was found");
 #endif
@@ -47,9 +48,10 @@ ACCELERATOR_TEST("a DLPack tensor keeps its owner, and knows its device", "[inte
     auto const owner = upload(queue, counting(6));
     queue.wait();
     std::atomic<int> freed{0};
-    auto* const tensor = ferry::toDLPack<DLManagedTensor>(
-        ferry::adopt(queue.device(), owner.data(), Vec{2, 2}, {3, 1}, ferry::transfer, [&](int* /*data*/) { ++freed; }));
-    CHECK((tensor->dl_tensor.data == owner.data() && tensor->dl_tensor.strides[0] == 3 && tensor->dl_tensor.dtype.code == kDLInt));
+    auto* const tensor = ferry::toDLPack<DLManagedTensor>(ferry::adopt(
+        queue.device(), owner.data(), Vec{2, 2}, {3, 1}, ferry::transfer, [&](int* /*data*/) { ++freed; }));
+    CHECK((tensor->dl_tensor.data == owner.data() && tensor->dl_tensor.strides[0] == 3 &&
+           tensor->dl_tensor.dtype.code == kDLInt));
     CHECK((tensor->dl_tensor.device.device_type == kDLCPU) == Acc::usesHostMemory);
     REQUIRE_REFUSED((ferry::fromDLPack<float, 2, Space>(tensor)), invalidArgument, "type code");
     REQUIRE_REFUSED((ferry::fromDLPack<int, 1, Space>(tensor)), invalidArgument, "rank 2");

@@ -29,7 +29,8 @@ ACCELERATOR_TEST("pitched views go round a ring in queue order") {
         {
             Gate const gate(queue);
             ferry::fill(queue, grid.subView({0, 2}, {3, 1}), ring.rank);
-            mpi::sendReceive(queue, ring.world, grid.subView({0, 0}, {3, 1}), ring.previous, grid.subView({0, 2}, {3, 1}), ring.next, 1);
+            mpi::sendReceive(queue, ring.world, grid.subView({0, 0}, {3, 1}), ring.previous,
+                             grid.subView({0, 2}, {3, 1}), ring.next, 1);
             mpi::sendReceive(queue, ring.world, grid.slice(0), MPI_PROC_NULL, grid.slice(1), MPI_PROC_NULL, 1);
         }
         CHECK(contents(queue, grid.slice(0)) == std::vector{ring.previous, -1, ring.rank, -1});
@@ -109,7 +110,9 @@ TEST_CASE("too low a thread level is an error", "[.single]") {
 
 int main(int argc, char** argv) {
     int provided = 0;
-    MPI_Init_thread(&argc, &argv, argc > 1 && std::string_view(argv[1]) == "[single]" ? MPI_THREAD_SINGLE : MPI_THREAD_MULTIPLE, &provided);
+    MPI_Init_thread(&argc, &argv,
+                    argc > 1 && std::string_view(argv[1]) == "[single]" ? MPI_THREAD_SINGLE : MPI_THREAD_MULTIPLE,
+                    &provided);
     int const status = test::run(argc, argv);
     MPI_Finalize();
     return status;

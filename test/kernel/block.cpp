@@ -12,9 +12,11 @@ struct Transpose {
     FERRY_FN void operator()(auto const& block, Shared& shared, Span<float const, 2> in, Span<float, 2> out) const {
         auto const from = block.index() * 32;
         auto const to = Vec{from[1], from[0]};
-        block.forEach(ferry::Shape<32, 32>{}, in.extent() - from, [&](Vec<2> i) { shared.tile[i[0]][i[1]] = in[from + i]; });
+        block.forEach(ferry::Shape<32, 32>{}, in.extent() - from,
+                      [&](Vec<2> i) { shared.tile[i[0]][i[1]] = in[from + i]; });
         block.sync();
-        block.forEach(ferry::Shape<32, 32>{}, out.extent() - to, [&](Vec<2> i) { out[to + i] = shared.tile[i[1]][i[0]]; });
+        block.forEach(ferry::Shape<32, 32>{}, out.extent() - to,
+                      [&](Vec<2> i) { out[to + i] = shared.tile[i[1]][i[0]]; });
     }
 };
 
@@ -42,12 +44,15 @@ struct Reverse {
         auto const staged = block.template dynamicShared<int>();
         auto own = ferry::perItem<int>(block);
         block.forEach(staged.size(), [&](Index i) { staged[i] = values[i]; });
-        block.forEach(ferry::Shape<2, 7, 9>{}, [&](Vec<3> i) { shared.cube[i[0]][i[1]][i[2]] = static_cast<int>(i[0] + i[1] + i[2]); });
+        block.forEach(ferry::Shape<2, 7, 9>{},
+                      [&](Vec<3> i) { shared.cube[i[0]][i[1]][i[2]] = static_cast<int>(i[0] + i[1] + i[2]); });
         block.forEachItem([&](Vec<2> item) { own[item] = static_cast<int>(item[0] * 10 + item[1]); });
         block.sync();
-        block.forEach(Vec{staged.size() / 2, 2}, [&](Vec<2> i) { values[2 * i[0] + i[1]] = staged[staged.size() - 1 - 2 * i[0] - i[1]]; });
+        block.forEach(Vec{staged.size() / 2, 2},
+                      [&](Vec<2> i) { values[2 * i[0] + i[1]] = staged[staged.size() - 1 - 2 * i[0] - i[1]]; });
         block.sync();
-        block.forEachItem([&](Vec<2> item) { ferry::atomicAdd(values[0], own[item] * shared.cube[1][6][8], ferry::Scope::block); });
+        block.forEachItem(
+            [&](Vec<2> item) { ferry::atomicAdd(values[0], own[item] * shared.cube[1][6][8], ferry::Scope::block); });
     }
 };
 
@@ -63,7 +68,8 @@ ACCELERATOR_TEST("shared memory reaches the device's limit, and no further", "[k
     auto expected = counting(static_cast<Index>(dynamic / 4));
     auto const values = upload(queue, expected);
     std::string const number = std::to_string(limit);
-    REQUIRE_REFUSED(ferry::launch(queue, ferry::Over{1}.sharedBytes(dynamic + 1), Reverse{}, values), limitExceeded, number);
+    REQUIRE_REFUSED(ferry::launch(queue, ferry::Over{1}.sharedBytes(dynamic + 1), Reverse{}, values), limitExceeded,
+                    number);
     REQUIRE_REFUSED(ferry::launch(queue, 1, TooManyItems{}), limitExceeded, "2048", "1024");
     ferry::launch(queue, ferry::Over{1}.sharedBytes(dynamic), Reverse{}, values);
     std::reverse(expected.begin(), expected.end());
@@ -136,7 +142,8 @@ struct Collect {
             votes = ferry::ballot(team, flags);
         }
         block.forEachItem([&](Index i) {
-            out[i] = {total[i], inclusive[i], exclusive[i], down[i], picked[i], flipped[i], sum[i], any[i], all[i], votes[i]};
+            out[i] = {total[i],   inclusive[i], exclusive[i], down[i], picked[i],
+                      flipped[i], sum[i],       any[i],       all[i],  votes[i]};
         });
     }
 
@@ -164,7 +171,8 @@ std::vector<Collected> collectInOrder(Index count, Index width, bool ballots) {
         Index const lane = i % width;
         Index const first = i - lane;
         auto const of = [&](Index other) { return affineOf(other < width ? first + other : i); };
-        Collected one{{1, 0}, {1, 0}, {5, 6}, of(lane + 3), of(i * 7 % 13), of(lane ^ 1), pairwise(first, width), false, true, 0};
+        Collected one{{1, 0}, {1, 0}, {5, 6}, of(lane + 3), of(i * 7 % 13), of(lane ^ 1), pairwise(first, width),
+                      false,  true,   0};
         for (Index k = 0; k < width; ++k) {
             bool const flag = (first + k) % 11 != 5;
             one.total = Compose{}(one.total, of(k));

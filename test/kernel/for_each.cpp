@@ -127,7 +127,9 @@ struct ScaleBuffer {
 
 template <class Acc>
 void addByLambda(ferry::Queue<Acc> const& queue, ferry::DeviceView<int, 1, Acc> const& values, int amount) {
-    ferry::forEach(queue, values.extent(), [amount] FERRY_FN(Index i, Span<int> a, Span<int const> same) { a[i] = same[i] + amount; }, values, values);
+    ferry::forEach(
+        queue, values.extent(),
+        [amount] FERRY_FN(Index i, Span<int> a, Span<int const> same) { a[i] = same[i] + amount; }, values, values);
 }
 
 ACCELERATOR_TEST("lambdas, functors that hold buffers, and counts on the device", "[kernel]") {

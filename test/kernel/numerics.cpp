@@ -1,6 +1,5 @@
 #include "support/support.hpp"
 
-#include <algorithm>
 #include <complex>
 
 namespace test {
@@ -34,15 +33,17 @@ void checkAtomics(ferry::Queue<Acc> const& queue, ferry::Scope scope) {
     auto const olds = ferry::allocate<T>(queue, 1001);
     ferry::forEach(queue, 1001, Contend<T>{}, cells, olds, scope);
     constexpr bool bits = std::is_integral_v<T>;
-    CHECK(contents(queue, cells) == std::vector<T>{1001, 1999, static_cast<T>(std::is_signed_v<T> ? -5 : 0), 1000, 2, 2000, 3003,
-                                                   bits ? 255 : 0, bits ? 240 : 255, bits ? 1000 : 0});
+    CHECK(contents(queue, cells) == std::vector<T>{1001, 1999, static_cast<T>(std::is_signed_v<T> ? -5 : 0), 1000, 2,
+                                                   2000, 3003, bits ? 255 : 0, bits ? 240 : 255, bits ? 1000 : 0});
     auto tickets = contents(queue, olds);
     std::sort(tickets.begin(), tickets.end());
     CHECK((tickets == counting<T>(1001)));
 }
 
 struct FloatingMax {
-    FERRY_FN void operator()(Index i, Span<float> places, Span<float> values) const { values[i] = ferry::atomicMax(places[i], values[i]); }
+    FERRY_FN void operator()(Index i, Span<float> places, Span<float> values) const {
+        values[i] = ferry::atomicMax(places[i], values[i]);
+    }
 };
 
 ACCELERATOR_TEST("atomics lose no update, and return the old value", "[kernel]") {
@@ -54,15 +55,24 @@ ACCELERATOR_TEST("atomics lose no update, and return the old value", "[kernel]")
     auto const values = upload(queue, std::vector{2.0F, 1.0F, NAN, NAN});
     ferry::forEach(queue, 4, FloatingMax{}, places, values);
     auto const stored = contents(queue, places);
-    CHECK((stored[0] == 2 && contents(queue, values)[0] == -1 && stored[1] == 1 && stored[2] == 3 && std::isnan(stored[3])));
+    CHECK((stored[0] == 2 && contents(queue, values)[0] == -1 && stored[1] == 1 && stored[2] == 3 &&
+           std::isnan(stored[3])));
 }
 
 struct Evaluate {
     FERRY_FN void operator()(Index /*i*/, Span<double> real, Span<ferry::Complex<double>> complex, double x) const {
         namespace math = ferry::math;
         int exponent = 0;
-        double const values[] = {math::sqrt(2), math::pow(1.5F, 3), math::erf(x), math::atan2(x, -1), math::frexp(10 * x, &exponent),
-                                 math::fma(x, 2, 1), math::rsqrt(x), math::clamp(x, 1, 2), math::tgamma(x), math::isnan(x) ? 1.0 : 0.0};
+        double const values[] = {math::sqrt(2),
+                                 math::pow(1.5F, 3),
+                                 math::erf(x),
+                                 math::atan2(x, -1),
+                                 math::frexp(10 * x, &exponent),
+                                 math::fma(x, 2, 1),
+                                 math::rsqrt(x),
+                                 math::clamp(x, 1, 2),
+                                 math::tgamma(x),
+                                 math::isnan(x) ? 1.0 : 0.0};
         for (Index k = 0; k < real.size(); ++k) {
             real[k] = values[k];
         }
@@ -80,7 +90,8 @@ ACCELERATOR_TEST("math and complex numbers agree with the standard library", "[k
     double const x = 0.7;
     ferry::forEach(queue, 1, Evaluate{}, real, complex, x);
     std::complex const z{-x, 2.0};
-    std::vector const reals{std::sqrt(2.0), 3.375, std::erf(x), std::atan2(x, -1), 0.875, 2.4, 1 / std::sqrt(x), 1.0, std::tgamma(x), 0.0};
+    std::vector const reals{std::sqrt(2.0), 3.375, std::erf(x), std::atan2(x, -1), 0.875, 2.4, 1 / std::sqrt(x), 1.0,
+                            std::tgamma(x), 0.0};
     std::vector const complexes{(z * z - 1.0) / std::complex{x, 3.0}, std::sqrt(z), std::pow(std::conj(z), z)};
     for (std::size_t k = 0; k < reals.size(); ++k) {
         CHECK(std::abs(contents(queue, real)[k] - reals[k]) < 1e-13);
@@ -112,8 +123,9 @@ ACCELERATOR_TEST("Philox gives the published values, and the right moments", "[k
     auto const normal = ferry::allocate<float>(queue, size);
     ferry::forEach(queue, size, Draw{}, known, uniform, normal);
     // The known-answer vectors of Random123 for philox4x32 with 10 rounds.
-    CHECK(contents(queue, known) == std::vector<std::uint32_t>{0x6627e8d5, 0xe169c58d, 0xbc57ac4c, 0x9b00dbd8, 0x408f276d, 0x41c83b0e,
-                                                               0xa20bc7c6, 0x6d5451fd, 0xd16cfe09, 0x94fdcceb, 0x5001e420, 0x24126ea1});
+    CHECK(contents(queue, known) == std::vector<std::uint32_t>{0x6627e8d5, 0xe169c58d, 0xbc57ac4c, 0x9b00dbd8,
+                                                               0x408f276d, 0x41c83b0e, 0xa20bc7c6, 0x6d5451fd,
+                                                               0xd16cfe09, 0x94fdcceb, 0x5001e420, 0x24126ea1});
     auto const u = contents(queue, uniform);
     auto const n = contents(queue, normal);
     CHECK(u[77] == ferry::Philox(7, 77).uniform());

@@ -64,7 +64,8 @@ ACCELERATOR_TEST("dropping borrowed memory waits for the queues that used it", "
         });
         auto const failing = [&] {
             auto const borrowed = ferry::borrow(values);
-            auto const available = form == 0 ? ferry::makeAvailable(queue, values) : ferry::makeAvailable(queue, borrowed);
+            auto const available =
+                form == 0 ? ferry::makeAvailable(queue, values) : ferry::makeAvailable(queue, borrowed);
             form == 2 ? ferry::fill(queue, borrowed, 2) : ferry::forEach(queue, 100, AddConstant{}, available, 1);
             throw std::domain_error("between the launch and the wait");
         };
@@ -154,7 +155,9 @@ ACCELERATOR_TEST("memory stays flat over a million cycles with no wait", "[memor
     Index most = 0;
     for (int i = 0; i < 1'000'000; ++i) {
         ferry::forEach(queue, 1, AddConstant{}, ferry::allocate<int>(queue, 1024), 1);
-        most = i % 50'000 == 0 ? std::max(most, residentBytes() + static_cast<Index>(ferry::pooledBytes(queue.device()))) : most;
+        most = i % 50'000 == 0
+                   ? std::max(most, residentBytes() + static_cast<Index>(ferry::pooledBytes(queue.device())))
+                   : most;
     }
     queue.wait();
     CHECK(most - before < Index{400} << 20); // the bound on the backlog, against 4 GB in all
@@ -181,7 +184,8 @@ ACCELERATOR_TEST("an impossible allocation is an error, and later calls succeed"
     ferry::Queue<Acc> const queue;
     Gate const gate(queue);
     REQUIRE_REFUSED(ferry::allocate<char>(queue, Index{1} << 50, "huge"), outOfMemory, "'huge'", "1125899906842624");
-    REQUIRE_REFUSED((ferry::allocate<char, ferry::PinnedMemory<Acc>>(queue.device(), INT64_MAX)), outOfMemory, "allocate");
+    REQUIRE_REFUSED((ferry::allocate<char, ferry::PinnedMemory<Acc>>(queue.device(), INT64_MAX)), outOfMemory,
+                    "allocate");
     REQUIRE_REFUSED(ferry::allocate<int>(queue, Vec{4, -2}), invalidArgument, "{4, -2}");
     REQUIRE_REFUSED(ferry::allocate<double>(queue, Vec{Index{1} << 31, Index{1} << 31}), invalidArgument, "overflow");
     gate.open();

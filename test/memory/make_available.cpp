@@ -11,7 +11,8 @@ ACCELERATOR_TEST("the round trip copies only where there is something to cross",
     auto const dx = ferry::makeAvailable(queue, x, ferry::readOnly);
     auto const dy = ferry::makeAvailable(queue, y);
     static_assert(std::is_same_v<decltype(dx), ferry::DeviceBuffer<int const, 1, Acc> const>);
-    static_assert(std::is_same_v<decltype(ferry::makeAvailable(queue, std::as_const(x))), ferry::DeviceBuffer<int const, 1, Acc>>);
+    static_assert(std::is_same_v<decltype(ferry::makeAvailable(queue, std::as_const(x))),
+                                 ferry::DeviceBuffer<int const, 1, Acc>>);
     ferry::forEach(queue, dy.extent(), AddInto{}, dy, dx);
     ferry::makeAvailable(queue, y, dy);
     queue.wait();
@@ -70,7 +71,8 @@ ACCELERATOR_TEST("a second device uses memory in place only where it reaches it"
         bool const reaches = ferry::canZeroCopy(second.device(), source);
         CHECK((onGpu<Acc> || reaches == peers));
         if (!reaches) {
-            REQUIRE_REFUSED(ferry::forEach(second, 100, AddConstant{}, source, 1), wrongDevice, "'source'", "makeAvailable");
+            REQUIRE_REFUSED(ferry::forEach(second, 100, AddConstant{}, source, 1), wrongDevice, "'source'",
+                            "makeAvailable");
         }
         auto const result = ferry::makeAvailable(second, source);
         ferry::forEach(second, 100, AddConstant{}, result, 1);
@@ -86,13 +88,17 @@ ACCELERATOR_TEST("adopted memory is freed once, after its work, or not at all", 
     auto const owner = ferry::allocate<int>(queue.device(), 12);
     std::atomic<int> freed{0};
     auto const deleter = [&](int* pointer) { freed += pointer == owner.data() ? 1 : 100; };
-    REQUIRE_REFUSED(ferry::adopt(queue.device(), static_cast<int*>(nullptr), 4, ferry::transfer, deleter), invalidArgument, "null");
+    REQUIRE_REFUSED(ferry::adopt(queue.device(), static_cast<int*>(nullptr), 4, ferry::transfer, deleter),
+                    invalidArgument, "null");
     auto* const odd = reinterpret_cast<int*>(reinterpret_cast<char*>(owner.data()) + 1);
     REQUIRE_REFUSED(ferry::adopt(queue.device(), odd, 4, ferry::transfer, deleter), invalidArgument, "misaligned");
     {
         Gate const gate(producer);
         ferry::fill(producer, owner, 1);
-        ferry::fill(queue, ferry::adopt(queue.device(), owner.data(), Vec{3, 2}, {4, 1}, ferry::transfer.after(producer.record()), deleter), 2);
+        ferry::fill(queue,
+                    ferry::adopt(queue.device(), owner.data(), Vec{3, 2}, {4, 1},
+                                 ferry::transfer.after(producer.record()), deleter),
+                    2);
         CHECK((staysHeld(queue) && freed == 0));
     }
     queue.wait();

@@ -60,7 +60,8 @@ ACCELERATOR_TEST("a task that waits for its own queue is an error, not a hang", 
 ACCELERATOR_TEST("a profiler sees names only while it is set", "[runtime]") {
     static std::vector<std::string> names;
     static int depth = 0;
-    static constexpr ferry::Profiler profiler{[](char const* name) { names.emplace_back(name), ++depth; }, [] { --depth; }};
+    static constexpr ferry::Profiler profiler{[](char const* name) { names.emplace_back(name), ++depth; },
+                                              [] { --depth; }};
     ferry::Queue<Acc> const queue{{}, ferry::blocking};
     auto const values = upload(queue, counting(4));
     ferry::setProfiler(&profiler);

@@ -94,7 +94,8 @@ ACCELERATOR_TEST("a wait or an open fork in a capture is an error, and the queue
     REQUIRE_REFUSED(ferry::capture(queue, [&] { add(queue), queue.wait(); }), invalidCapture, "wait");
     REQUIRE_REFUSED(ferry::capture(queue, [&] { queue.record().wait(); }), invalidCapture, "wait");
     REQUIRE_REFUSED(ferry::capture(queue, [&] { ferry::fork(queue, {side}); }), invalidCapture, "not joined");
-    REQUIRE_REFUSED(ferry::capture(queue, [&] { ferry::fork(queue, {side}), ferry::join(queue, {side}), add(side); }), invalidCapture, "not joined");
+    REQUIRE_REFUSED(ferry::capture(queue, [&] { ferry::fork(queue, {side}), ferry::join(queue, {side}), add(side); }),
+                    invalidCapture, "not joined");
     REQUIRE_REFUSED(ferry::capture(queue, [&] { ferry::capture(queue, [] {}); }), invalidCapture, "already");
     REQUIRE_REFUSED(ferry::replay(queue, ferry::Graph<Acc>{}), invalidArgument, "empty");
     add(side);

@@ -1,8 +1,6 @@
 // Random programs over several queues and accelerators, against a sequential model.
 #include "support/support.hpp"
 
-#include <algorithm>
-
 namespace test {
 namespace {
 
@@ -57,7 +55,8 @@ public:
         queues_[1].wait();
         bool equal = true;
         for (std::size_t slot = 0; slot < slots; ++slot) {
-            equal = equal && model_[slot] == (slot < onDevice ? contents(queues_[0], device_[slot]) : contents(queues_[0], host_[slot]));
+            equal = equal && model_[slot] == (slot < onDevice ? contents(queues_[0], device_[slot])
+                                                              : contents(queues_[0], host_[slot]));
         }
         return equal;
     }
@@ -82,15 +81,21 @@ private:
     };
 
     Region randomRegion(Vec<2> extent) {
-        return {static_cast<std::size_t>(between(random_, 0, slots - 1)), {between(random_, 0, side - extent[0]), between(random_, 0, side - extent[1])}, extent};
+        return {static_cast<std::size_t>(between(random_, 0, slots - 1)),
+                {between(random_, 0, side - extent[0]), between(random_, 0, side - extent[1])},
+                extent};
     }
 
     static bool meet(Region const& a, Region const& b) {
-        auto const along = [&](int d) { return a.offset[d] < b.offset[d] + b.extent[d] && b.offset[d] < a.offset[d] + a.extent[d]; };
+        auto const along = [&](int d) {
+            return a.offset[d] < b.offset[d] + b.extent[d] && b.offset[d] < a.offset[d] + a.extent[d];
+        };
         return a.slot == b.slot && along(0) && along(1);
     }
 
-    int& cell(Region const& region, Vec<2> at) { return model_[region.slot][(region.offset[0] + at[0]) * side + region.offset[1] + at[1]]; }
+    int& cell(Region const& region, Vec<2> at) {
+        return model_[region.slot][(region.offset[0] + at[0]) * side + region.offset[1] + at[1]];
+    }
 
     template <class F>
     static void each(Region const& region, F const& f) {
@@ -110,7 +115,8 @@ private:
         std::vector<std::size_t> needed;
         for (Touch const& now : touches) {
             for (Touch const& earlier : history_) {
-                if ((now.writes || earlier.writes) && meet(now.region, earlier.region) && known_[queue][earlier.queue] < earlier.number &&
+                if ((now.writes || earlier.writes) && meet(now.region, earlier.region) &&
+                    known_[queue][earlier.queue] < earlier.number &&
                     std::find(needed.begin(), needed.end(), earlier.queue) == needed.end()) {
                     needed.push_back(earlier.queue);
                 }
@@ -132,7 +138,9 @@ private:
         }
     }
 
-    ferry::AnyQueue any(std::size_t queue) const { return queue == 2 ? ferry::AnyQueue(cpu_) : ferry::AnyQueue(queues_[queue]); }
+    ferry::AnyQueue any(std::size_t queue) const {
+        return queue == 2 ? ferry::AnyQueue(cpu_) : ferry::AnyQueue(queues_[queue]);
+    }
 
     /// Drops a buffer, whatever is pending on it, and allocates another.
     void renew(std::size_t slot, std::size_t queue) {
@@ -143,8 +151,9 @@ private:
             device_[slot] = ferry::allocate<int>(queues_[queue], whole.extent, "random");
         } else {
             host_[slot] = {};
-            host_[slot] = slot == onDevice ? ferry::allocate<int, ferry::HostMemory>(queues_[queue], whole.extent, "random")
-                                           : ferry::allocate<int, ferry::PinnedMemory<Acc>>(queues_[queue], whole.extent, "random");
+            host_[slot] = slot == onDevice
+                              ? ferry::allocate<int, ferry::HostMemory>(queues_[queue], whole.extent, "random")
+                              : ferry::allocate<int, ferry::PinnedMemory<Acc>>(queues_[queue], whole.extent, "random");
         }
         access(queue, {{whole, true}});
         on(queue, whole, [](auto const& q, auto const& view) { ferry::fill(q, view, 0); });

@@ -5,7 +5,7 @@ namespace {
 
 ACCELERATOR_TEST("a device describes itself", "[runtime]") {
     ferry::Queue<Acc> const queue;
-    auto const& properties = queue.device().properties();
+    auto const properties = queue.device().properties();
     CHECK((queue.device() == ferry::devices<Acc>().front() && queue.record().device() == queue.device()));
     CHECK((!properties.name.empty() && !properties.driverVersion.empty() && properties.memoryBytes > 0));
     CHECK((queue.device() == ferry::host) == Acc::usesHostMemory);

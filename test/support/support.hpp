@@ -5,6 +5,7 @@
 
 #include <catch2/catch_test_macros.hpp>
 
+#include <algorithm>
 #include <chrono>
 #include <condition_variable>
 #include <memory>
@@ -121,7 +122,8 @@ bool allEqual(std::vector<T> const& values, std::type_identity_t<T> expected) {
 
 /// A device buffer of its own with the contents of `values`.
 template <class Acc, class T>
-ferry::DeviceBuffer<T, 1, Acc> upload(ferry::Queue<Acc> const& queue, std::vector<T> values, std::string_view label = {}) {
+ferry::DeviceBuffer<T, 1, Acc> upload(ferry::Queue<Acc> const& queue, std::vector<T> values,
+                                      std::string_view label = {}) {
     auto buffer = ferry::allocate<T>(queue, values.size(), label);
     ferry::memcpy(queue, buffer, std::move(values));
     return buffer;
@@ -154,7 +156,8 @@ inline constexpr bool onGpu = !std::is_same_v<ferry::NativeQueue<Acc>, void*>;
 /// Calls `f(Acc{})` for the chosen accelerator, or skips the test where that has no device.
 template <class F>
 void withChosen(F const& f) {
-    if (ferry::withAccelerator<Tested>(chosenAccelerator(), [](auto acc) { return decltype(acc)::drivers().empty(); })) {
+    if (ferry::withAccelerator<Tested>(chosenAccelerator(),
+                                       [](auto acc) { return decltype(acc)::drivers().empty(); })) {
         SKIP("there is no device");
     }
     ferry::withAccelerator<Tested>(chosenAccelerator(), f);

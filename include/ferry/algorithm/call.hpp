@@ -12,7 +12,8 @@ class AlgorithmCall {
 public:
     using Algorithms = AlgorithmsOf<typename Acc::Executor>;
 
-    AlgorithmCall(Queue<Acc> const& queue, char const* verb, Location where) : submission(Internals::of(queue), verb, where) {
+    AlgorithmCall(Queue<Acc> const& queue, char const* verb, Location where)
+        : submission(Internals::of(queue), verb, where) {
         submission.caption.signature = signatureWith<void>();
         submission.caption.name = verb;
     }
@@ -20,7 +21,8 @@ public:
     /// As a kernel's argument, where a std::array is memory too.
     template <class R>
     BoundOf<R> writes(R&& operand) {
-        static_assert(!std::is_const_v<ElementOf<R>>, "ferry: the destination has const elements; it comes first, and must be writable");
+        static_assert(!std::is_const_v<ElementOf<R>>,
+                      "ferry: the destination has const elements; it comes first, and must be writable");
         return bind(std::forward<R>(operand), true);
     }
 
@@ -35,8 +37,9 @@ public:
     ElementOf<R>* scalar(R&& operand) {
         auto const bound = writes(std::forward<R>(operand));
         if (bound.span.size() != 1) {
-            fail(ErrorCode::invalidArgument, "%s: the result goes to %s, which has %lld elements and must have 1", submission.caption.verb,
-                 Resource::describe(bound.allocation.get()).c_str(), static_cast<long long>(bound.span.size()));
+            fail(ErrorCode::invalidArgument, "%s: the result goes to %s, which has %lld elements and must have 1",
+                 submission.caption.verb, Resource::describe(bound.allocation.get()).c_str(),
+                 static_cast<long long>(bound.span.size()));
         }
         scalarPlace_ = bound.place();
         return bound.span.data();
@@ -46,7 +49,8 @@ public:
     template <class T>
     void submitValue(T* result, std::type_identity_t<T> const& value) {
         submission.submit(new TransferOperation(
-            submission.queue.driver, {boxOf(result, sizeof(T)), scalarPlace_, {}, {}, {reinterpret_cast<std::byte const*>(&value), sizeof(T)}}));
+            submission.queue.driver,
+            {boxOf(result, sizeof(T)), scalarPlace_, {}, {}, {reinterpret_cast<std::byte const*>(&value), sizeof(T)}}));
     }
 
     /// Throws unless `to` and `from` have one extent, and are apart or the very same elements.
@@ -59,10 +63,11 @@ public:
 
     /// Memory from the queue's pool for this call.
     void* scratch(std::size_t bytes) {
-        Ref<Allocation> const memory =
-            allocateBytes(placeOf<DeviceMemory<Acc>, Acc>(submission.queue.driver), &submission.queue,
-                          {Vec{greater<std::size_t>(bytes, 1)}, 1, 1, "scratch", submission.caption.verb, submission.caption.where});
+        Ref<Allocation> const memory = allocateBytes(
+            placeOf<DeviceMemory<Acc>, Acc>(submission.queue.driver), &submission.queue,
+            {Vec{greater<std::size_t>(bytes, 1)}, 1, 1, "scratch", submission.caption.verb, submission.caption.where});
         submission.access(memory.get(), memory->box, true);
+        submission.work.kept.push(memory);
         return memory->box.data;
     }
 

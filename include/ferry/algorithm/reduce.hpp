@@ -32,7 +32,8 @@ constexpr bool widens() {
 }
 
 template <class Acc, class T, int Rank, class Op, class F, class... Args>
-void submitTransformReduce(AlgorithmCall<Acc>& call, T* result, Over<Rank> const& over, T const& init, Op const& op, F const& f, Args const&... args) {
+void submitTransformReduce(AlgorithmCall<Acc>& call, T* result, Over<Rank> const& over, T const& init, Op const& op,
+                           F const& f, Args const&... args) {
     constexpr bool callable = CallableAt<Rank, F, Args...>;
     static_assert(callable, "ferry: the function cannot be called with (position, arguments...); match the rank of the "
                             "position and the element type, constness and rank of each Span");
@@ -40,19 +41,21 @@ void submitTransformReduce(AlgorithmCall<Acc>& call, T* result, Over<Rank> const
         if constexpr (widens<std::remove_cvref_t<decltype(callAt(f, over.extent(), args...))>, T>()) {
             admit(call.submission, over.options, over.extent(), 0, 0);
             auto const bound = detail::bindAll(AtPosition<F>{f}, args...);
-            submitReduce(call, result, Terms<T, Rank, std::remove_const_t<decltype(bound)>>{over.extent(), bound}, init, op);
+            submitReduce(call, result, Terms<T, Rank, std::remove_const_t<decltype(bound)>>{over.extent(), bound}, init,
+                         op);
         }
     }
 }
 
 template <class Acc, class Dst, int Rank, class Op, class F, class... Args>
-void transformReduceInto(Queue<Acc> const& queue, Dst&& dst, Over<Rank> const& over, ValueOf<Dst> const& init, Op const& op, F const& f,
-                         Args&&... args) {
+void transformReduceInto(Queue<Acc> const& queue, Dst&& dst, Over<Rank> const& over, ValueOf<Dst> const& init,
+                         Op const& op, F const& f, Args&&... args) {
     AlgorithmCall<Acc> call(queue, "transformReduce", over.options.where);
     call.submission.caption.signature = signatureWith<F>();
     call.submission.caption.name.clear();
     Converter<Acc> const convert(call.submission);
-    detail::submitTransformReduce(call, call.scalar(std::forward<Dst>(dst)), over, init, op, convert(f), convert(std::forward<Args>(args))...);
+    detail::submitTransformReduce(call, call.scalar(std::forward<Dst>(dst)), over, init, op, convert(f),
+                                  convert(std::forward<Args>(args))...);
 }
 
 } // namespace detail
@@ -74,9 +77,12 @@ void reduce(Queue<Acc> const& queue, Dst&& dst, Src&& src, detail::ValueOf<Dst> 
         T* const result = call.scalar(std::forward<Dst>(dst));
         auto const span = call.reads(std::forward<Src>(src)).span;
         if (span.contiguous()) {
-            detail::submitReduce(call, result, detail::Terms<T, 1, detail::ElementAt<E, 1>>{span.size(), {detail::flat(span)}}, init, op);
+            detail::submitReduce(call, result,
+                                 detail::Terms<T, 1, detail::ElementAt<E, 1>>{span.size(), {detail::flat(span)}}, init,
+                                 op);
         } else {
-            detail::submitReduce(call, result, detail::Terms<T, rank, detail::ElementAt<E, rank>>{span.extent(), {span}}, init, op);
+            detail::submitReduce(call, result,
+                                 detail::Terms<T, rank, detail::ElementAt<E, rank>>{span.extent(), {span}}, init, op);
         }
     }
 }
@@ -84,10 +90,12 @@ void reduce(Queue<Acc> const& queue, Dst&& dst, Src&& src, detail::ValueOf<Dst> 
 /// `init` combined with all elements of `src`, each converted to its type. Waits for `queue`.
 template <Accelerator Acc, Operand Src, Reducible T, class Op = Plus>
     requires(!std::is_arithmetic_v<Op>)
-T reduce(Queue<Acc> const& queue, Src&& src, T const& init, Op const& op = {}, detail::Location where = detail::Location::current()) {
+T reduce(Queue<Acc> const& queue, Src&& src, T const& init, Op const& op = {},
+         detail::Location where = detail::Location::current()) {
     if constexpr (detail::widens<detail::ValueOf<Src>, T>()) {
-        return detail::waitForValue<T>(queue, "reduce", where,
-                                       [&](auto const& dst) { ferry::reduce(queue, dst, std::forward<Src>(src), init, op, where); });
+        return detail::waitForValue<T>(queue, "reduce", where, [&](auto const& dst) {
+            ferry::reduce(queue, dst, std::forward<Src>(src), init, op, where);
+        });
     } else {
         return init;
     }
@@ -110,12 +118,13 @@ T reduce(Queue<Acc> const& queue, Src&& src, T const& init, Op const& op = {}, d
 /// Writes `init` combined with `f(position, args...)` of every position to the one element of `dst`, in the order of
 /// `queue`. Arguments are converted as for a kernel. There is an overload for each rank.
 template <Accelerator Acc, Operand Dst, class Op, class F, class... Args>
-void transformReduce(Queue<Acc> const& queue, Dst&& dst, Over<1> const& extent, detail::ValueOf<Dst> const& init, Op const& op, F const& f,
-                     Args&&... args);
+void transformReduce(Queue<Acc> const& queue, Dst&& dst, Over<1> const& extent, detail::ValueOf<Dst> const& init,
+                     Op const& op, F const& f, Args&&... args);
 
 /// `init` combined with `f(position, args...)` of every position. Waits for `queue`.
 template <Accelerator Acc, Reducible T, class Op, class F, class... Args>
-T transformReduce(Queue<Acc> const& queue, Over<1> const& extent, T const& init, Op const& op, F const& f, Args&&... args);
+T transformReduce(Queue<Acc> const& queue, Over<1> const& extent, T const& init, Op const& op, F const& f,
+                  Args&&... args);
 
 /// \cond
 FERRY_DETAIL_TRANSFORM_REDUCE(1)

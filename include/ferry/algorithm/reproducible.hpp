@@ -92,7 +92,8 @@ struct TileSum {
 };
 
 template <class Executor, class T, int Rank, class F, class Op>
-void reduceReproducibly(backend::Target const& target, Scratch& scratch, T* result, Terms<T, Rank, F> const& terms, T const& init, Op const& op) {
+void reduceReproducibly(backend::Target const& target, Scratch& scratch, T* result, Terms<T, Rank, F> const& terms,
+                        T const& init, Op const& op) {
     using Upper = Terms<T, 1, ElementAt<T, 1>>;
     constexpr Index tile = TileSum<T, Upper, Op>::tile;
     Index size = terms.extent.product();
@@ -103,7 +104,8 @@ void reduceReproducibly(backend::Target const& target, Scratch& scratch, T* resu
     auto* sums = static_cast<T*>(scratch.data);
     auto const level = [&]<class Source>(Source const& source) {
         Index const blocks = ceilDiv(size, tile);
-        Executor::launch(target, Vec{blocks}, 0, TileSum<T, Source, Op>{source, op, init, blocks == 1 ? result : sums, size, blocks == 1, 0});
+        Executor::launch(target, Vec{blocks}, 0,
+                         TileSum<T, Source, Op>{source, op, init, blocks == 1 ? result : sums, size, blocks == 1, 0});
         size = blocks;
         sums += blocks;
     };

@@ -22,7 +22,8 @@ void scan(Queue<Acc> const& queue, Dst&& dst, Src&& src, ValueOf<Dst> const& ini
         call.requireInStep(to, from);
         if (to.span.size() != 0) {
             call.submit([out = to.span, in = from.span, init, op](backend::Target const& target, Scratch& scratch) {
-                AlgorithmCall<Acc>::Algorithms::template scan<Exclusive>(target, scratch, out.data(), in.data(), in.size(), init, op);
+                AlgorithmCall<Acc>::Algorithms::template scan<Exclusive>(target, scratch, out.data(), in.data(),
+                                                                         in.size(), init, op);
             });
         }
     }
@@ -33,7 +34,8 @@ void scan(Queue<Acc> const& queue, Dst&& dst, Src&& src, ValueOf<Dst> const& ini
 /// Sets `dst[i]` to `src[0]` up to `src[i]` combined with the associative `op`, in the type of `dst` and the order of
 /// `queue`. `dst` may be `src`. Throws `Error` where the sizes differ, or they overlap otherwise.
 template <Accelerator Acc, Operand Dst, Operand Src, class Op = Plus>
-void inclusiveScan(Queue<Acc> const& queue, Dst&& dst, Src&& src, Op const& op = {}, detail::Location where = detail::Location::current()) {
+void inclusiveScan(Queue<Acc> const& queue, Dst&& dst, Src&& src, Op const& op = {},
+                   detail::Location where = detail::Location::current()) {
     detail::scan<false>(queue, std::forward<Dst>(dst), std::forward<Src>(src), {}, op, where);
 }
 
@@ -46,7 +48,8 @@ void exclusiveScan(Queue<Acc> const& queue, Dst&& dst, Src&& src, detail::ValueO
 
 /// Sorts `keys` by the strict weak order `compare`, in the order of `queue`. Equal keys may change places.
 template <Accelerator Acc, Operand Keys, class Compare = Less>
-void sort(Queue<Acc> const& queue, Keys&& keys, Compare const& compare = {}, detail::Location where = detail::Location::current()) {
+void sort(Queue<Acc> const& queue, Keys&& keys, Compare const& compare = {},
+          detail::Location where = detail::Location::current()) {
     if constexpr (detail::areSequences<Keys>() && detail::launchable<Acc, Compare>()) {
         detail::AlgorithmCall<Acc> call(queue, "sort", where);
         if (auto const span = call.writes(std::forward<Keys>(keys)).span; span.size() != 0) {
@@ -69,9 +72,11 @@ void sortByKey(Queue<Acc> const& queue, Keys&& keys, Values&& values, Compare co
         detail::requireEqualExtents("sortByKey", second, first);
         detail::requireApart("sortByKey", second, first);
         if (first.span.size() != 0) {
-            call.submit([k = first.span, v = second.span, compare](backend::Target const& target, detail::Scratch& scratch) {
-                detail::AlgorithmCall<Acc>::Algorithms::sortByKey(target, scratch, k.data(), v.data(), k.size(), compare);
-            });
+            call.submit(
+                [k = first.span, v = second.span, compare](backend::Target const& target, detail::Scratch& scratch) {
+                    detail::AlgorithmCall<Acc>::Algorithms::sortByKey(target, scratch, k.data(), v.data(), k.size(),
+                                                                      compare);
+                });
         }
     }
 }
@@ -83,13 +88,15 @@ template <Accelerator Acc, Operand Dst, Operand Count, Operand Src, class Predic
     requires std::integral<detail::ValueOf<Count>>
 void copyIf(Queue<Acc> const& queue, Dst&& dst, Count&& count, Src&& src, Predicate const& predicate,
             detail::Location where = detail::Location::current()) {
-    if constexpr (detail::areSequences<Dst, Src>() && detail::copyable<Dst, Src>() && detail::launchable<Acc, Predicate>()) {
+    if constexpr (detail::areSequences<Dst, Src>() && detail::copyable<Dst, Src>() &&
+                  detail::launchable<Acc, Predicate>()) {
         detail::AlgorithmCall<Acc> call(queue, "copyIf", where);
         auto const to = call.writes(std::forward<Dst>(dst));
         auto* const number = call.scalar(std::forward<Count>(count));
         auto const from = call.reads(std::forward<Src>(src));
         detail::requireApart("copyIf", to, from);
-        if (static_cast<std::uint64_t>(from.span.size()) > static_cast<std::uint64_t>(std::numeric_limits<detail::ValueOf<Count>>::max())) {
+        if (static_cast<std::uint64_t>(from.span.size()) >
+            static_cast<std::uint64_t>(std::numeric_limits<detail::ValueOf<Count>>::max())) {
             detail::fail(ErrorCode::invalidArgument, "copyIf: the type of the count cannot hold %lld; use ferry::Index",
                          static_cast<long long>(from.span.size()));
         }
@@ -97,7 +104,8 @@ void copyIf(Queue<Acc> const& queue, Dst&& dst, Count&& count, Src&& src, Predic
             call.submitValue(number, {});
             return;
         }
-        call.submit([out = to.span, number, in = from.span, predicate](backend::Target const& target, detail::Scratch& scratch) {
+        call.submit([out = to.span, number, in = from.span, predicate](backend::Target const& target,
+                                                                       detail::Scratch& scratch) {
             detail::AlgorithmCall<Acc>::Algorithms::copyIf(target, scratch, out, number, in, predicate);
         });
     }
@@ -105,7 +113,8 @@ void copyIf(Queue<Acc> const& queue, Dst&& dst, Count&& count, Src&& src, Predic
 
 /// The same, returning the full number. Waits for `queue`.
 template <Accelerator Acc, Operand Dst, Operand Src, class Predicate>
-Index copyIf(Queue<Acc> const& queue, Dst&& dst, Src&& src, Predicate const& predicate, detail::Location where = detail::Location::current()) {
+Index copyIf(Queue<Acc> const& queue, Dst&& dst, Src&& src, Predicate const& predicate,
+             detail::Location where = detail::Location::current()) {
     return detail::waitForValue<Index>(queue, "copyIf", where, [&](auto const& count) {
         ferry::copyIf(queue, std::forward<Dst>(dst), count, std::forward<Src>(src), predicate, where);
     });

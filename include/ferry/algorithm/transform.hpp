@@ -9,7 +9,8 @@ namespace detail {
 template <int Rank, class F, class D, class... S>
 struct TransformKernel {
     FERRY_DETAIL_EITHER_SIDE
-    FERRY_FN void operator()(Vec<Rank> const& position, F const& f, Span<D, Rank> dst, Span<S const, Rank>... srcs) const {
+    FERRY_FN void operator()(Vec<Rank> const& position, F const& f, Span<D, Rank> dst,
+                             Span<S const, Rank>... srcs) const {
         dst[position] = static_cast<D>(f(srcs[position]...));
     }
 };
@@ -48,36 +49,41 @@ template <class... T>
 constexpr std::size_t packSize() {
     std::size_t widest = 1;
     ((widest = greater(widest, sizeof(T))), ...);
-    return ((16 % sizeof(T) == 0 && std::is_default_constructible_v<T>)&&...) ? 16 / widest : 1;
+    return ((16 % sizeof(T) == 0 && std::is_default_constructible_v<T>) && ...) ? 16 / widest : 1;
 }
 
 template <class Acc, class F, class D, int Rank, class... S>
-void submitTransform(AlgorithmCall<Acc>& call, F const& f, Bound<D, Rank> const& to, Bound<S const, Rank> const&... from) {
+void submitTransform(AlgorithmCall<Acc>& call, F const& f, Bound<D, Rank> const& to,
+                     Bound<S const, Rank> const&... from) {
     (call.requireInStep(to, from), ...);
     Submission& submission = call.submission;
     Span<D, Rank> const& dst = to.span;
     if (!(dst.contiguous() && ... && from.span.contiguous())) {
         if constexpr (Rank > 1) {
-            submitForEach<Acc>(submission, Over(dst.extent()), TransformKernel<Rank, F, D, S...>{}, f, dst, from.span...);
+            submitForEach<Acc>(submission, Over(dst.extent()), TransformKernel<Rank, F, D, S...>{}, f, dst,
+                               from.span...);
         }
         return;
     }
     constexpr std::size_t n = packSize<D, S...>();
     if constexpr (AlgorithmCall<Acc>::Algorithms::wideAccesses && n > 1) {
-        auto const aligned = [](auto* data) { return reinterpret_cast<std::uintptr_t>(data) % (n * sizeof *data) == 0; };
+        auto const aligned = [](auto* data) {
+            return reinterpret_cast<std::uintptr_t>(data) % (n * sizeof *data) == 0;
+        };
         if ((aligned(dst.data()) && ... && aligned(from.span.data()))) {
             Span<Pack<D, n>> const packs(reinterpret_cast<Pack<D, n>*>(dst.data()), dst.size() / static_cast<Index>(n));
-            submitForEach<Acc>(submission, Over(ceilDiv(dst.size(), n)), PackedTransformKernel<n, F, D, S...>{}, f, packs, flat(dst),
-                               flat(from.span)...);
+            submitForEach<Acc>(submission, Over(ceilDiv(dst.size(), n)), PackedTransformKernel<n, F, D, S...>{}, f,
+                               packs, flat(dst), flat(from.span)...);
             return;
         }
     }
-    submitForEach<Acc>(submission, Over(dst.size()), TransformKernel<1, F, D, S...>{}, f, flat(dst), flat(from.span)...);
+    submitForEach<Acc>(submission, Over(dst.size()), TransformKernel<1, F, D, S...>{}, f, flat(dst),
+                       flat(from.span)...);
 }
 
 template <class Acc, class Dst, class F, class... Srcs>
 void transformAt(Location where, Queue<Acc> const& queue, Dst&& dst, F const& f, Srcs&&... srcs) {
-    constexpr bool sameRank = ((operandRank<Srcs> == operandRank<Dst>)&&...);
+    constexpr bool sameRank = ((operandRank<Srcs> == operandRank<Dst>) && ...);
     constexpr bool callable = std::is_invocable_v<F const&, ValueOf<Srcs> const&...>;
     static_assert(sameRank, "ferry: the ranks differ; use reshape or slice to make them equal");
     static_assert(callable, "ferry: the function cannot be called with one element of each source");
@@ -95,20 +101,24 @@ void transformAt(Location where, Queue<Acc> const& queue, Dst&& dst, F const& f,
 /// Sets each element of `dst` to `f` of the element of `src` at its position, in the order of `queue`. Views may be
 /// pitched, and `dst` may be a source. Throws `Error` where extents differ, or `dst` overlaps a source otherwise.
 template <Accelerator Acc, Operand Dst, class F, Operand Src>
-void transform(Queue<Acc> const& queue, Dst&& dst, F const& f, Src&& src, detail::Location where = detail::Location::current()) {
+void transform(Queue<Acc> const& queue, Dst&& dst, F const& f, Src&& src,
+               detail::Location where = detail::Location::current()) {
     detail::transformAt(where, queue, std::forward<Dst>(dst), f, std::forward<Src>(src));
 }
 
 /// The same with two sources.
 template <Accelerator Acc, Operand Dst, class F, Operand A, Operand B>
-void transform(Queue<Acc> const& queue, Dst&& dst, F const& f, A&& a, B&& b, detail::Location where = detail::Location::current()) {
+void transform(Queue<Acc> const& queue, Dst&& dst, F const& f, A&& a, B&& b,
+               detail::Location where = detail::Location::current()) {
     detail::transformAt(where, queue, std::forward<Dst>(dst), f, std::forward<A>(a), std::forward<B>(b));
 }
 
 /// The same with three sources.
 template <Accelerator Acc, Operand Dst, class F, Operand A, Operand B, Operand C>
-void transform(Queue<Acc> const& queue, Dst&& dst, F const& f, A&& a, B&& b, C&& c, detail::Location where = detail::Location::current()) {
-    detail::transformAt(where, queue, std::forward<Dst>(dst), f, std::forward<A>(a), std::forward<B>(b), std::forward<C>(c));
+void transform(Queue<Acc> const& queue, Dst&& dst, F const& f, A&& a, B&& b, C&& c,
+               detail::Location where = detail::Location::current()) {
+    detail::transformAt(where, queue, std::forward<Dst>(dst), f, std::forward<A>(a), std::forward<B>(b),
+                        std::forward<C>(c));
 }
 
 /// The same with any other number of sources. Reports of `Checked` then lack the source line.

@@ -63,7 +63,8 @@ public:
     List<Copy> const& copies() const { return copies_; }
 
     /// Makes `queue` wait for what conflicts with a use of `copy`, and for the contents where it `reads`.
-    FERRY_DETAIL_OUTLINE void before(QueueState& queue, std::size_t copy, bool reads, bool writes, Caption const& caption) {
+    FERRY_DETAIL_OUTLINE void before(QueueState& queue, std::size_t copy, bool reads, bool writes,
+                                     Caption const& caption) {
         endLoans(writes, caption);
         if (!writes && isReader(queue, copy)) {
             return;
@@ -97,7 +98,8 @@ public:
     /// An allocation for the result of makeAvailable. It is not the copy's own, so that it can expire by itself.
     FERRY_DETAIL_OUTLINE Ref<Allocation> lend(QueueState& queue, std::size_t copy, bool writes) {
         AllocationHandle const& memory = copies_[copy].memory;
-        Ref<Allocation> result = new Allocation(memory->box, memory->place, new KeptStorage<Ref<Allocation>>(memory.get()));
+        Ref<Allocation> result =
+            new Allocation(memory->box, memory->place, new KeptStorage<Ref<Allocation>>(memory.get()));
         if (memory->awaited != nullptr) {
             memory->awaited(queue, *memory.get());
         }
@@ -156,7 +158,8 @@ private:
     }
 
     bool isReader(QueueState const& queue, std::size_t copy) const {
-        return !readers_.empty() && readers_.back().queue.get() == &queue && readers_.back().copy == copy && copies_[copy].valid;
+        return !readers_.empty() && readers_.back().queue.get() == &queue && readers_.back().copy == copy &&
+               copies_[copy].valid;
     }
 
     /// Keeps one entry for each queue, with the latest last.
@@ -218,7 +221,8 @@ private:
             return;
         }
         backend::Driver* from = copies_[source].driver;
-        if (&target != &hostDriver() && from != &hostDriver() && !(members_->contains(target) && members_->contains(*from))) {
+        if (&target != &hostDriver() && from != &hostDriver() &&
+            !(members_->contains(target) && members_->contains(*from))) {
             source = copyOn(hostDriver(), caption.verb);
             from = &hostDriver();
             makeValid(source, own, caption);
@@ -234,15 +238,20 @@ private:
         if (own != nullptr) {
             migrate(*own);
         } else {
-            members_->withMover(target.gpu != nullptr || from == &hostDriver() ? target : *from, copies_[copy].number, migrate);
+            members_->withMover(target.gpu != nullptr || from == &hostDriver() ? target : *from, copies_[copy].number,
+                                migrate);
         }
     }
 
-    FERRY_DETAIL_OUTLINE static void enqueueCopy(QueueState& queue, Copy const& to, Copy const& from, Caption const& caption) {
+    FERRY_DETAIL_OUTLINE static void enqueueCopy(QueueState& queue, Copy const& to, Copy const& from,
+                                                 Caption const& caption) {
         if (to.box.bytes() == 0) {
             return;
         }
-        Work work{new TransferOperation(queue.driver, {to.box, to.memory->place, from.box, from.memory->place}), {}, 1, to.box.bytes()};
+        Work work{new TransferOperation(queue.driver, {to.box, to.memory->place, from.box, from.memory->place}),
+                  {},
+                  1,
+                  to.box.bytes()};
         work.operation->caption = {"migration", caption.where};
         work.accesses.push({to.memory.get(), to.box, Access::Kind::writes});
         work.accesses.push({from.memory.get(), from.box, Access::Kind::reads});

@@ -134,7 +134,8 @@ public:
 
     /// \cond
     detail::Bound<T, Rank> bind(detail::Submission& submission, backend::Driver& driver) const {
-        auto const [memory, box] = detail::CoherentUses::add(submission, detail::Internals::of(buffer_), driver, reads_, !std::is_const_v<T>);
+        auto const [memory, box] =
+            detail::CoherentUses::add(submission, detail::Internals::of(buffer_), driver, reads_, !std::is_const_v<T>);
         return {detail::spanOfBox<T>(box, extent()), memory};
     }
     /// \endcond
@@ -163,8 +164,8 @@ makeAvailable(Queue<Acc> const& queue, Device<Target> const& device, CoherentBuf
         std::size_t const copy = state.copyOn(detail::memoryOf(device), "makeAvailable");
         state.before(submission.queue, copy, Reads, Writes, submission.caption);
         state.after(submission.queue, copy, Writes, {});
-        result = detail::fromBound<decltype(result)>(
-            detail::Bound<T, Rank>{detail::spanOfBox<T>(state.copies()[copy].box, src.extent()), state.lend(submission.queue, copy, Writes)});
+        result = detail::fromBound<decltype(result)>(detail::Bound<T, Rank>{
+            detail::spanOfBox<T>(state.copies()[copy].box, src.extent()), state.lend(submission.queue, copy, Writes)});
     }
     submission.queue.afterEnqueue();
     return result;

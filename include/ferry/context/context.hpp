@@ -14,7 +14,8 @@ template <class Acc>
 inline constexpr bool isDevice<Device<Acc>> = true;
 
 template <class D>
-concept DevicesArgument = isDevice<D> || requires(D const& range) { requires isDevice<std::remove_cvref_t<decltype(*std::begin(range))>>; };
+concept DevicesArgument =
+    isDevice<D> || requires(D const& range) { requires isDevice<std::remove_cvref_t<decltype(*std::begin(range))>>; };
 
 } // namespace detail
 
@@ -83,7 +84,8 @@ public:
 
     /// The same for the buffer that `ferry::adopt` makes of these arguments.
     template <MemorySpace Space = detail::DefaultSpace, Accelerator Acc, class T, Extent E, class... Rest>
-    CoherentBuffer<T, detail::rankOf<E>> adopt(Device<Acc> const& device, T* pointer, E const& extent, Rest&&... rest) const {
+    CoherentBuffer<T, detail::rankOf<E>> adopt(Device<Acc> const& device, T* pointer, E const& extent,
+                                               Rest&&... rest) const {
         return adopt(ferry::adopt<Space>(device, pointer, extent, std::forward<Rest>(rest)...));
     }
 

@@ -46,7 +46,8 @@ public:
         Mover* chosen = nullptr;
         for (Mover& mover : movers_) {
             QueueState& queue = *mover.handle->state;
-            if (&queue.driver == &driver && (mover.copy == copy || (chosen == nullptr && queue.completed(queue.enqueued())))) {
+            if (&queue.driver == &driver &&
+                (mover.copy == copy || (chosen == nullptr && queue.completed(queue.enqueued())))) {
                 chosen = &mover;
             }
         }

@@ -9,7 +9,8 @@ namespace ferry::detail {
 class CoherentUses final : public Coordinator {
 public:
     /// Adds a use to `submission`, and returns the memory that it will see.
-    static std::pair<Ref<Allocation>, Box> add(Submission& submission, Coherence& buffer, backend::Driver& driver, bool reads, bool writes) {
+    static std::pair<Ref<Allocation>, Box> add(Submission& submission, Coherence& buffer, backend::Driver& driver,
+                                               bool reads, bool writes) {
         refuseCapture(submission, buffer);
         if (!submission.coordinator) {
             submission.coordinator = new CoherentUses;
@@ -58,7 +59,8 @@ private:
             return;
         }
         for (Entry const& entry : entries_) {
-            entry.buffer->before(submission.queue, entry.copy, entry.reads, entry.writes, submission.work.operation->caption);
+            entry.buffer->before(submission.queue, entry.copy, entry.reads, entry.writes,
+                                 submission.work.operation->caption);
         }
         enqueue(submission.queue, submission.work);
         Ref<Marker> const marker = recordUncaptured(submission.queue);

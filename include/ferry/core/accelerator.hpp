@@ -89,11 +89,11 @@ enum class Reach {
 
 /// Whether `makeAvailable` on a queue of `Acc` uses memory of `Space` in place.
 template <Accelerator Acc, MemorySpace Space>
-inline constexpr Reach zeroCopy = Acc::usesHostMemory ? (Space::hostReachable ? Reach::always : Reach::never)
-                                  : !std::same_as<typename Space::Owner, Acc> || Space::kind == MemoryKind::pinned
-                                      ? Reach::never
-                                  : Space::kind == MemoryKind::device ? Reach::perDevice
-                                                                      : Reach::always;
+inline constexpr Reach zeroCopy =
+    Acc::usesHostMemory ? (Space::hostReachable ? Reach::always : Reach::never)
+    : !std::same_as<typename Space::Owner, Acc> || Space::kind == MemoryKind::pinned ? Reach::never
+    : Space::kind == MemoryKind::device                                              ? Reach::perDevice
+                                                                                     : Reach::always;
 
 namespace detail {
 

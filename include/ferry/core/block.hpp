@@ -70,7 +70,8 @@ public:
     /// Calls `f(position)` for each position of `shape` below `limit`. A whole tile runs with no test per position.
     FERRY_DETAIL_EITHER_SIDE
     template <Index... E, class F>
-    FERRY_DETAIL_INLINE FERRY_FN void forEach(Shape<E...> shape, std::type_identity_t<Vec<Shape<E...>::rank>> const& limit, F&& f) const {
+    FERRY_DETAIL_INLINE FERRY_FN void forEach(Shape<E...> shape,
+                                              std::type_identity_t<Vec<Shape<E...>::rank>> const& limit, F&& f) const {
         if (detail::isBelow(shape.extent() - 1, limit)) {
             lanes.visit(shape, f);
         } else {

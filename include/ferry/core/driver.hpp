@@ -133,6 +133,7 @@ struct Target {
     Driver& driver;
     /// \cond
     detail::Stream* stream = nullptr;
+    bool drained = false; // the stream is known to be idle
     /// \endcond
 };
 

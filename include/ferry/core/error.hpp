@@ -57,7 +57,7 @@ struct Location {
 
 // Messages are made printf-style: string concatenation would double the time it takes to compile this library.
 FERRY_DETAIL_OUTLINE __attribute__((format(printf, 1, 0))) inline std::string formatList(char const* pattern,
-                                                                                      std::va_list values) {
+                                                                                         std::va_list values) {
     std::va_list again;
     va_copy(again, values);
     std::string text(static_cast<std::size_t>(greater(0, std::vsnprintf(nullptr, 0, pattern, again))), '\0');
@@ -74,8 +74,7 @@ FERRY_DETAIL_OUTLINE __attribute__((format(printf, 1, 2))) inline std::string fo
     return text;
 }
 
-[[noreturn]] __attribute__((cold, format(printf, 2, 3))) inline void fail(ErrorCode code,
-                                                                                      char const* pattern, ...) {
+[[noreturn]] __attribute__((cold, format(printf, 2, 3))) inline void fail(ErrorCode code, char const* pattern, ...) {
     std::va_list values;
     va_start(values, pattern);
     std::string const text = formatList(pattern, values);

@@ -28,12 +28,15 @@ public:
     T& front() const { return (*this)[0]; }
     T& back() const { return (*this)[size_ - 1]; }
 
-    FERRY_DETAIL_OUTLINE void push(T value) {
+    /// A new last value, default-constructed.
+    T& add() {
         if (size_ == capacity_) {
             grow();
         }
-        (*this)[size_++] = std::move(value);
+        return (*this)[size_++];
     }
+
+    FERRY_DETAIL_OUTLINE void push(T value) { add() = std::move(value); }
 
     FERRY_DETAIL_OUTLINE T popFront() {
         T value = std::exchange(front(), T{});

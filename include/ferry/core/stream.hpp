@@ -43,7 +43,7 @@ public:
     /// Enqueues a transfer that Gpu::accepts.
     virtual void submit(Transfer const& transfer) = 0;
     /// Does a small copy of ordinary host memory at once, if the stream is idle.
-    virtual bool tryAtOnce(Transfer const& transfer) = 0;
+    virtual bool tryAtOnce(Transfer const& transfer, bool drained) = 0;
     /// Calls `body(0, 1)` with the stream's device current.
     virtual void whileCurrent(backend::Loop const& body) = 0;
     virtual void prefetch(Box const& managed, bool toHost) = 0;

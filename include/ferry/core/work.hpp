@@ -88,10 +88,13 @@ public:
     Place place;
     std::string label;
     std::atomic<bool> written{true};
-    bool owned = true;      // the memory ends with this object
-    bool temporary = false; // of a graph, whose replays take turns with it
-    bool guarded = false;   // Checked has put guard bytes around it
-    Ref<Counted> checkNote; // Checked's own
+    // The first queue to use it notes its latest ticket here, under its own lock, so most launches take no other.
+    std::atomic<Sequencer*> home{nullptr};
+    std::atomic<Ticket> homeTicket{0};
+    bool owned = true;                                           // the memory ends with this object
+    bool temporary = false;                                      // of a graph, whose replays take turns with it
+    bool guarded = false;                                        // Checked has put guard bytes around it
+    Ref<Counted> checkNote;                                      // Checked's own
     void (*awaited)(Sequencer& queue, Resource& self) = nullptr; // orders each use after the contents are ready
 
     FERRY_DETAIL_OUTLINE static std::string describe(Resource const* resource) {
@@ -107,7 +110,7 @@ struct Access {
     /// `prepares` is the allocation itself, which orders like a write and leaves no contents.
     enum class Kind { reads, writes, prepares };
 
-    Ref<Resource> resource; // null for a bare range or view
+    Resource* resource = nullptr; // null for a bare range or view
     Box box;
     Kind kind = Kind::reads;
 };
@@ -124,7 +127,11 @@ struct Work {
 
     Loan loan = Loan::none; // `borrower` stands for `lent` from here on
     Ref<Resource> borrower{};
-    Access lent{};
+    Box lent{};
+
+    /// The caller's handles keep the resources of `accesses` alive during the call; this keeps the others, and a
+    /// graph's.
+    List<Ref<Resource>> kept{};
 };
 
 /// A queue, or a branch of a capture, as an observer knows it.

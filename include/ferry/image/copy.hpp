@@ -53,7 +53,8 @@ public:
     ArrayCopy(backend::Driver& queueDevice, ImageSide const& to, ImageSide const& from)
         : device_(*(to.array != nullptr ? to : from).allocation->place.driver), to_{to.array, to.offset, to.region.box},
           from_{from.array, from.offset, from.region.box}, extent_(extentOf(to.region)) {
-        hostStep = &queueDevice != &device_ || to.region.place().kind == MemoryKind::host || from.region.place().kind == MemoryKind::host;
+        hostStep = &queueDevice != &device_ || to.region.place().kind == MemoryKind::host ||
+                   from.region.place().kind == MemoryKind::host;
     }
 
     void run(backend::Target const& target) override {
@@ -65,7 +66,8 @@ public:
     }
 
     bool tryAtOnce(backend::Target const& target) override {
-        bool const possible = !hostStep || (&target.driver == &device_ && !target.stream->captured() && target.stream->idle());
+        bool const possible =
+            !hostStep || (&target.driver == &device_ && !target.stream->captured() && target.stream->idle());
         if (possible) {
             issue(*target.stream);
         }
@@ -73,7 +75,9 @@ public:
     }
 
 private:
-    void issue(Stream& stream) const { (to_.array != nullptr ? to_.array : from_.array)->copy(stream, to_, from_, extent_); }
+    void issue(Stream& stream) const {
+        (to_.array != nullptr ? to_.array : from_.array)->copy(stream, to_, from_, extent_);
+    }
 
     backend::Driver& device_;
     Array::Side to_;
@@ -82,7 +86,8 @@ private:
 };
 
 /// Whether one native call does the copy between `image`, which has an array, and `other`.
-FERRY_DETAIL_OUTLINE inline bool copiesDirectly(QueueState const& queue, ImageSide const& image, ImageSide const& other) {
+FERRY_DETAIL_OUTLINE inline bool copiesDirectly(QueueState const& queue, ImageSide const& image,
+                                                ImageSide const& other) {
     Place const place = other.region.place();
     backend::Driver const* const device = image.allocation->place.driver;
     if (other.array != nullptr) {
@@ -95,12 +100,14 @@ FERRY_DETAIL_OUTLINE inline bool copiesDirectly(QueueState const& queue, ImageSi
     if (place.kind == MemoryKind::host) { // larger ones are faster staged
         return regular && box.bytes() <= Index{1} << 20 && !queue.shared();
     }
-    return regular && (place.kind == MemoryKind::device ? place.driver == device : place.driver->accelerator() == device->accelerator());
+    return regular && (place.kind == MemoryKind::device ? place.driver == device
+                                                        : place.driver->accelerator() == device->accelerator());
 }
 
-FERRY_DETAIL_OUTLINE inline void submitArrayCopy(Submission& submission, ImageSide const& to, ImageSide const& from, Index copies) {
+FERRY_DETAIL_OUTLINE inline void submitArrayCopy(Submission& submission, ImageSide const& to, ImageSide const& from,
+                                                 Index copies) {
     for (ImageSide const* side : {&to, &from}) {
-        submission.work.accesses.push({side->allocation, side->array != nullptr ? Box{} : side->region.box,
+        submission.work.accesses.push({side->allocation.get(), side->array != nullptr ? Box{} : side->region.box,
                                        side == &to ? Access::Kind::writes : Access::Kind::reads});
     }
     submission.work.copies = copies;
@@ -111,7 +118,8 @@ FERRY_DETAIL_OUTLINE inline void submitArrayCopy(Submission& submission, ImageSi
 /// Linear memory on the device of `image`, to stand between it and what it cannot be copied to directly.
 FERRY_DETAIL_OUTLINE inline ImageSide goBetween(Submission& submission, ImageSide const& image) {
     ImageSide side{image.region, allocateBytes(image.allocation->place, &submission.queue,
-                                               {Vec{image.region.box.bytes()}, 1, 1, image.allocation->label, submission.caption.verb})};
+                                               {Vec{image.region.box.bytes()}, 1, 1, image.allocation->label,
+                                                submission.caption.verb})};
     side.region.allocation = side.allocation.get();
     side.region.box = image.region.box.packedAt(side.allocation->box.data);
     return side;
@@ -136,11 +144,14 @@ FERRY_DETAIL_OUTLINE inline void submitImageCopy(Submission& submission, ImageSi
         return;
     }
     Vec<3> const extent = extentOf(to.region);
-    if (to.array != nullptr && to.array == from.array && isBelow(to.offset, from.offset + extent) && isBelow(from.offset, to.offset + extent)) {
-        fail(ErrorCode::invalidArgument, "memcpy: the source and the destination, of extent %s, overlap in %s; go through another image",
+    if (to.array != nullptr && to.array == from.array && isBelow(to.offset, from.offset + extent) &&
+        isBelow(from.offset, to.offset + extent)) {
+        fail(ErrorCode::invalidArgument,
+             "memcpy: the source and the destination, of extent %s, overlap in %s; go through another image",
              to.region.extent.text(), Resource::describe(to.allocation.get()).c_str());
     }
-    if (to.array != nullptr ? copiesDirectly(submission.queue, to, from) : from.array != nullptr && copiesDirectly(submission.queue, from, to)) {
+    if (to.array != nullptr ? copiesDirectly(submission.queue, to, from)
+                            : from.array != nullptr && copiesDirectly(submission.queue, from, to)) {
         submitArrayCopy(submission, to, from, 1);
         return;
     }
@@ -166,7 +177,8 @@ void memcpy(Queue<Acc> const& queue, Dst&& dst, Src&& src, detail::Location wher
     if constexpr (detail::copyable<Dst, Src>()) {
         detail::Submission submission(detail::Internals::of(queue), "memcpy", where);
         detail::ImageSide const to = detail::imageSide(submission, std::forward<Dst>(dst), Acc::usesHostMemory);
-        detail::submitImageCopy(submission, to, detail::imageSide(submission, std::forward<Src>(src), Acc::usesHostMemory));
+        detail::submitImageCopy(submission, to,
+                                detail::imageSide(submission, std::forward<Src>(src), Acc::usesHostMemory));
     }
 }
 

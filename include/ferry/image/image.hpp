@@ -14,15 +14,16 @@ constexpr bool isTexel() {
     using Traits = TexelTraits<T>;
     using Channel = typename Traits::Channel;
     return (Traits::channels == 1 || Traits::channels == 2 || Traits::channels == 4) &&
-           (std::same_as<Channel, float> || (std::integral<Channel> && !std::same_as<Channel, bool> && sizeof(Channel) <= 4));
+           (std::same_as<Channel, float> ||
+            (std::integral<Channel> && !std::same_as<Channel, bool> && sizeof(Channel) <= 4));
 }
 
 template <class T>
 constexpr TexelFormat formatOf() {
     using Channel = typename TexelTraits<std::remove_const_t<T>>::Channel;
-    return {std::same_as<Channel, float>  ? TexelFormat::Kind::floating
-            : std::is_signed_v<Channel> ? TexelFormat::Kind::signedInteger
-                                        : TexelFormat::Kind::unsignedInteger,
+    return {std::same_as<Channel, float> ? TexelFormat::Kind::floating
+            : std::is_signed_v<Channel>  ? TexelFormat::Kind::signedInteger
+                                         : TexelFormat::Kind::unsignedInteger,
             sizeof(Channel), TexelTraits<std::remove_const_t<T>>::channels};
 }
 
@@ -53,8 +54,8 @@ struct ImageParts {
             return;
         }
         if (allocation->place.driver != &submission.queue.driver) {
-            fail(ErrorCode::wrongDevice, "%s: %s cannot reach the image %s; memcpy it to an image there", submission.caption.verb,
-                 submission.queue.driver.title(), Resource::describe(allocation).c_str());
+            fail(ErrorCode::wrongDevice, "%s: %s cannot reach the image %s; memcpy it to an image there",
+                 submission.caption.verb, submission.queue.driver.title(), Resource::describe(allocation).c_str());
         }
         submission.work.accesses.push({allocation, {}});
     }
@@ -100,12 +101,15 @@ public:
 
     /// The device that the image belongs to.
     Device<Acc> device() const {
-        return parts_.allocation == nullptr || Acc::usesHostMemory ? Device<Acc>{}
-                                                                   : detail::Internals::make<Device<Acc>>(*parts_.allocation->place.driver);
+        return parts_.allocation == nullptr || Acc::usesHostMemory
+                   ? Device<Acc>{}
+                   : detail::Internals::make<Device<Acc>>(*parts_.allocation->place.driver);
     }
 
     /// The native array of the whole image, or null where the device keeps images in plain memory.
-    NativeImage<Acc> native() const { return static_cast<NativeImage<Acc>>(parts_.array != nullptr ? parts_.array->native() : nullptr); }
+    NativeImage<Acc> native() const {
+        return static_cast<NativeImage<Acc>>(parts_.array != nullptr ? parts_.array->native() : nullptr);
+    }
 
     /// The box of `extent` texels from `offset` on. Throws `Error` where that is not inside.
     ImageView subView(Vec<Rank> const& offset, Vec<Rank> const& extent) const {
@@ -150,14 +154,16 @@ public:
 
 private:
     friend detail::Internals;
-    Image(detail::Internals /*key*/, detail::ImageParts<T, Rank> const& parts) : ImageView<T, Rank, Acc>(parts), handle_(parts.allocation) {}
+    Image(detail::Internals /*key*/, detail::ImageParts<T, Rank> const& parts)
+        : ImageView<T, Rank, Acc>(parts), handle_(parts.allocation) {}
 
     detail::AllocationHandle handle_;
 };
 
 /// An uninitialised image, which any queue can use at once. Throws `Error` for an extent past the device's limit.
 template <class T, Accelerator Acc, Extent E>
-Image<T, detail::rankOf<E>, Acc> allocateImage(Device<Acc> const& device, E const& extent, std::string_view label = {}) {
+Image<T, detail::rankOf<E>, Acc> allocateImage(Device<Acc> const& device, E const& extent,
+                                               std::string_view label = {}) {
     constexpr int rank = Image<T, detail::rankOf<E>, Acc>::rank;
     backend::Driver& driver = detail::Internals::of(device);
     Vec<rank> const shape = extent;
@@ -170,7 +176,8 @@ Image<T, detail::rankOf<E>, Acc> allocateImage(Device<Acc> const& device, E cons
     detail::Place const place = detail::placeOf<DeviceMemory<Acc>, Acc>(driver);
     if (bytes == 0 || driver.gpu == nullptr || !driver.gpu->hasArrays() || detail::softwareImagesOnly) {
         auto const memory = detail::allocateBound<T>(place, nullptr, shape, label, "allocateImage", {});
-        return detail::Internals::make<Image<T, rank, Acc>>(detail::ImageParts<T, rank>{memory.span, memory.allocation.get(), nullptr, {}});
+        return detail::Internals::make<Image<T, rank, Acc>>(
+            detail::ImageParts<T, rank>{memory.span, memory.allocation.get(), nullptr, {}});
     }
     auto const create = [&] { return driver.gpu->createArray(detail::formatOf<T>(), rank, detail::padded(shape, 1)); };
     detail::Ref<detail::Array> array = create();
@@ -179,15 +186,16 @@ Image<T, detail::rankOf<E>, Acc> allocateImage(Device<Acc> const& device, E cons
         array = create();
     }
     if (!array) {
-        detail::fail(ErrorCode::outOfMemory, "allocateImage: out of memory on %s for %lld bytes (extent %s)", driver.title(),
-                     static_cast<long long>(bytes), detail::AnyVec(shape).text());
+        detail::fail(ErrorCode::outOfMemory, "allocateImage: out of memory on %s for %lld bytes (extent %s)",
+                     driver.title(), static_cast<long long>(bytes), detail::AnyVec(shape).text());
     }
     ++detail::processTotals.allocations;
     detail::Ref<detail::Allocation> const allocation =
         new detail::Allocation(detail::boxOf(nullptr, bytes), place, new detail::ForeignStorage(driver.gpu, array));
     allocation->owned = false;
     allocation->label = label;
-    return detail::Internals::make<Image<T, rank, Acc>>(detail::ImageParts<T, rank>{{nullptr, shape}, allocation.get(), array.get(), {}});
+    return detail::Internals::make<Image<T, rank, Acc>>(
+        detail::ImageParts<T, rank>{{nullptr, shape}, allocation.get(), array.get(), {}});
 }
 
 /// An image with a sampler, as an argument. Kernels get it as a `Texture<T, Rank>`.
@@ -219,8 +227,9 @@ public:
         ImageView<Stored const, Rank, Acc> const reading = image_;
         auto const& parts = detail::Internals::of(reading);
         parts.template track<Where, Acc>(submission);
-        return {parts.memory.data(), parts.array != nullptr ? parts.array->texture(sampler_, !std::same_as<T, Stored>) : 0,
-                image_.extent(), sampler_, detail::formatOf<Stored>()};
+        return {parts.memory.data(),
+                parts.array != nullptr ? parts.array->texture(sampler_, !std::same_as<T, Stored>) : 0, image_.extent(),
+                sampler_, detail::formatOf<Stored>()};
     }
     /// \endcond
 
@@ -239,8 +248,8 @@ Sampled<T, T, Rank, Acc> sampled(Image<T, Rank, Acc> const& image, Sampler const
 
 /// The same with float channels: unsigned 8- and 16-bit integers become 0 to 1, and signed ones -1 to 1.
 template <class T, int Rank, Accelerator Acc>
-Sampled<typename detail::TexelTraits<T>::template With<float>, T, Rank, Acc> sampledAsFloat(Image<T, Rank, Acc> const& image,
-                                                                                           Sampler const& sampler = {}) {
+Sampled<typename detail::TexelTraits<T>::template With<float>, T, Rank, Acc>
+sampledAsFloat(Image<T, Rank, Acc> const& image, Sampler const& sampler = {}) {
     return {image, sampler};
 }
 

@@ -82,7 +82,8 @@ class Texture {
 
 public:
     /// \cond
-    Texture(void const* memory, std::uint64_t texture, Vec<Rank> const& extent, Sampler const& sampler, detail::TexelFormat const& stored)
+    Texture(void const* memory, std::uint64_t texture, Vec<Rank> const& extent, Sampler const& sampler,
+            detail::TexelFormat const& stored)
         : memory_(memory), texture_(texture), extent_(extent), sampler_(sampler), stored_(stored) {}
     /// \endcond
 
@@ -110,10 +111,16 @@ private:
 
 #if FERRY_DETAIL_DEVICE_PASS
     FERRY_FN T byHardware(float const* at) const {
-        using Wide = std::conditional_t<std::same_as<Channel, float>, float, std::conditional_t<std::is_signed_v<Channel>, int, unsigned>>;
+        using Wide = std::conditional_t<std::same_as<Channel, float>, float,
+                                        std::conditional_t<std::is_signed_v<Channel>, int, unsigned>>;
         float fastestFirst[3]{};
         for (int d = 0; d < Rank; ++d) {
             fastestFirst[Rank - 1 - d] = at[d];
+            if (sampler_.normalised && sampler_.filter == Filter::nearest) {
+                // Hardware cuts normalised coordinates short, and now and then picks the neighbour: aim at the centre.
+                Index const texel = address(static_cast<Index>(math::floor(inTexels(at[d], d))), extent_[d]);
+                fastestFirst[Rank - 1 - d] = (static_cast<float>(texel) + 0.5F) / static_cast<float>(extent_[d]);
+            }
         }
         Wide wide[4];
         detail::gpuSample<Rank>(texture_, fastestFirst, wide);
@@ -124,6 +131,12 @@ private:
         return detail::bitCast<T>(result);
     }
 #endif
+
+    FERRY_FN double inTexels(float coordinate, int dimension) const {
+        double const scaled =
+            static_cast<double>(coordinate) * static_cast<double>(sampler_.normalised ? extent_[dimension] : 1);
+        return math::isnan(scaled) ? 0 : math::clamp(scaled, -0x1p52, 0x1p52);
+    }
 
     /// The texel that stands for number `i` of `count`, or -1 for the border.
     FERRY_FN Index address(Index i, Index count) const {
@@ -146,7 +159,8 @@ private:
     FERRY_FN Channel load(Index at) const {
         if constexpr (std::same_as<Channel, float>) {
             if (stored_.kind == detail::TexelFormat::Kind::unsignedInteger) {
-                return stored_.channelBytes == 1 ? normalise<std::uint8_t>(at, 255) : normalise<std::uint16_t>(at, 65535);
+                return stored_.channelBytes == 1 ? normalise<std::uint8_t>(at, 255)
+                                                 : normalise<std::uint16_t>(at, 65535);
             }
             if (stored_.kind == detail::TexelFormat::Kind::signedInteger) {
                 return stored_.channelBytes == 1 ? normalise<std::int8_t>(at, 127) : normalise<std::int16_t>(at, 32767);
@@ -174,8 +188,7 @@ private:
         Vec<Rank> first;
         float weight[static_cast<std::size_t>(Rank)];
         for (int d = 0; d < Rank; ++d) {
-            double const scaled = static_cast<double>(at[d]) * static_cast<double>(sampler_.normalised ? extent_[d] : 1);
-            double const x = (math::isnan(scaled) ? 0 : math::clamp(scaled, -0x1p52, 0x1p52)) - (linear ? 0.5 : 0);
+            double const x = inTexels(at[d], d) - (linear ? 0.5 : 0);
             first[d] = static_cast<Index>(math::floor(x));
             weight[d] = static_cast<float>(x - math::floor(x));
         }

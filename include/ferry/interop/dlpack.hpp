@@ -25,7 +25,8 @@ inline constexpr bool isComplex<Complex<T>> = true;
 /// The DLDataTypeCode of `T`.
 template <class T>
 constexpr int dlpackCode() {
-    static_assert(std::is_arithmetic_v<T> || isComplex<T>, "ferry: DLPack carries integers, floating-point numbers, bool and Complex");
+    static_assert(std::is_arithmetic_v<T> || isComplex<T>,
+                  "ferry: DLPack carries integers, floating-point numbers, bool and Complex");
     return isComplex<T> ? 5 : std::same_as<T, bool> ? 6 : std::floating_point<T> ? 2 : std::is_signed_v<T> ? 0 : 1;
 }
 
@@ -82,7 +83,8 @@ Buffer<T, Rank, Space> fromDLPack(M* managed) {
     }
     if constexpr (requires { managed->version; }) {
         if (managed->version.major != 1) {
-            detail::fail(ErrorCode::invalidArgument, "fromDLPack: version %u of DLPack is unknown", managed->version.major);
+            detail::fail(ErrorCode::invalidArgument, "fromDLPack: version %u of DLPack is unknown",
+                         managed->version.major);
         }
         if (!std::is_const_v<T> && (managed->flags & detail::dlpackReadOnly) != 0) {
             detail::fail(ErrorCode::invalidArgument, "fromDLPack: the tensor is read-only; ask for const elements");
@@ -90,20 +92,24 @@ Buffer<T, Rank, Space> fromDLPack(M* managed) {
     }
     auto const& tensor = managed->dl_tensor;
     constexpr int code = detail::dlpackCode<std::remove_const_t<T>>();
-    if (tensor.ndim != Rank || tensor.dtype.code != code || tensor.dtype.bits != 8 * sizeof(T) || tensor.dtype.lanes != 1) {
-        detail::fail(ErrorCode::invalidArgument,
-                     "fromDLPack: the tensor has rank %d and type code %d with %d bits and %d lanes; asked for were rank %d "
-                     "and type code %d with %zu bits",
-                     tensor.ndim, tensor.dtype.code, tensor.dtype.bits, tensor.dtype.lanes, Rank, code, 8 * sizeof(T));
+    if (tensor.ndim != Rank || tensor.dtype.code != code || tensor.dtype.bits != 8 * sizeof(T) ||
+        tensor.dtype.lanes != 1) {
+        detail::fail(
+            ErrorCode::invalidArgument,
+            "fromDLPack: the tensor has rank %d and type code %d with %d bits and %d lanes; asked for were rank %d "
+            "and type code %d with %zu bits",
+            tensor.ndim, tensor.dtype.code, tensor.dtype.bits, tensor.dtype.lanes, Rank, code, 8 * sizeof(T));
     }
     auto const type = static_cast<int>(tensor.device.device_type);
     auto const all = devices<typename Space::Owner>();
     int const number = Space::kind == MemoryKind::device ? tensor.device.device_id : 0;
     bool const onHost = std::same_as<Space, HostMemory> && (type == 3 || type == 11 || type == 13);
-    if ((type != detail::dlpackDevice<Space>() && !onHost) || number < 0 || std::cmp_greater_equal(number, all.size())) {
-        detail::fail(ErrorCode::wrongDevice,
-                     "fromDLPack: the tensor is on device %d of type %d; the space asked for has type %d and %zu devices",
-                     tensor.device.device_id, type, detail::dlpackDevice<Space>(), all.size());
+    if ((type != detail::dlpackDevice<Space>() && !onHost) || number < 0 ||
+        std::cmp_greater_equal(number, all.size())) {
+        detail::fail(
+            ErrorCode::wrongDevice,
+            "fromDLPack: the tensor is on device %d of type %d; the space asked for has type %d and %zu devices",
+            tensor.device.device_id, type, detail::dlpackDevice<Space>(), all.size());
     }
     Vec<Rank> extent;
     for (int d = 0; d < Rank; ++d) {

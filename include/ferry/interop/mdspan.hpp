@@ -44,13 +44,14 @@ M toMdspan(Span<T, Rank> const& span) {
     using Mapping = typename M::mapping_type;
     using Number = typename M::index_type;
     auto const refuse = [&](char const* why) {
-        detail::fail(ErrorCode::invalidArgument, "toMdspan: %s the extent %s with the strides %s", why, detail::AnyVec(span.extent()).text(),
-                     detail::AnyVec(span.strides()).text());
+        detail::fail(ErrorCode::invalidArgument, "toMdspan: %s the extent %s with the strides %s", why,
+                     detail::AnyVec(span.extent()).text(), detail::AnyVec(span.strides()).text());
     };
     for (int d = 0; d < Rank; ++d) {
         std::size_t const fixed = Extents::static_extent(static_cast<std::size_t>(d));
-        if ((fixed != ~std::size_t{0} && std::cmp_not_equal(fixed, span.extent(d))) || !std::in_range<Number>(span.extent(d)) ||
-            !std::in_range<Number>(span.extent(d) * span.strides()[d]) || (span.strides()[d] <= 0 && span.size() != 0)) {
+        if ((fixed != ~std::size_t{0} && std::cmp_not_equal(fixed, span.extent(d))) ||
+            !std::in_range<Number>(span.extent(d)) || !std::in_range<Number>(span.extent(d) * span.strides()[d]) ||
+            (span.strides()[d] <= 0 && span.size() != 0)) {
             refuse("the type's extents cannot hold");
         }
     }
@@ -58,7 +59,8 @@ M toMdspan(Span<T, Rank> const& span) {
         Extents const extents(static_cast<Number>(span.extent(D))...);
         if constexpr (requires(Mapping const& mapping) { Mapping(extents, mapping.strides()); }) {
             using Strides = decltype(std::declval<Mapping const&>().strides());
-            return M(span.data(), Mapping(extents, Strides{static_cast<Number>(detail::greater<Index>(span.strides()[D], 1))...}));
+            return M(span.data(),
+                     Mapping(extents, Strides{static_cast<Number>(detail::greater<Index>(span.strides()[D], 1))...}));
         } else {
             return M(span.data(), Mapping(extents));
         }

@@ -50,12 +50,15 @@ namespace detail {
 struct Wire {
     Wire() = default;
 
-    Wire(Submission& submission, Region const& region) : user(region.allocation), userBox(region.box), place(region.place()), box(collapsed(region.box)) {
+    Wire(Submission& submission, Region const& region)
+        : user(region.allocation), userBox(region.box), place(region.place()), box(collapsed(region.box)) {
         if (userBox.bytes() == 0) {
             box = {};
         } else if (box.rank != 0 || (place.kind == MemoryKind::device && !mpiTakes(*place.driver))) {
             Place const near = place.kind == MemoryKind::device ? Place{place.driver, MemoryKind::pinned} : Place{};
-            packed = allocateBytes(near, &submission.queue, {Vec{userBox.bytes()}, 1, 1, "message", submission.caption.verb, submission.caption.where});
+            packed = allocateBytes(
+                near, &submission.queue,
+                {Vec{userBox.bytes()}, 1, 1, "message", submission.caption.verb, submission.caption.where});
             box = packed->box;
         }
     }
@@ -117,7 +120,8 @@ void submitMessage(Submission& submission, Wire const& in, Wire const& out, F co
 }
 
 /// A side that is null has the rank MPI_PROC_NULL.
-inline void submitExchange(Submission& submission, mpi::Communicator const& communicator, Region const* in, int from, Region const* out, int to, int tag) {
+inline void submitExchange(Submission& submission, mpi::Communicator const& communicator, Region const* in, int from,
+                           Region const* out, int to, int tag) {
     char const* const call = submission.caption.verb;
     Ref<MpiChannel> const channel = Internals::of(communicator);
     channel->requirePeer(call, from, tag);
@@ -125,7 +129,8 @@ inline void submitExchange(Submission& submission, mpi::Communicator const& comm
     if (from != MPI_PROC_NULL && to != MPI_PROC_NULL) {
         requireApart(call, *in, *out);
     }
-    submitMessage(submission, from != MPI_PROC_NULL ? Wire(submission, *in) : Wire(), to != MPI_PROC_NULL ? Wire(submission, *out) : Wire(),
+    submitMessage(submission, from != MPI_PROC_NULL ? Wire(submission, *in) : Wire(),
+                  to != MPI_PROC_NULL ? Wire(submission, *out) : Wire(),
                   [=](Box const& into, Box const& outOf) { channel->exchange(call, into, from, outOf, to, tag); });
 }
 
@@ -136,13 +141,17 @@ MPI_Datatype mpiTypeOf() {
     } else if constexpr (std::is_signed_v<T>) {
         return sizeof(T) == 1 ? MPI_INT8_T : sizeof(T) == 2 ? MPI_INT16_T : sizeof(T) == 4 ? MPI_INT32_T : MPI_INT64_T;
     } else {
-        return sizeof(T) == 1 ? MPI_UINT8_T : sizeof(T) == 2 ? MPI_UINT16_T : sizeof(T) == 4 ? MPI_UINT32_T : MPI_UINT64_T;
+        return sizeof(T) == 1   ? MPI_UINT8_T
+               : sizeof(T) == 2 ? MPI_UINT16_T
+               : sizeof(T) == 4 ? MPI_UINT32_T
+                                : MPI_UINT64_T;
     }
 }
 
 template <class Dst>
 constexpr void requireReceivable() {
-    static_assert(!std::is_const_v<ElementOf<Dst>>, "ferry: the destination has const elements; it comes first, and must be writable");
+    static_assert(!std::is_const_v<ElementOf<Dst>>,
+                  "ferry: the destination has const elements; it comes first, and must be writable");
 }
 
 } // namespace detail
@@ -152,8 +161,8 @@ namespace mpi {
 /// Sends `src` to `toRank` and receives `dst` from `fromRank` at the same time, in the order of `queue`. Either rank
 /// may be `MPI_PROC_NULL`. A message of the wrong size is an `Error` from the next wait.
 template <Accelerator Acc, Operand Dst, Operand Src>
-void sendReceive(Queue<Acc> const& queue, Communicator const& communicator, Dst&& dst, int fromRank, Src&& src, int toRank, int tag,
-                 detail::Location where = detail::Location::current()) {
+void sendReceive(Queue<Acc> const& queue, Communicator const& communicator, Dst&& dst, int fromRank, Src&& src,
+                 int toRank, int tag, detail::Location where = detail::Location::current()) {
     detail::requireReceivable<Dst>();
     detail::Submission submission(detail::Internals::of(queue), "sendReceive", where);
     auto const to = detail::bindOperand(submission, std::forward<Dst>(dst), Acc::usesHostMemory);
@@ -173,7 +182,8 @@ void send(Queue<Acc> const& queue, Communicator const& communicator, Src&& src, 
     detail::submitExchange(submission, communicator, nullptr, MPI_PROC_NULL, &out, toRank, tag);
 }
 
-/// Receives `dst` from `fromRank`, in the order of `queue`. A message of the wrong size is an `Error` from the next wait.
+/// Receives `dst` from `fromRank`, in the order of `queue`. A message of the wrong size is an `Error` from the next
+/// wait.
 template <Accelerator Acc, Operand Dst>
 void receive(Queue<Acc> const& queue, Communicator const& communicator, Dst&& dst, int fromRank, int tag,
              detail::Location where = detail::Location::current()) {
@@ -209,10 +219,13 @@ void allReduce(Queue<Acc> const& queue, Communicator const& communicator, Dst&& 
         if (chained && channel->lastCollective && channel->lastCollective->queue.get() != &submission.queue) {
             detail::waitUnobserved(submission.queue, *channel->lastCollective, detail::Passing::never);
         }
-        detail::submitMessage(submission, {submission, to}, {submission, from}, [channel](detail::Box const& in, detail::Box const& out) {
-            channel->allReduce(in, out, detail::mpiTypeOf<T>(), sizeof(T),
-                               std::same_as<Op, Plus> ? MPI_SUM : std::same_as<Op, Minimum> ? MPI_MIN : MPI_MAX);
-        });
+        detail::submitMessage(submission, {submission, to}, {submission, from},
+                              [channel](detail::Box const& in, detail::Box const& out) {
+                                  channel->allReduce(in, out, detail::mpiTypeOf<T>(), sizeof(T),
+                                                     std::same_as<Op, Plus>      ? MPI_SUM
+                                                     : std::same_as<Op, Minimum> ? MPI_MIN
+                                                                                 : MPI_MAX);
+                              });
         if (chained) {
             channel->lastCollective = detail::record(submission.queue);
         }

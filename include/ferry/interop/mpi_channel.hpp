@@ -79,12 +79,14 @@ public:
         int flag = 0;
         MPI_Initialized(&flag);
         if (flag == 0 || finalised()) {
-            fail(ErrorCode::communication, "Communicator: MPI is not running; call MPI_Init_thread with MPI_THREAD_MULTIPLE first");
+            fail(ErrorCode::communication,
+                 "Communicator: MPI is not running; call MPI_Init_thread with MPI_THREAD_MULTIPLE first");
         }
         if (MPI_Query_thread(&flag); flag < MPI_THREAD_MULTIPLE) {
             fail(ErrorCode::communication,
                  "Communicator: the thread level is %d, and queues send from their own threads; call MPI_Init_thread "
-                 "with MPI_THREAD_MULTIPLE (%d)", flag, MPI_THREAD_MULTIPLE);
+                 "with MPI_THREAD_MULTIPLE (%d)",
+                 flag, MPI_THREAD_MULTIPLE);
         }
         if (parent == MPI_COMM_NULL) {
             fail(ErrorCode::invalidArgument, "Communicator: the communicator is MPI_COMM_NULL");
@@ -110,8 +112,9 @@ public:
 
     void requirePeer(char const* call, int peer, int tag) const {
         if ((peer != MPI_PROC_NULL && (peer < 0 || peer >= size)) || tag < 0 || tag > maxTag) {
-            fail(ErrorCode::invalidArgument, "%s: the rank is %d and must be 0 to %d or MPI_PROC_NULL; the tag is %d and must be 0 to %d",
-                 call, peer, size - 1, tag, maxTag);
+            fail(ErrorCode::invalidArgument,
+                 "%s: the rank is %d and must be 0 to %d or MPI_PROC_NULL; the tag is %d and must be 0 to %d", call,
+                 peer, size - 1, tag, maxTag);
         }
     }
 
@@ -129,15 +132,18 @@ public:
             status = MPI_Mprobe(from, tag, comm, &message, &probed);
             if (status == MPI_SUCCESS) {
                 MPI_Get_elements_x(&probed, MPI_BYTE, &arrived);
-                std::unique_ptr<std::byte[]> const dropped(arrived != in.rowBytes ? new std::byte[static_cast<std::size_t>(arrived)] : nullptr);
+                std::unique_ptr<std::byte[]> const dropped(
+                    arrived != in.rowBytes ? new std::byte[static_cast<std::size_t>(arrived)] : nullptr);
                 MpiBytes const received(arrived);
-                status = MPI_Mrecv(dropped ? dropped.get() : in.data, received.count, received.type, &message, MPI_STATUS_IGNORE);
+                status = MPI_Mrecv(dropped ? dropped.get() : in.data, received.count, received.type, &message,
+                                   MPI_STATUS_IGNORE);
             }
         }
         checkMpi(MPI_Wait(&sending, MPI_STATUS_IGNORE), "sending");
         checkMpi(status, "receiving");
         if (arrived != in.rowBytes) {
-            fail(ErrorCode::communication, "%s: the message from rank %d with tag %d has the wrong size: %lld bytes, for a destination of %lld",
+            fail(ErrorCode::communication,
+                 "%s: the message from rank %d with tag %d has the wrong size: %lld bytes, for a destination of %lld",
                  call, from, tag, static_cast<long long>(arrived), static_cast<long long>(in.rowBytes));
         }
     }
@@ -146,7 +152,8 @@ public:
         std::int64_t sizes[] = {out.rowBytes, -out.rowBytes};
         checkMpi(MPI_Allreduce(MPI_IN_PLACE, sizes, 2, MPI_INT64_T, MPI_MAX, comm), "MPI_Allreduce");
         if (sizes[0] != -sizes[1]) {
-            fail(ErrorCode::communication, "allReduce: some rank has the wrong size: they range from %lld to %lld bytes",
+            fail(ErrorCode::communication,
+                 "allReduce: some rank has the wrong size: they range from %lld to %lld bytes",
                  static_cast<long long>(-sizes[1]), static_cast<long long>(sizes[0]));
         }
         constexpr Index piece = Index{1} << 30;

@@ -43,8 +43,15 @@ public:
             return each(argument, std::make_index_sequence<std::tuple_size_v<T>>{});
         } else if constexpr (Operand<A> && !Text<A>) {
             constexpr bool reachable = zeroCopy<Acc, OperandSpace<A, Acc>> != Reach::never;
-            static_assert(reachable, "ferry: this memory is out of reach where the work runs; pass it through makeAvailable");
-            return track(detail::bindOperand(*submission_, std::forward<A>(argument), Acc::usesHostMemory));
+            static_assert(reachable,
+                          "ferry: this memory is out of reach where the work runs; pass it through makeAvailable");
+            if constexpr (ViewLike<A>) { // the common case counts no references
+                auto const parts = Internals::of<decltype(detail::asView(argument))>(argument);
+                return track(parts.span, parts.allocation);
+            } else {
+                auto const bound = detail::bindOperand(*submission_, std::forward<A>(argument), Acc::usesHostMemory);
+                return track(bound.span, bound.allocation.get());
+            }
         } else {
             return std::decay_t<A>(std::forward<A>(argument));
         }
@@ -52,9 +59,9 @@ public:
 
 private:
     template <class T, int Rank>
-    Span<T, Rank> track(Bound<T, Rank> const& bound) const {
-        submission_->argument(bound.allocation.get(), bound.box(), !std::is_const_v<T>, Acc::usesHostMemory);
-        return bound.span;
+    Span<T, Rank> track(Span<T, Rank> const& span, Allocation* allocation) const {
+        submission_->argument(allocation, boxOf(span), !std::is_const_v<T>, Acc::usesHostMemory);
+        return span;
     }
 
     // An array is taken by value, so what its elements own has to be tracked or copied with it.
@@ -77,7 +84,8 @@ constexpr bool launchable() {
     static_assert(plain, "ferry: a kernel and its arguments must be trivially copyable; pass buffers as arguments "
                          "rather than capturing them, or give the struct that holds them a kernelArgument(convert)");
     constexpr bool compiled = backend::Executor<typename Acc::Executor>;
-    static_assert(compiled, "ferry: this file is not compiled for the accelerator; use its compiler, as ferry_enable does");
+    static_assert(compiled,
+                  "ferry: this file is not compiled for the accelerator; use its compiler, as ferry_enable does");
     return plain && compiled;
 }
 

@@ -57,7 +57,8 @@ template <class T>
 FERRY_FN T compareExchange(T& place, T expected, T desired, Scope scope) {
     using Bits = BitsOf<T>;
 #if FERRY_DETAIL_DEVICE_PASS
-    return bitCast<T>(gpuCompareExchange(reinterpret_cast<Bits*>(&place), bitCast<Bits>(expected), bitCast<Bits>(desired), scope));
+    return bitCast<T>(
+        gpuCompareExchange(reinterpret_cast<Bits*>(&place), bitCast<Bits>(expected), bitCast<Bits>(desired), scope));
 #else
     if (scope == Scope::block) {
         T const old = place;

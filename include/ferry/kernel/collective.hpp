@@ -85,8 +85,8 @@ FERRY_FN PerItem<T, Lanes> reduceGroups(Lanes const& lanes, PerItem<T, Lanes> co
 }
 
 template <class T, class Lanes, class F>
-FERRY_FN PerItem<std::invoke_result_t<F const&, T const&, int>, Lanes> mapItems(Lanes const& lanes,
-                                                                                PerItem<T, Lanes> const& values, F const& f) {
+FERRY_FN PerItem<std::invoke_result_t<F const&, T const&, int>, Lanes>
+mapItems(Lanes const& lanes, PerItem<T, Lanes> const& values, F const& f) {
     PerItem<std::invoke_result_t<F const&, T const&, int>, Lanes> result(f(values.values[0], 0));
     for (int i = 0; i < Lanes::slots; ++i) {
         if constexpr (Lanes::concurrent) {
@@ -120,7 +120,8 @@ FERRY_FN T reduce(Block<Lanes, GridRank> const& block, PerItem<T, Lanes> const& 
 
 /// For each item, the values of its group combined in item order with the associative `op`.
 template <int Width, class Lanes, class T, class Op = Plus>
-FERRY_FN PerItem<T, Lanes> reduce(Groups<Width, Lanes> const& team, PerItem<T, Lanes> const& values, Op const& op = {}) {
+FERRY_FN PerItem<T, Lanes> reduce(Groups<Width, Lanes> const& team, PerItem<T, Lanes> const& values,
+                                  Op const& op = {}) {
     return detail::reduceGroups<Width>(team.lanes, values, op);
 }
 
@@ -147,8 +148,8 @@ FERRY_FN PerItem<T, Lanes> inclusiveScan(G const& team, PerItem<T, Lanes> const&
 /// For each item, the value of the item `source` of its block or group, or its own where there is none.
 template <Team G, class Lanes, class T, std::integral I>
 FERRY_FN PerItem<T, Lanes> shuffle(G const& team, PerItem<T, Lanes> const& values, PerItem<I, Lanes> const& source) {
-    return detail::exchange<detail::widthOf<G>>(team.lanes, values,
-                                                [&](int /*lane*/, int slot) { return static_cast<Index>(source.values[slot]); });
+    return detail::exchange<detail::widthOf<G>>(
+        team.lanes, values, [&](int /*lane*/, int slot) { return static_cast<Index>(source.values[slot]); });
 }
 
 /// The same with one `source` for all.
@@ -160,7 +161,8 @@ FERRY_FN PerItem<T, Lanes> shuffle(G const& team, PerItem<T, Lanes> const& value
 /// For each item, the value of the item `distance` before it, or its own where there is none.
 template <Team G, class Lanes, class T>
 FERRY_FN PerItem<T, Lanes> shuffleUp(G const& team, PerItem<T, Lanes> const& values, int distance) {
-    return detail::exchange<detail::widthOf<G>>(team.lanes, values, [=](int lane, int /*slot*/) { return lane - distance; });
+    return detail::exchange<detail::widthOf<G>>(team.lanes, values,
+                                                [=](int lane, int /*slot*/) { return lane - distance; });
 }
 
 /// For each item, the value of the item `distance` after it, or its own where there is none.
@@ -172,15 +174,17 @@ FERRY_FN PerItem<T, Lanes> shuffleDown(G const& team, PerItem<T, Lanes> const& v
 /// For each item, the value of the item whose position differs in the bits of `mask`, or its own where there is none.
 template <Team G, class Lanes, class T>
 FERRY_FN PerItem<T, Lanes> shuffleXor(G const& team, PerItem<T, Lanes> const& values, int mask) {
-    return detail::exchange<detail::widthOf<G>>(team.lanes, values, [=](int lane, int /*slot*/) { return lane ^ mask; });
+    return detail::exchange<detail::widthOf<G>>(team.lanes, values,
+                                                [=](int lane, int /*slot*/) { return lane ^ mask; });
 }
 
 /// For each item, `init` combined with the values before it in its block or group.
 template <Team G, class Lanes, class T, class Op = Plus>
 FERRY_FN PerItem<T, Lanes> exclusiveScan(G const& team, PerItem<T, Lanes> const& values,
                                          std::type_identity_t<T> const& init = T{}, Op const& op = {}) {
-    return detail::mapItems(team.lanes, ferry::shuffleUp(team, ferry::inclusiveScan(team, values, op), 1),
-                            [&](T const& before, int item) -> T { return item % detail::widthOf<G> == 0 ? init : op(init, before); });
+    return detail::mapItems(
+        team.lanes, ferry::shuffleUp(team, ferry::inclusiveScan(team, values, op), 1),
+        [&](T const& before, int item) -> T { return item % detail::widthOf<G> == 0 ? init : op(init, before); });
 }
 
 /// For each item, a mask with bit `i` set where item `i` of its block or group, of 64 at most, holds true.

@@ -105,7 +105,8 @@ template <std::floating_point T>
 FERRY_FN Complex<T> sqrt(Complex<T> z) {
     T const larger = math::sqrt(math::abs(z) / 2 + math::fabs(z.re) / 2);
     T const smaller = larger == 0 ? T{0} : math::fabs(z.im) / (2 * larger);
-    return z.re >= 0 ? Complex<T>{larger, math::copysign(smaller, z.im)} : Complex<T>{smaller, math::copysign(larger, z.im)};
+    return z.re >= 0 ? Complex<T>{larger, math::copysign(smaller, z.im)}
+                     : Complex<T>{smaller, math::copysign(larger, z.im)};
 }
 
 /// The principal power.

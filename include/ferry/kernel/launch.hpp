@@ -11,8 +11,8 @@ namespace ferry {
 namespace detail {
 
 /// Checks a launch against the device, and says whether there is anything to do. `items` is 0 for a forEach.
-FERRY_DETAIL_OUTLINE inline bool admit(Submission& submission, LaunchOptions const& options, AnyVec const& extent, Index items,
-                  std::size_t staticBytes) {
+FERRY_DETAIL_OUTLINE inline bool admit(Submission& submission, LaunchOptions const& options, AnyVec const& extent,
+                                       Index items, std::size_t staticBytes) {
     char const* const call = submission.caption.verb;
     backend::Driver const& driver = submission.queue.driver;
     std::size_t const limit = driver.properties.maxSharedBytes;
@@ -41,7 +41,8 @@ Ref<Operation> forEachOperation(Vec<Rank> extent, Kernel const& kernel, Args con
 
 template <class Executor, int Rank, class Kernel, class... Args>
 Ref<Operation> launchOperation(Vec<Rank> grid, std::size_t bytes, Kernel const& kernel, Args const&... args) {
-    return makeOperation([=](backend::Target const& target) { Executor::launch(target, grid, bytes, kernel, args...); });
+    return makeOperation(
+        [=](backend::Target const& target) { Executor::launch(target, grid, bytes, kernel, args...); });
 }
 
 template <int Rank, class Kernel, class... Args>
@@ -65,8 +66,9 @@ template <class Acc, int Rank, class Kernel, class... Args>
 constexpr bool callableAsBlock() {
     using Block = ferry::Block<typename Acc::Executor::template Lanes<typename Kernel::Items>, Rank>;
     if constexpr (HasShared<Kernel>) {
-        static_assert(std::is_trivially_copyable_v<typename Kernel::Shared> && alignof(typename Kernel::Shared) <= 128,
-                      "ferry: Shared is never constructed; make it trivially copyable, and aligned to 128 bytes at most");
+        static_assert(
+            std::is_trivially_copyable_v<typename Kernel::Shared> && alignof(typename Kernel::Shared) <= 128,
+            "ferry: Shared is never constructed; make it trivially copyable, and aligned to 128 bytes at most");
         return std::is_invocable_v<Kernel const&, Block const&, typename Kernel::Shared&, Args const&...>;
     } else {
         return std::is_invocable_v<Kernel const&, Block const&, Args const&...>;

@@ -73,11 +73,12 @@ FERRY_DETAIL_MATH(remquo, R, (T x, U y, int* quotient), static_cast<R>(x), stati
 #undef FERRY_DETAIL_MATH_2
 #undef FERRY_DETAIL_MATH_WITH
 #undef FERRY_DETAIL_MATH_TEST
-/// \endcond
+                                                                    /// \endcond
 
-/// The ratio of a circle to its diameter.
-template <std::floating_point T>
-inline constexpr T pi = static_cast<T>(3.14159265358979323846);
+                                                                    /// The ratio of a circle to its diameter.
+                                                                    template <std::floating_point T>
+                                                                    inline constexpr T pi =
+                                                                        static_cast<T>(3.14159265358979323846);
 
 /// The absolute value, in the type of `x`.
 template <Number T>

@@ -12,10 +12,11 @@ template <class Acc>
 Queue<Acc> adoptStream(Device<Acc> const& device, void* native, bool owned, Ref<Marker> const& ready) {
     backend::Driver& driver = Internals::of(device);
     if (driver.gpu == nullptr && native != nullptr) {
-        fail(ErrorCode::invalidArgument, "adoptQueue: %s has no native streams; only a null one is accepted", driver.title());
+        fail(ErrorCode::invalidArgument, "adoptQueue: %s has no native streams; only a null one is accepted",
+             driver.title());
     }
-    Ref<QueueHandle> const handle =
-        new QueueHandle(new QueueState(driver, driver.gpu != nullptr ? driver.gpu->adoptStream(native, owned) : Ref<Stream>(), false));
+    Ref<QueueHandle> const handle = new QueueHandle(
+        new QueueState(driver, driver.gpu != nullptr ? driver.gpu->adoptStream(native, owned) : Ref<Stream>(), false));
     handle->state->native();
     if (ready) {
         waitFor(*handle->state, *ready);
@@ -45,7 +46,9 @@ void submitNative(Submission& submission, F f, Args... args) {
             explicit Inside(backend::Driver const& driver) { insideNativeCalls = &driver; }
             ~Inside() { insideNativeCalls = nullptr; }
         } const inside(target.driver);
-        auto const body = [&](Index /*begin*/, Index /*end*/) { call(static_cast<NativeQueue<Acc>>(target.stream->native()), held...); };
+        auto const body = [&](Index /*begin*/, Index /*end*/) {
+            call(static_cast<NativeQueue<Acc>>(target.stream->native()), held...);
+        };
         target.stream->whileCurrent(backend::Loop(body));
     };
     Ref<Operation> const operation = makeOperation(std::move(calls));

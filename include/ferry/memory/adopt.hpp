@@ -42,7 +42,9 @@ inline char const* nameOf(MemoryKind kind) {
 
 /// Throws unless `box` is memory of the kind and device of `place`. Returns where it really is.
 FERRY_DETAIL_OUTLINE inline Place vet(Place const& place, backend::Driver& asked, Box const& box) {
-    backend::Driver* const judge = asked.gpu != nullptr ? &asked : place.kind == MemoryKind::host ? someGpu.load() : nullptr;
+    backend::Driver* const judge = asked.gpu != nullptr             ? &asked
+                                   : place.kind == MemoryKind::host ? someGpu.load()
+                                                                    : nullptr;
     if (judge == nullptr || box.bytes() == 0) {
         return {};
     }
@@ -51,11 +53,13 @@ FERRY_DETAIL_OUTLINE inline Place vet(Place const& place, backend::Driver& asked
                           ? facts.kind != MemoryKind::device
                           : facts.kind == (place.kind == MemoryKind::mapped ? MemoryKind::pinned : place.kind);
     if (!fits) {
-        fail(ErrorCode::invalidArgument, "adopt: %p is %s memory, and not %s memory; name its space, as in adopt<Space>",
+        fail(ErrorCode::invalidArgument,
+             "adopt: %p is %s memory, and not %s memory; name its space, as in adopt<Space>",
              static_cast<void*>(box.data), nameOf(facts.kind), nameOf(place.kind));
     }
     if (facts.kind == MemoryKind::device && facts.device != asked.index()) {
-        fail(ErrorCode::wrongDevice, "adopt: %p is on device %d, and not on %s", static_cast<void*>(box.data), facts.device, asked.title());
+        fail(ErrorCode::wrongDevice, "adopt: %p is on device %d, and not on %s", static_cast<void*>(box.data),
+             facts.device, asked.title());
     }
     if (facts.end != 0 && box.high() > facts.end) {
         fail(ErrorCode::outOfBounds, "adopt: the extent reaches %llu bytes past the allocation at %p",
@@ -80,8 +84,8 @@ private:
 };
 
 template <class Space, class Acc, class T, int Rank, bool Transfers, class Deleter>
-Buffer<T, Rank, Space> adoptSpan(Device<Acc> const& device, Span<T, Rank> const& span, Ownership<Transfers> const& ownership,
-                                 Deleter deleter) {
+Buffer<T, Rank, Space> adoptSpan(Device<Acc> const& device, Span<T, Rank> const& span,
+                                 Ownership<Transfers> const& ownership, Deleter deleter) {
     Place const place = placeOf<Space, Acc>(Internals::of(device));
     Box const box = boxOf(span);
     Place const real = vet(place, place.kind == MemoryKind::host ? Internals::of(device) : *place.driver, box);
@@ -125,19 +129,22 @@ concept DeleterFor = std::same_as<D, DefaultDeleter> || (Transfers && std::invoc
 template <MemorySpace Space = detail::DefaultSpace, Accelerator Acc, class T, Extent E, bool Transfers,
           detail::DeleterFor<T, Transfers> Deleter = detail::DefaultDeleter>
 Buffer<T, detail::rankOf<E>, detail::SpaceOr<Space, Acc>> adopt(Device<Acc> const& device, T* pointer, E const& extent,
-                                                                Ownership<Transfers> const& ownership, Deleter deleter = {}) {
+                                                                Ownership<Transfers> const& ownership,
+                                                                Deleter deleter = {}) {
     return detail::adoptSpan<detail::SpaceOr<Space, Acc>>(
-        device, detail::checkedSpan<T, detail::rankOf<E>>("adopt", pointer, extent, nullptr), ownership, std::move(deleter));
+        device, detail::checkedSpan<T, detail::rankOf<E>>("adopt", pointer, extent, nullptr), ownership,
+        std::move(deleter));
 }
 
 /// The same for pitched memory. `strides` are in elements, and the last one is 1.
 template <MemorySpace Space = detail::DefaultSpace, Accelerator Acc, class T, Extent E, bool Transfers,
           detail::DeleterFor<T, Transfers> Deleter = detail::DefaultDeleter>
-Buffer<T, detail::rankOf<E>, detail::SpaceOr<Space, Acc>> adopt(Device<Acc> const& device, T* pointer, E const& extent,
-                                                                Vec<detail::rankOf<E>> const& strides,
-                                                                Ownership<Transfers> const& ownership, Deleter deleter = {}) {
+Buffer<T, detail::rankOf<E>, detail::SpaceOr<Space, Acc>>
+adopt(Device<Acc> const& device, T* pointer, E const& extent, Vec<detail::rankOf<E>> const& strides,
+      Ownership<Transfers> const& ownership, Deleter deleter = {}) {
     return detail::adoptSpan<detail::SpaceOr<Space, Acc>>(
-        device, detail::checkedSpan<T, detail::rankOf<E>>("adopt", pointer, extent, &strides), ownership, std::move(deleter));
+        device, detail::checkedSpan<T, detail::rankOf<E>>("adopt", pointer, extent, &strides), ownership,
+        std::move(deleter));
 }
 
 } // namespace ferry

@@ -66,9 +66,9 @@ FERRY_DETAIL_OUTLINE inline Ref<Allocation> allocateBytes(Place place, QueueStat
                                         .take(place.kind, static_cast<std::size_t>(bytes) + 2 * guard + slack,
                                               captured ? nullptr : queue, queue != nullptr);
     if (!lease) {
-        fail(ErrorCode::outOfMemory, "%s: out of memory for %s: %lld bytes (extent %s), on a device with %zu", request.call,
-             Resource::describe(allocation.get()).c_str(), static_cast<long long>(bytes), request.extent.text(),
-             place.driver->properties.memoryBytes);
+        fail(ErrorCode::outOfMemory, "%s: out of memory for %s: %lld bytes (extent %s), on a device with %zu",
+             request.call, Resource::describe(allocation.get()).c_str(), static_cast<long long>(bytes),
+             request.extent.text(), place.driver->properties.memoryBytes);
     }
     ++processTotals.allocations;
     std::byte* const start = lease->chunk.data + guard;
@@ -121,9 +121,9 @@ Place placeOf(backend::Driver& driver) {
 /// Uninitialised memory from the device's pool, valid in the order of `queue` only, even where the host can reach it.
 /// `Space` defaults to `DeviceMemory<Acc>`. Throws `Error` for a negative or impossible extent.
 template <class T, MemorySpace Space = detail::DefaultSpace, Accelerator Acc, Extent E>
-Buffer<T, detail::rankOf<E>, detail::SpaceOr<Space, Acc>> allocate(Queue<Acc> const& queue, E const& extent,
-                                                                   std::string_view label = {},
-                                                                   detail::Location where = detail::Location::current()) {
+Buffer<T, detail::rankOf<E>, detail::SpaceOr<Space, Acc>>
+allocate(Queue<Acc> const& queue, E const& extent, std::string_view label = {},
+         detail::Location where = detail::Location::current()) {
     using Result = Buffer<T, detail::rankOf<E>, detail::SpaceOr<Space, Acc>>;
     detail::QueueState& state = detail::Internals::of(queue);
     state.beforeEnqueue("allocate");

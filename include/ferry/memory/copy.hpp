@@ -10,7 +10,8 @@ namespace detail {
 class TransferOperation final : public Operation {
 public:
     FERRY_DETAIL_OUTLINE TransferOperation(backend::Driver& device, Transfer const& transfer)
-        : transfer_(transfer), pattern_(reinterpret_cast<char const*>(transfer.pattern.data()), transfer.pattern.size()) {
+        : transfer_(transfer),
+          pattern_(reinterpret_cast<char const*>(transfer.pattern.data()), transfer.pattern.size()) {
         transfer_.pattern = std::as_bytes(std::span(pattern_));
         if (transfer_.fills()) {
             transfer_.from = transfer_.to;
@@ -28,7 +29,8 @@ public:
     }
 
     bool tryAtOnce(backend::Target const& target) override {
-        return hostStep ? target.stream != nullptr && target.stream->tryAtOnce(transfer_) : Operation::tryAtOnce(target);
+        return hostStep ? target.stream != nullptr && target.stream->tryAtOnce(transfer_, target.drained)
+                        : Operation::tryAtOnce(target);
     }
 
     Transfer const* transfer() const override { return &transfer_; }
@@ -44,7 +46,8 @@ template <class Deferred>
 Ticket splitTransfer(QueueState& queue, Ref<Operation> const& operation) {
     constexpr Index pieceBytes = Index{16} << 20;
     Transfer const* const whole = operation->transfer();
-    if (whole == nullptr || whole->fills() || whole->toPlace.remote() == whole->fromPlace.remote() || queue.captured()) {
+    if (whole == nullptr || whole->fills() || whole->toPlace.remote() == whole->fromPlace.remote() ||
+        queue.captured()) {
         return 0;
     }
     Place const pinned{&queue.driver, MemoryKind::pinned};
@@ -55,8 +58,8 @@ Ticket splitTransfer(QueueState& queue, Ref<Operation> const& operation) {
     if (ticket != 0) {
         return ticket;
     }
-    Ref<Allocation> const slot =
-        allocateBytes(pinned, &queue, {Vec{lesser(pieceBytes, whole->to.bytes())}, 1, 1, "staging", operation->caption.verb});
+    Ref<Allocation> const slot = allocateBytes(
+        pinned, &queue, {Vec{lesser(pieceBytes, whole->to.bytes())}, 1, 1, "staging", operation->caption.verb});
     --processTotals.allocations;
     Pieces const pieces(whole->to, pieceBytes);
     for (Index i = 0; i < pieces.count(); ++i) {
@@ -89,8 +92,9 @@ struct Region {
 FERRY_DETAIL_OUTLINE inline void requireEqualExtents(char const* call, Region const& to, Region const& from) {
     for (int d = 0; d < to.extent.rank(); ++d) {
         if (to.extent[d] != from.extent[d]) {
-            fail(ErrorCode::invalidArgument, "%s: the extents differ: the destination, %s, has %s and the source, %s, has %s",
-                 call, Resource::describe(to.allocation).c_str(), to.extent.text(),
+            fail(ErrorCode::invalidArgument,
+                 "%s: the extents differ: the destination, %s, has %s and the source, %s, has %s", call,
+                 Resource::describe(to.allocation).c_str(), to.extent.text(),
                  Resource::describe(from.allocation).c_str(), from.extent.text());
         }
     }
@@ -99,8 +103,8 @@ FERRY_DETAIL_OUTLINE inline void requireEqualExtents(char const* call, Region co
 FERRY_DETAIL_OUTLINE inline void requireApart(char const* call, Region const& to, Region const& from) {
     if (to.box.bytes() != 0 && from.box.bytes() != 0 && overlap(to.box, from.box)) {
         fail(ErrorCode::invalidArgument,
-             "%s: the source at %p and the destination at %p, of extent %s, overlap in %s; go through another buffer", call,
-             static_cast<void*>(from.box.data), static_cast<void*>(to.box.data), to.extent.text(),
+             "%s: the source at %p and the destination at %p, of extent %s, overlap in %s; go through another buffer",
+             call, static_cast<void*>(from.box.data), static_cast<void*>(to.box.data), to.extent.text(),
              Resource::describe(to.allocation).c_str());
     }
 }
@@ -119,7 +123,8 @@ FERRY_DETAIL_OUTLINE inline void submitCopy(Submission& submission, Region const
     submission.submit(new TransferOperation(submission.queue.driver, {to.box, to.place(), from.box, from.place()}));
 }
 
-FERRY_DETAIL_OUTLINE inline void submitFill(Submission& submission, Region const& to, std::span<std::byte const> pattern) {
+FERRY_DETAIL_OUTLINE inline void submitFill(Submission& submission, Region const& to,
+                                            std::span<std::byte const> pattern) {
     if (to.box.bytes() != 0) {
         submission.access(to.allocation, to.box, true);
         submission.submit(new TransferOperation(submission.queue.driver, {to.box, to.place(), {}, {}, pattern}));
@@ -132,7 +137,8 @@ constexpr bool copyable() {
     constexpr bool writable = !std::is_const_v<ElementOf<Dst>>;
     constexpr bool sameType = std::same_as<ValueOf<Dst>, ValueOf<Src>>;
     constexpr bool sameRank = operandRank<Dst> == operandRank<Src>;
-    static_assert(writable, "ferry: the destination has const elements; the destination comes first, and must be writable");
+    static_assert(writable,
+                  "ferry: the destination has const elements; the destination comes first, and must be writable");
     static_assert(sameType, "ferry: the element types differ; a copy does not convert, so use transform or a kernel");
     static_assert(sameRank, "ferry: the ranks differ; use reshape, slice or view(pointer, extent) to make them equal");
     static_assert(std::is_trivially_copyable_v<ValueOf<Src>>,

@@ -22,7 +22,7 @@ FERRY_DETAIL_OUTLINE inline void lendInPlace(Submission& submission, Region cons
         return;
     }
     submission.work.loan = writes ? Loan::exclusive : Loan::none;
-    submission.work.lent = {source.allocation, box};
+    submission.work.lent = box;
     if (prefetches) {
         submission.work.accesses.push({source.allocation, {}}); // keeps the memory alive, and touches none of it
     }
@@ -34,15 +34,15 @@ FERRY_DETAIL_OUTLINE inline void lendInPlace(Submission& submission, Region cons
 }
 
 /// As the copy `result`, which takes over the duties of a borrowed source.
-FERRY_DETAIL_OUTLINE inline void lendCopy(Submission& submission, Region const& result, Region const& source, bool reads,
-                                       bool writes) {
+FERRY_DETAIL_OUTLINE inline void lendCopy(Submission& submission, Region const& result, Region const& source,
+                                          bool reads, bool writes) {
     if (source.allocation == nullptr || source.allocation->borrowed) {
         result.allocation->borrowed = true;
         result.allocation->lender = new Kept<AllocationHandle>(AllocationHandle(source.allocation));
     }
     submission.work.loan = writes ? Loan::exclusive : Loan::shared;
     submission.work.borrower = result.allocation;
-    submission.work.lent = {source.allocation, source.box};
+    submission.work.lent = source.box;
     if (reads) {
         submitCopy(submission, result, source);
     } else if (source.box.bytes() != 0 && activeObserver() != nullptr) {
@@ -90,8 +90,9 @@ detail::Available<Src, Writes, Target> makeAvailable(Queue<Acc> const& queue, De
     if constexpr (zeroCopy<Target, detail::OperandSpace<Src, Target>> != Reach::always) {
         if (!inPlace) {
             auto const copy = detail::allocateBound<detail::ValueOf<Src>>(
-                detail::placeOf<DeviceMemory<Target>, Target>(detail::Internals::of(device)), &submission.queue, source.span.extent(),
-                source.allocation ? source.allocation->label : std::string_view(), "makeAvailable", where);
+                detail::placeOf<DeviceMemory<Target>, Target>(detail::Internals::of(device)), &submission.queue,
+                source.span.extent(), source.allocation ? source.allocation->label : std::string_view(),
+                "makeAvailable", where);
             detail::lendCopy(submission, copy, source, Reads, writes);
             return detail::fromBound<Result>(copy);
         }
@@ -115,7 +116,8 @@ detail::Available<Src, Writes, Acc> makeAvailable(Queue<Acc> const& queue, Src&&
 
 /// Afterwards, in the order of `queue`, `dst` holds what `src` holds. Nothing is done where they are the same memory.
 template <Accelerator Acc, Operand Dst, Operand Src>
-void makeAvailable(Queue<Acc> const& queue, Dst&& dst, Src&& src, detail::Location where = detail::Location::current()) {
+void makeAvailable(Queue<Acc> const& queue, Dst&& dst, Src&& src,
+                   detail::Location where = detail::Location::current()) {
     if constexpr (detail::copyable<Dst, Src>()) {
         detail::Submission submission(detail::Internals::of(queue), "makeAvailable", where);
         auto const to = detail::bindOperand(submission, std::forward<Dst>(dst), Acc::usesHostMemory);

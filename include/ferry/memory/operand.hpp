@@ -73,7 +73,8 @@ BoundOf<R> bindMemory(R&& operand) {
         auto const parts = Internals::of<decltype(detail::asView(operand))>(operand);
         return {parts.span, parts.allocation};
     } else if constexpr (TemporaryRange<R>) {
-        Ref<KeptStorage<std::remove_cvref_t<R>>> const kept = new KeptStorage<std::remove_cvref_t<R>>(std::forward<R>(operand));
+        Ref<KeptStorage<std::remove_cvref_t<R>>> const kept =
+            new KeptStorage<std::remove_cvref_t<R>>(std::forward<R>(operand));
         auto const span = spanOfRange(kept->value);
         return {span, new Allocation(boxOf(span), {}, kept)};
     } else {
@@ -85,9 +86,15 @@ BoundOf<R> bindMemory(R&& operand) {
 template <class R>
 BoundOf<R> bindOperand(Submission& submission, R&& operand, bool onHost) {
     if constexpr (DeferredOperand<R>) {
-        return operand.bind(submission, onHost ? hostDriver() : submission.queue.driver);
+        BoundOf<R> bound = operand.bind(submission, onHost ? hostDriver() : submission.queue.driver);
+        submission.work.kept.push(bound.allocation);
+        return bound;
     } else {
-        return detail::bindMemory(std::forward<R>(operand));
+        BoundOf<R> bound = detail::bindMemory(std::forward<R>(operand));
+        if constexpr (TemporaryRange<R>) {
+            submission.work.kept.push(bound.allocation);
+        }
+        return bound;
     }
 }
 

@@ -130,7 +130,8 @@ private:
         for (std::size_t k = 0; k < lesser(bin.size(), 2 * searched); ++k) {
             std::size_t const i = k < searched ? bin.size() - 1 - k : k - searched;
             Chunk const& chunk = bin[i];
-            if (chunk.kind == kind && chunk.capacity >= bytes && (chunk.last.queue.get() == queue || chunk.last.done())) {
+            if (chunk.kind == kind && chunk.capacity >= bytes &&
+                (chunk.last.queue.get() == queue || chunk.last.done())) {
                 idle_ -= chunk.capacity;
                 lease(chunk.capacity);
                 return bin.take(i);

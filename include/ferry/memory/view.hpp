@@ -38,7 +38,7 @@ concept TemporaryRange =
     HostRange<R> && !std::is_lvalue_reference_v<R> && !std::ranges::enable_borrowed_range<std::remove_cvref_t<R>>;
 
 FERRY_DETAIL_OUTLINE inline void checkRegion(char const* call, AnyVec const& offset, AnyVec const& extent,
-                                          AnyVec const& whole, Resource const* resource) {
+                                             AnyVec const& whole, Resource const* resource) {
     for (int d = 0; d < whole.rank(); ++d) {
         if (offset[d] < 0 || extent[d] < 0 || offset[d] > whole[d] || extent[d] > whole[d] - offset[d]) {
             fail(ErrorCode::outOfBounds, "%s: the offset %s with the extent %s is outside the extent %s of %s", call,
@@ -259,7 +259,7 @@ namespace detail {
 
 /// Throws unless ferry can use memory of this layout.
 FERRY_DETAIL_OUTLINE inline void checkLayout(char const* call, void const* pointer, AnyVec const& extent,
-                                          AnyVec const& strides, std::size_t size, std::size_t alignment) {
+                                             AnyVec const& strides, std::size_t size, std::size_t alignment) {
     if (checkedProduct(call, extent, static_cast<Index>(size)) == 0) {
         return;
     }

@@ -30,7 +30,8 @@ struct KeptStorage final : Storage {
 
 class Allocation final : public Resource {
 public:
-    FERRY_DETAIL_OUTLINE Allocation(Box const& memory, Place const& where, Ref<Storage> owner) : storage(std::move(owner)) {
+    FERRY_DETAIL_OUTLINE Allocation(Box const& memory, Place const& where, Ref<Storage> owner)
+        : storage(std::move(owner)) {
         box = memory;
         place = where;
     }
@@ -39,6 +40,7 @@ public:
         if (Observer* const observer = installedObserver.load(std::memory_order_acquire)) {
             observer->forget(*this);
         }
+        collectHome();
         prune();
         for (Use const& use : uses_) {
             if (storage && !storage->outlasts(use, uses_.size() == 1)) {
@@ -49,6 +51,10 @@ public:
 
     FERRY_DETAIL_OUTLINE void noteUse(QueueState& queue, Ticket ticket) {
         Lock const lock(mutex_);
+        if (!homeQueue_) {
+            homeQueue_ = &queue;
+            home.store(&queue, std::memory_order_release);
+        }
         for (std::size_t i = uses_.size(); i-- > 0 && i + recent >= uses_.size();) {
             if (uses_[i].queue.get() == &queue) {
                 uses_[i].ticket = greater(uses_[i].ticket, ticket);
@@ -80,6 +86,12 @@ private:
     // Only the latest few uses are searched, so that the cost does not grow with the number of queues.
     static constexpr std::size_t recent = 8;
 
+    void collectHome() {
+        if (Ticket const ticket = homeTicket; ticket != 0) {
+            noteUse(static_cast<QueueState&>(*home), ticket);
+        }
+    }
+
     /// Forgets uses that are done, and all but the last of each queue.
     FERRY_DETAIL_OUTLINE void prune() {
         if (uses_.size() > recent) {
@@ -105,6 +117,7 @@ private:
         if (!borrowed || running != nullptr || captureDepth > 0 || insideNativeCalls != nullptr) {
             return;
         }
+        collectHome();
         for (std::size_t i = 0;; ++i) {
             Use use;
             {
@@ -127,6 +140,7 @@ private:
 
     std::atomic<long> handles_{0};
     Mutex mutex_;
+    Ref<QueueState> homeQueue_;
     List<Use> uses_;
     std::size_t pruneAt_ = recent;
 };

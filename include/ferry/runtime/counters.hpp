@@ -30,7 +30,8 @@ FERRY_DETAIL_SHARED inline Totals processTotals;
 
 /// The totals now.
 inline Counters counters() {
-    return {detail::processTotals.allocations, detail::processTotals.hostWaits, detail::processTotals.copies, detail::processTotals.bytesCopied};
+    return {detail::processTotals.allocations, detail::processTotals.hostWaits, detail::processTotals.copies,
+            detail::processTotals.bytesCopied};
 }
 
 } // namespace ferry

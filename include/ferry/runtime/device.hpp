@@ -41,7 +41,7 @@ public:
     /// The product name.
     std::string name() const { return properties().name; }
     /// The name, driver version, memory and limits.
-    DeviceProperties const& properties() const { return internals().properties; }
+    DeviceProperties properties() const { return internals().properties; }
     /// The position in `devices<Acc>()`.
     int index() const { return internals().index(); }
     /// The number that CUDA or HIP calls the device by.

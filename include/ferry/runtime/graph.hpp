@@ -74,7 +74,8 @@ private:
                 enqueue(queue, step);
                 continue;
             }
-            Work copy{step.operation, {}, step.copies, step.bytesCopied, step.handsBack, step.loan, step.borrower, step.lent};
+            Work copy{step.operation, {},        step.copies,   step.bytesCopied,
+                      step.handsBack, step.loan, step.borrower, step.lent};
             for (Access const& access : step.accesses) {
                 copy.accesses.push(access);
             }
@@ -97,9 +98,10 @@ private:
         return step;
     }
 
-    FERRY_DETAIL_OUTLINE void addSegment(List<Recording::Node> const& nodes, std::size_t begin, std::size_t end, std::size_t branches) {
+    FERRY_DETAIL_OUTLINE void addSegment(List<Recording::Node> const& nodes, std::size_t begin, std::size_t end,
+                                         std::size_t branches) {
         Work segment;
-        std::vector<Access const*> accesses;
+        List<Access const*> accesses;
         List<Ref<Operation>> operations; // they may own what the native graph refers to
         for (std::size_t n = begin; n < end; ++n) {
             if (Work const& work = nodes[n].work; work.operation) {
@@ -107,7 +109,7 @@ private:
                 segment.copies += work.copies;
                 segment.bytesCopied += work.bytesCopied;
                 for (Access const& access : work.accesses) {
-                    accesses.push_back(&access);
+                    accesses.push(&access);
                 }
             }
         }
@@ -115,32 +117,36 @@ private:
             return;
         }
         addDistinct(segment.accesses, accesses);
+        for (Access const& access : segment.accesses) {
+            segment.kept.push(access.resource);
+        }
         segment.operation = new Segment(captureNatively(nodes, begin, end, branches), std::move(operations));
         segment.operation->caption.verb = "replay";
         steps_.push(std::move(segment));
     }
 
     /// A replay costs a little for each access, so the many that repeat are listed once.
-    FERRY_DETAIL_OUTLINE static void addDistinct(List<Access>& distinct, std::vector<Access const*>& accesses) {
+    FERRY_DETAIL_OUTLINE static void addDistinct(List<Access>& distinct, List<Access const*>& accesses) {
         if (accesses.empty()) {
             return;
         }
-        std::qsort(static_cast<void*>(accesses.data()), accesses.size(), sizeof(void*), [](void const* a, void const* b) {
-            Access const& x = **static_cast<Access const* const*>(a);
-            Access const& y = **static_cast<Access const* const*>(b);
-            return x.box.data == y.box.data ? static_cast<int>(x.kind) - static_cast<int>(y.kind)
-                                            : (x.box.low() < y.box.low() ? -1 : 1);
-        });
+        std::qsort(static_cast<void*>(&accesses.front()), accesses.size(), sizeof(void*),
+                   [](void const* a, void const* b) {
+                       Access const& x = **static_cast<Access const* const*>(a);
+                       Access const& y = **static_cast<Access const* const*>(b);
+                       return x.box.data == y.box.data ? static_cast<int>(x.kind) - static_cast<int>(y.kind)
+                                                       : (x.box.low() < y.box.low() ? -1 : 1);
+                   });
         for (Access const* access : accesses) {
-            if (distinct.empty() || distinct.back().resource.get() != access->resource.get() ||
+            if (distinct.empty() || distinct.back().resource != access->resource ||
                 distinct.back().kind != access->kind || distinct.back().box != access->box) {
                 distinct.push(*access);
             }
         }
     }
 
-    FERRY_DETAIL_OUTLINE Ref<NativeGraph> captureNatively(List<Recording::Node> const& nodes, std::size_t begin, std::size_t end,
-                                     std::size_t branches) {
+    FERRY_DETAIL_OUTLINE Ref<NativeGraph> captureNatively(List<Recording::Node> const& nodes, std::size_t begin,
+                                                          std::size_t end, std::size_t branches) {
         while (streams_.size() < branches) {
             streams_.push(driver.gpu->createStream());
             streams_.back()->expose();
@@ -175,7 +181,8 @@ private:
 
     class Segment final : public Operation {
     public:
-        Segment(Ref<NativeGraph> graph, List<Ref<Operation>> parts) : graph_(std::move(graph)), parts_(std::move(parts)) {}
+        Segment(Ref<NativeGraph> graph, List<Ref<Operation>> parts)
+            : graph_(std::move(graph)), parts_(std::move(parts)) {}
 
         void run(backend::Target const& target) override {
             if (!target.stream->captured()) {

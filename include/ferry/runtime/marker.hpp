@@ -73,9 +73,10 @@ public:
     void refuseCapture(char const* call) const {
         QueueState::refuseNativeCalls(call);
         if (capture || inNativeCapture()) {
-            fail(ErrorCode::invalidCapture,
-                 "%s: the event was recorded inside a capture, where it only orders queues; record one after the replay",
-                 call);
+            fail(
+                ErrorCode::invalidCapture,
+                "%s: the event was recorded inside a capture, where it only orders queues; record one after the replay",
+                call);
         }
     }
 
@@ -149,7 +150,8 @@ private:
     }
 
     void passFailure() const {
-        if (marker_->failure && (passing_ == Passing::always || (passing_ == Passing::uncollected && !marker_->failure->collected()))) {
+        if (marker_->failure &&
+            (passing_ == Passing::always || (passing_ == Passing::uncollected && !marker_->failure->collected()))) {
             queue_.inherit(marker_->failure);
         }
     }

@@ -20,7 +20,8 @@ public:
     /// An asynchronous queue on `device`.
     explicit Queue(Device<Acc> const& device) : handle_(detail::openQueue(detail::Internals::of(device), false)) {}
     /// A blocking queue on `device`. Errors of its work are still thrown by `wait()`.
-    Queue(Device<Acc> const& device, Blocking /*tag*/) : handle_(detail::openQueue(detail::Internals::of(device), true)) {}
+    Queue(Device<Acc> const& device, Blocking /*tag*/)
+        : handle_(detail::openQueue(detail::Internals::of(device), true)) {}
 
     /// The same queue. There is no move, so a handle is never empty.
     Queue(Queue const&) = default;

@@ -74,8 +74,8 @@ public:
     FERRY_DETAIL_OUTLINE void refuseCapture(char const* call) {
         refuseNativeCalls(call);
         if (captured()) {
-            fail(ErrorCode::invalidCapture, "%s: the queue on %s is being captured; do this before or after the capture",
-                 call, driver.title());
+            fail(ErrorCode::invalidCapture,
+                 "%s: the queue on %s is being captured; do this before or after the capture", call, driver.title());
         }
     }
 
@@ -148,7 +148,8 @@ public:
         return handle->native();
     }
 
-    /// A graph of the application's cannot own the memory that ferry allocates for it, so the queue does until it closes.
+    /// A graph of the application's cannot own the memory that ferry allocates for it, so the queue does until it
+    /// closes.
     FERRY_DETAIL_OUTLINE void keepForNativeGraph(Ref<Counted> const& memory) {
         Lock const lock(recorderMutex_);
         nativeGraphMemory_.push(memory);

@@ -37,6 +37,9 @@ public:
             races_->checkRaces(queue.timeline, queue.driver, work);
             races_->commit(queue.timeline, queue.driver, nodes.size() + 1, work);
         }
+        for (Access const& access : work.accesses) {
+            work.kept.push(access.resource);
+        }
         branches[branch].last = nodes.size();
         nodes.push({Node::Kind::work, branch, std::move(work)});
     }
@@ -63,7 +66,8 @@ public:
         }
         if (queue.recorder().get() != this) {
             if (queue.captured() || !queue.enterCapture(*this)) {
-                fail(ErrorCode::invalidCapture, "waitFor: the queue on %s is part of another capture", queue.driver.title());
+                fail(ErrorCode::invalidCapture, "waitFor: the queue on %s is part of another capture",
+                     queue.driver.title());
             }
             branches.push({&queue, nodes.size()});
         }

@@ -61,34 +61,16 @@ public:
     }
 
     /// Enqueues `operation`. With `onlyAtOnce`, returns 0 where it would have to join the list.
-    FERRY_DETAIL_OUTLINE Ticket push(Ref<Operation> const& operation, bool onlyAtOnce = false) {
+    FERRY_DETAIL_OUTLINE Ticket push(Ref<Operation> const& operation, bool onlyAtOnce = false,
+                                     Work const* work = nullptr) {
         Lock const lock(mutex_);
-        bool const behind = running_ || !pending_.empty();
-        bool issued = false;
-        if (!behind || shared_) {
-            ProfiledRange const range(operation->caption, stream_ && !operation->hostStep && isNamed(*operation));
-            try {
-                issued = operation->tryAtOnce({driver, stream_.get()});
-            } catch (...) {
-                if (!operation->userCode) {
-                    throw;
-                }
-                inherit(new Failure(driver.title()));
-                issued = true;
+        Ticket const ticket = admit(operation, onlyAtOnce);
+        for (std::size_t i = 0; work != nullptr && i < work->accesses.size(); ++i) {
+            if (Resource* const resource = work->accesses[i].resource; resource != nullptr && resource->home == this) {
+                resource->homeTicket.store(ticket, std::memory_order_release);
             }
         }
-        if (issued && !operation->followsUp(behind)) {
-            Ticket const ticket = enqueued_.load(std::memory_order_relaxed) + 1;
-            enqueued_.store(ticket, std::memory_order_release);
-            if (!behind) {
-                progress_.store(ticket, std::memory_order_release);
-                if (!stream_) {
-                    completed_ = ticket;
-                }
-            }
-            return ticket;
-        }
-        return onlyAtOnce && !issued ? 0 : defer(operation, issued);
+        return ticket;
     }
 
     /// Returns once `reached(ticket)`, running the list itself where no other thread does.
@@ -183,7 +165,8 @@ public:
             if (!crowded_ || (stream_ && stream_->captured())) {
                 return;
             }
-            ticket = pending_.size() >= maxBacklog ? pending_[pending_.size() / 2].ticket : kept_[kept_.size() / 2].ticket;
+            ticket =
+                pending_.size() >= maxBacklog ? pending_[pending_.size() / 2].ticket : kept_[kept_.size() / 2].ticket;
         }
         ++processTotals.hostWaits;
         complete(ticket);
@@ -194,10 +177,14 @@ public:
         Lock const lock(failureMutex_);
         if (!failure_) {
             failure_ = failure;
+            everFailed_ = true;
         }
     }
 
     FERRY_DETAIL_OUTLINE Ref<Failure> failure(bool take) {
+        if (!everFailed_) {
+            return {};
+        }
         Lock const lock(failureMutex_);
         return take ? std::move(failure_) : failure_;
     }
@@ -256,6 +243,37 @@ private:
                        std::memory_order_relaxed);
     }
 
+    Ticket admit(Ref<Operation> const& operation, bool onlyAtOnce) {
+        bool const behind = running_ || !pending_.empty();
+        bool issued = false;
+        if (!behind || shared_) {
+            ProfiledRange const range(operation->caption,
+                                      stream_ && isNamed(*operation) &&
+                                          (!operation->hostStep || operation->transfer() != nullptr));
+            try {
+                issued = operation->tryAtOnce({driver, stream_.get(), !shared_ && completed(enqueued_)});
+            } catch (...) {
+                if (!operation->userCode) {
+                    throw;
+                }
+                inherit(new Failure(driver.title()));
+                issued = true;
+            }
+        }
+        if (issued && !operation->followsUp(behind)) {
+            Ticket const ticket = enqueued_.load(std::memory_order_relaxed) + 1;
+            enqueued_.store(ticket, std::memory_order_release);
+            if (!behind) {
+                progress_.store(ticket, std::memory_order_release);
+                if (!stream_) {
+                    completed_ = ticket;
+                }
+            }
+            return ticket;
+        }
+        return onlyAtOnce && !issued ? 0 : defer(operation, issued);
+    }
+
     FERRY_DETAIL_OUTLINE Ticket defer(Ref<Operation> const& operation, bool issued) {
         Ref<Hold> hold;
         if (stream_ && stream_->captured()) {
@@ -269,7 +287,8 @@ private:
         }
         Ticket const ticket = enqueued_ + 1;
         pending_.push({ticket, operation, std::move(hold)});
-        enqueued_ = lastDeferred_ = ticket;
+        lastDeferred_ = ticket;
+        enqueued_.store(ticket, std::memory_order_release);
         measureBacklog();
         bool const overdue = driver.observer != nullptr && pending_.size() > 256 && urged_ < pending_.front().ticket;
         if (overdue) {
@@ -316,7 +335,7 @@ private:
         }
         running = here.outer;
         running_ = false;
-        progress_ = pending_.empty() ? enqueued_.load() : pending_.front().ticket - 1;
+        progress_.store(pending_.empty() ? enqueued_.load() : pending_.front().ticket - 1, std::memory_order_release);
         measureBacklog();
         if (pending_.empty()) {
             fenceKept();
@@ -359,7 +378,7 @@ private:
             }
             running = here.outer;
         }
-        completed_ = greater(completed_.load(), ticket);
+        completed_.store(greater(completed_.load(), ticket), std::memory_order_release);
     }
 
     /// Gives the queue's thread a fence to watch, so that kept memory comes back even if nobody waits.
@@ -504,6 +523,7 @@ private:
 
     Mutex failureMutex_;
     Ref<Failure> failure_;
+    std::atomic<bool> everFailed_{false};
 };
 
 } // namespace ferry::detail

@@ -9,18 +9,20 @@ namespace ferry::detail {
 /// Enqueues `work` now: lets Checked object, keeps its memory alive and counts its copies.
 FERRY_DETAIL_OUTLINE inline void enqueue(QueueState& queue, Work const& work) {
     for (Access const& access : work.accesses) {
-        if (access.resource && access.resource->awaited != nullptr) {
+        if (access.resource != nullptr && access.resource->awaited != nullptr) {
             access.resource->awaited(queue, *access.resource);
         }
     }
     auto const push = [&](Ref<Operation> const& operation) {
         Ticket const ticket = operation->hostStep && queue.shared() ? queue.pushInPieces(queue, operation) : 0;
-        return ticket != 0 ? ticket : queue.push(operation);
+        return ticket != 0 ? ticket : queue.push(operation, false, &work);
     };
     auto const note = [&](Ticket ticket) {
         for (Access const& access : work.accesses) {
-            if (access.resource) {
-                static_cast<Allocation&>(*access.resource).noteUse(queue, ticket);
+            if (access.resource != nullptr) {
+                if (access.resource->home != &queue || access.resource->homeTicket < ticket) {
+                    static_cast<Allocation&>(*access.resource).noteUse(queue, ticket);
+                }
                 if (access.kind == Access::Kind::writes) {
                     access.resource->written.store(true, std::memory_order_relaxed);
                 }
@@ -57,13 +59,17 @@ public:
 /// One call of the user's, while its arguments are gathered. Nothing has changed until `submit`.
 class Submission {
 public:
-    FERRY_DETAIL_OUTLINE Submission(QueueState& target, char const* verb, Location where) : queue(target), caption{verb, where} {
+    FERRY_DETAIL_OUTLINE Submission(QueueState& target, char const* verb, Location where)
+        : queue(target), caption{verb, where} {
         queue.beforeEnqueue(verb);
     }
 
     FERRY_DETAIL_OUTLINE void access(Allocation* allocation, Box const& box, bool writes) {
         if (box.bytes() != 0) {
-            work.accesses.push({allocation, box, writes ? Access::Kind::writes : Access::Kind::reads});
+            Access& added = work.accesses.add();
+            added.resource = allocation;
+            added.box = box;
+            added.kind = writes ? Access::Kind::writes : Access::Kind::reads;
         }
     }
 

@@ -164,7 +164,8 @@ private:
     void requireAgreement() const {
         Lane const& first = lanes_[0];
         for (Lane const& lane : lanes_) {
-            if (lane.where.line != first.where.line || lane.loops != first.loops || std::strcmp(lane.where.file, first.where.file) != 0) {
+            if (lane.where.line != first.where.line || lane.loops != first.loops ||
+                std::strcmp(lane.where.file, first.where.file) != 0) {
                 fail(ErrorCode::divergence,
                      "the items of a block took different paths: some reached %s:%d after %lld block loops, and others "
                      "%s:%d after %lld. Code outside the loops must be the same for all items, and sync() must not "

@@ -147,7 +147,8 @@ public:
     using Lanes = ScatteredLanes<Items>;
 
     template <int Rank, class Kernel, class... Args>
-    static void forEach(backend::Target const& /*target*/, Vec<Rank> const& extent, Kernel const& kernel, Args const&... args) {
+    static void forEach(backend::Target const& /*target*/, Vec<Rank> const& extent, Kernel const& kernel,
+                        Args const&... args) {
         visitShuffled(extent.product(), Configuration::current().seed,
                       [&](Index n) { callAt(kernel, unflatten(n, extent), args...); });
     }

@@ -49,10 +49,11 @@ public:
         loans_.check(work);
         races_.check(timeline, driver, work);
         for (Access const& access : work.accesses) {
-            if (access.kind == Access::Kind::reads && access.resource && !access.resource->written && !writes(work, *access.resource)) {
+            if (access.kind == Access::Kind::reads && access.resource != nullptr && !access.resource->written &&
+                !writes(work, *access.resource)) {
                 fail(ErrorCode::uninitialisedRead,
                      "%s reads %s, which nothing has written. Fill it, copy to it or write it in a kernel first.",
-                     work.operation->caption.text().c_str(), Resource::describe(access.resource.get()).c_str());
+                     work.operation->caption.text().c_str(), Resource::describe(access.resource).c_str());
             }
         }
     }
@@ -112,12 +113,12 @@ public:
     Ref<Operation> guarded(Work const& work) override {
         Ref<Guarded> wrapper;
         for (Access const& access : work.accesses) {
-            if (work.operation->caption.signature != nullptr && access.kind == Access::Kind::writes && access.resource &&
-                access.resource->guarded) {
+            if (work.operation->caption.signature != nullptr && access.kind == Access::Kind::writes &&
+                access.resource != nullptr && access.resource->guarded) {
                 if (!wrapper) {
                     wrapper = new Guarded(work.operation);
                 }
-                wrapper->buffers.push({access.resource->box, Resource::describe(access.resource.get())});
+                wrapper->buffers.push({access.resource->box, Resource::describe(access.resource)});
             }
         }
         return wrapper ? Ref<Operation>(wrapper) : work.operation;
@@ -141,7 +142,7 @@ private:
     static bool writes(Work const& work, Resource const& resource) {
         bool found = false;
         for (Access const& access : work.accesses) {
-            found = found || (access.resource.get() == &resource && access.kind == Access::Kind::writes);
+            found = found || (access.resource == &resource && access.kind == Access::Kind::writes);
         }
         return found;
     }
@@ -167,8 +168,9 @@ private:
                         fail(ErrorCode::outOfBounds,
                              "%s wrote %s %s, at byte %lld of %lld. Compare its extent with the buffer's; "
                              "FERRY_CHECK_BOUNDS names the index.",
-                             caption.text().c_str(), past ? "past the end of" : "before the start of", description.c_str(),
-                             static_cast<long long>(past ? box.rowBytes + i : -1 - i), static_cast<long long>(box.rowBytes));
+                             caption.text().c_str(), past ? "past the end of" : "before the start of",
+                             description.c_str(), static_cast<long long>(past ? box.rowBytes + i : -1 - i),
+                             static_cast<long long>(box.rowBytes));
                     }
                 }
             }
@@ -194,11 +196,14 @@ public:
         resize(0);
     }
 
-    void resize(std::size_t bytes) { properties.memoryBytes = bytes != 0 ? bytes : hostDriver().properties.memoryBytes / 2; }
+    void resize(std::size_t bytes) {
+        properties.memoryBytes = bytes != 0 ? bytes : hostDriver().properties.memoryBytes / 2;
+    }
 
     void* allocate(MemoryKind kind, std::size_t bytes) override {
         std::size_t const counted = kind == MemoryKind::device ? bytes : 0;
-        void* const memory = used_.fetch_add(counted) + counted <= properties.memoryBytes ? hostDriver().allocate(kind, bytes) : nullptr;
+        void* const memory =
+            used_.fetch_add(counted) + counted <= properties.memoryBytes ? hostDriver().allocate(kind, bytes) : nullptr;
         if (memory == nullptr) {
             used_ -= counted;
         }

@@ -51,7 +51,8 @@ public:
     void visitEqual(Box const& box, Timeline owner, F const& f) {
         Key const first{box.low(), box.high(), owner, 0};
         auto& file = files_[fileOf(first)];
-        for (auto at = file.lower_bound(first); at != file.end() && at->first < Key{first.low, first.high, owner + 1, 0};) {
+        for (auto at = file.lower_bound(first);
+             at != file.end() && at->first < Key{first.low, first.high, owner + 1, 0};) {
             at = f(at->first, at->second) ? file.erase(at) : std::next(at);
         }
     }

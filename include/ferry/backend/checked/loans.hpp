@@ -11,12 +11,13 @@ class Loans {
 public:
     void check(Work const& work) const {
         for (Access const& access : work.accesses) {
-            Note const* const note = noteOf(access.resource.get());
-            if (note != nullptr && !note->reason.empty() && access.resource.get() != work.borrower.get() &&
+            Note const* const note = noteOf(access.resource);
+            if (note != nullptr && !note->reason.empty() && access.resource != work.borrower.get() &&
                 access.kind != Access::Kind::prepares) {
-                fail(ErrorCode::spentResult, "%s uses %s, which is spent: %s. Call makeAvailable again, or use memcpy "
+                fail(ErrorCode::spentResult,
+                     "%s uses %s, which is spent: %s. Call makeAvailable again, or use memcpy "
                      "for an independent copy.",
-                     work.operation->caption.text().c_str(), Resource::describe(access.resource.get()).c_str(),
+                     work.operation->caption.text().c_str(), Resource::describe(access.resource).c_str(),
                      note->reason.c_str());
             }
         }
@@ -29,15 +30,16 @@ public:
         }
         for (Access const& access : work.accesses) {
             if (access.kind == Access::Kind::writes && access.box.bytes() != 0) {
-                spend(access.box, caption, "wrote its source by another route", work.handsBack ? ownLoan(work) : nullptr);
+                spend(access.box, caption, "wrote its source by another route",
+                      work.handsBack ? ownLoan(work) : nullptr);
             }
         }
         if (work.loan == Loan::exclusive) {
-            spend(work.lent.box, caption, "made its source available for writing again", nullptr);
+            spend(work.lent, caption, "made its source available for writing again", nullptr);
         }
         if (work.borrower) {
             Ref<Note> const note = new Note;
-            note->source = collapsed(work.lent.box);
+            note->source = collapsed(work.lent);
             note->result = work.borrower->box;
             note->made = caption;
             note->key = open_.insert(note->source, 0, ++serial_, note);
@@ -47,7 +49,8 @@ public:
 
     void expire(Resource& result, Caption const& cause) {
         Ref<Note> const note = new Note;
-        note->reason = format("it came from a coherent buffer, and %s has made a conflicting use of that since", cause.text().c_str());
+        note->reason = format("it came from a coherent buffer, and %s has made a conflicting use of that since",
+                              cause.text().c_str());
         result.checkNote = note;
     }
 
@@ -82,7 +85,7 @@ private:
 
     /// The loan that a copy hands back, wholly or in part, to where it came from.
     static Note const* ownLoan(Work const& copy) {
-        Note const* const note = noteOf(copy.accesses[1].resource.get());
+        Note const* const note = noteOf(copy.accesses[1].resource);
         if (note == nullptr || note->source.bytes() == 0) {
             return nullptr;
         }
@@ -101,7 +104,8 @@ private:
             return hit;
         });
         for (Ref<Note> const& note : spent) {
-            note->reason = format("it came from %s, and since then %s %s", note->made.text().c_str(), cause.text().c_str(), how);
+            note->reason =
+                format("it came from %s, and since then %s %s", note->made.text().c_str(), cause.text().c_str(), how);
             spend(note->result, cause, how, spared); // results of the result
         }
     }

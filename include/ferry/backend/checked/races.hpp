@@ -47,7 +47,8 @@ public:
             Box const box = collapsed(access.box);
             // Whatever would race with a record that this access follows and covers races with this access too.
             auto const superseded = [&](Key const& key, Record const& record) {
-                bool const covered = record.box == box || (box.rank == 0 && box.low() <= key.low && key.high <= box.high());
+                bool const covered =
+                    record.box == box || (box.rank == 0 && box.low() <= key.low && key.high <= box.high());
                 return covered && follows(timeline, line, key, record) && unlist(key);
             };
             if (writes && line.records.size() != count_) {
@@ -56,8 +57,9 @@ public:
             }
             Intervals<Record>& file = writes ? writes_ : reads_;
             file.visitEqual(box, timeline, superseded);
-            Key const key = file.insert(box, timeline, ++serial_,
-                                        {box, ticket, access.kind, isChecked(driver, access), &driver, work.operation->caption});
+            Key const key =
+                file.insert(box, timeline, ++serial_,
+                            {box, ticket, access.kind, isChecked(driver, access), &driver, work.operation->caption});
             line.records.emplace(key.serial, Listed{key, ticket, writes});
             ++count_;
         }
@@ -135,12 +137,13 @@ private:
     };
 
     static bool isTracked(Access const& access) {
-        return access.box.bytes() != 0 && !(access.resource && access.resource->temporary);
+        return access.box.bytes() != 0 && !(access.resource != nullptr && access.resource->temporary);
     }
 
     /// Races among other accelerators' queues over their own memory are not Checked's to report.
     static bool isChecked(backend::Driver const& driver, Access const& access) {
-        return driver.observer != nullptr || (access.resource && access.resource->place.driver->observer != nullptr);
+        return driver.observer != nullptr ||
+               (access.resource != nullptr && access.resource->place.driver->observer != nullptr);
     }
 
     static bool follows(Timeline timeline, Line const& line, Key const& key, Record const& record) {
@@ -163,11 +166,12 @@ private:
         fail(ErrorCode::race,
              "race on %s: %s %s it on a queue of %s, and %s %s it on another queue of %s, with no order between them. "
              "Put second.waitFor(first.record()), a join or a wait between them.%s",
-             Resource::describe(access.resource.get()).c_str(), first.caption.text().c_str(), does(first.kind),
+             Resource::describe(access.resource).c_str(), first.caption.text().c_str(), does(first.kind),
              first.driver->title(), caption.text().c_str(), does(access.kind), driver.title(),
-             guessed ? " A kernel counts as writing every argument whose elements are not const: if it only reads, pass "
-                       "readOnly(buffer)."
-                     : "");
+             guessed
+                 ? " A kernel counts as writing every argument whose elements are not const: if it only reads, pass "
+                   "readOnly(buffer)."
+                 : "");
     }
 
     std::map<Timeline, Line> lines_;

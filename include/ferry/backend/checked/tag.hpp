@@ -36,7 +36,8 @@ struct FERRY_DETAIL_SHARED Checked {
 
     template <class Deferred = detail::Ticket>
     static backend::Drivers drivers() {
-        return {detail::immortal<detail::checked::Machine<Deferred>>().drivers, static_cast<std::size_t>(settings().devices)};
+        return {detail::immortal<detail::checked::Machine<Deferred>>().drivers,
+                static_cast<std::size_t>(settings().devices)};
     }
     /// \endcond
 };

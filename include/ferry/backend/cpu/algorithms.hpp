@@ -15,7 +15,9 @@ class Parts {
 public:
     Parts(backend::Target const& target, Index size, Index perThread = 1)
         : driver_(target.driver), size_(size),
-          count_(driver_.properties.processors == 1 ? 1 : std::clamp<Index>(size / 4096, 1, driver_.properties.processors * perThread)) {}
+          count_(driver_.properties.processors == 1
+                     ? 1
+                     : std::clamp<Index>(size / 4096, 1, driver_.properties.processors * perThread)) {}
 
     Index count() const { return count_; }
     Index start(Index part) const { return shareStart(size_, count_, lesser(part, count_)); }
@@ -42,8 +44,9 @@ struct AlgorithmsOf {
     static constexpr bool wideAccesses = false; // the compiler vectorises
 
     template <class T, int Rank, class F, class Op>
-    static void reduce(backend::Target const& target, Scratch& scratch, T* result, Terms<T, Rank, F> const& terms, T const& init, Op const& op) {
-        Parts const parts(target, terms.extent.product(), 4);
+    static void reduce(backend::Target const& target, Scratch& scratch, T* result, Terms<T, Rank, F> const& terms,
+                       T const& init, Op const& op) {
+        Parts const parts(target, terms.extent.product(), 32);
         if (T* const totals = claim<T>(scratch, parts.count())) {
             parts.each([&](Index part, Index begin, Index end) { totals[part] = total(terms, begin, end, op); });
             T sum = init;
@@ -56,14 +59,17 @@ struct AlgorithmsOf {
 
     /// Exclusive where there is an `init`. Unlike in a reduction, the order of operands is kept.
     template <bool Exclusive, class T, class S, class Op>
-    static void scan(backend::Target const& target, Scratch& scratch, T* dst, S const* src, Index size, T const& init, Op const& op) {
+    static void scan(backend::Target const& target, Scratch& scratch, T* dst, S const* src, Index size, T const& init,
+                     Op const& op) {
         Parts const parts(target, size);
         T* const before = claim<T>(scratch, parts.count() + 1);
         if (before == nullptr) {
             return;
         }
         if (parts.count() > 1) {
-            parts.each([&](Index part, Index begin, Index end) { before[part + 1] = totalInOrder<T>(src + begin, end - begin, op); });
+            parts.each([&](Index part, Index begin, Index end) {
+                before[part + 1] = totalInOrder<T>(src + begin, end - begin, op);
+            });
         }
         before[0] = init;
         for (Index part = Exclusive ? 1 : 2; part < parts.count(); ++part) {
@@ -88,19 +94,22 @@ struct AlgorithmsOf {
         if (K* const spare = claim<K>(scratch, parts.count() > 1 ? size : 1)) {
             parts.each([&](Index /*part*/, Index begin, Index end) { std::sort(keys + begin, keys + end, compare); });
             if (K const* const sorted = mergeParts(parts, keys, spare, compare); sorted != keys) {
-                parts.each([&](Index /*part*/, Index begin, Index end) { std::copy(sorted + begin, sorted + end, keys + begin); });
+                parts.each([&](Index /*part*/, Index begin, Index end) {
+                    std::copy(sorted + begin, sorted + end, keys + begin);
+                });
             }
         }
     }
 
     template <class K, class V, class Compare>
-    static void sortByKey(backend::Target const& target, Scratch& scratch, K* keys, V* values, Index size, Compare const& compare) {
+    static void sortByKey(backend::Target const& target, Scratch& scratch, K* keys, V* values, Index size,
+                          Compare const& compare) {
         struct Pair {
             K key;
             V value;
         };
         Parts const parts(target, size);
-        Pair* const pairs = claim<Pair>(scratch, parts.count() > 1 ? 2 * size : size);
+        Pair* const pairs = claim<Pair>(scratch, 2 * size);
         if (pairs == nullptr) {
             return;
         }
@@ -109,7 +118,7 @@ struct AlgorithmsOf {
             for (Index i = begin; i < end; ++i) {
                 pairs[i] = {keys[i], values[i]};
             }
-            std::stable_sort(pairs + begin, pairs + end, byKey);
+            sortStably(pairs + begin, pairs + size + begin, end - begin, byKey);
         });
         Pair const* const sorted = mergeParts(parts, pairs, pairs + size, byKey);
         parts.each([&](Index /*part*/, Index begin, Index end) {
@@ -121,7 +130,8 @@ struct AlgorithmsOf {
     }
 
     template <class T, class Count, class Predicate>
-    static void copyIf(backend::Target const& target, Scratch& scratch, Span<T> dst, Count* count, Span<T const> src, Predicate const& predicate) {
+    static void copyIf(backend::Target const& target, Scratch& scratch, Span<T> dst, Count* count, Span<T const> src,
+                       Predicate const& predicate) {
         Parts const parts(target, src.size());
         auto* const before = claim<Index>(scratch, parts.count() + 1);
         if (before == nullptr) {
@@ -129,7 +139,9 @@ struct AlgorithmsOf {
         }
         before[0] = 0;
         if (parts.count() > 1) {
-            parts.each([&](Index part, Index begin, Index end) { before[part + 1] = std::count_if(src.data() + begin, src.data() + end, predicate); });
+            parts.each([&](Index part, Index begin, Index end) {
+                before[part + 1] = std::count_if(src.data() + begin, src.data() + end, predicate);
+            });
         }
         for (Index part = 1; part < parts.count(); ++part) {
             before[part] += before[part - 1];
@@ -201,6 +213,21 @@ private:
         return sum;
     }
 
+    /// As std::stable_sort, but with scratch memory from the pool.
+    template <class E, class Compare>
+    static void sortStably(E* data, E* spare, Index size, Compare const& compare) {
+        if (size <= 16) {
+            for (E* next = data; next != data + size; ++next) {
+                std::rotate(std::upper_bound(data, next, *next, compare), next, next + 1);
+            }
+            return;
+        }
+        Index const half = size / 2;
+        sortStably(data, spare, half, compare);
+        sortStably(data + half, spare, size - half, compare);
+        std::copy(spare, std::merge(data, data + half, data + half, data + size, spare, compare), data);
+    }
+
     /// How many of the first `taken` elements of the stable merge of `a` and `b` come from `a`.
     template <class E, class Compare>
     static Index split(Span<E> a, Span<E> b, Index taken, Compare const& compare) {
@@ -216,7 +243,8 @@ private:
         return low;
     }
 
-    /// Merges sorted parts pairwise, with every thread making one part of each round's output. Returns where it ends up.
+    /// Merges sorted parts pairwise, with every thread making one part of each round's output. Returns where it ends
+    /// up.
     template <class E, class Compare>
     static E* mergeParts(Parts const& parts, E* from, E* to, Compare const& compare) {
         for (Index width = 1; width < parts.count(); width *= 2, std::swap(from, to)) {

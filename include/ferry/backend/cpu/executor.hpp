@@ -124,7 +124,8 @@ public:
     /// Calls `kernel(position, args...)` for each position of `extent`, which is not empty.
     template <int Rank, class Kernel, class... Args>
     static void forEach(Target const& target, Vec<Rank> const& extent, Kernel const& kernel, Args const&... args) {
-        auto const body = [&](Index first, Index last) { positions(first, last, extent, kernel, args...); };
+        // By value: each pointer that the other threads have to follow costs them a cache miss.
+        auto const body = [=](Index first, Index last) { positions(first, last, extent, kernel, args...); };
         target.driver.parallelFor(extent.product(), Loop(body));
     }
 
@@ -132,7 +133,7 @@ public:
     template <int Rank, class Kernel, class... Args>
     static void launch(Target const& target, Vec<Rank> const& grid, std::size_t sharedBytes, Kernel const& kernel,
                        Args const&... args) {
-        auto const body = [&](Index first, Index last) { blocks(first, last, grid, sharedBytes, kernel, args...); };
+        auto const body = [=](Index first, Index last) { blocks(first, last, grid, sharedBytes, kernel, args...); };
         target.driver.parallelFor(grid.product(), Loop(body));
     }
 
@@ -157,7 +158,8 @@ private:
         detail::SharedBytes const shared(detail::staticSharedBytes<Kernel>() + dynamicBytes);
         detail::visitRows(grid, first, last, [&](Vec<Rank> index, Index begin, Index end) {
             for (index[Rank - 1] = begin; index[Rank - 1] < end; ++index[Rank - 1]) {
-                detail::runBlock(Lanes<typename Kernel::Items>{}, index, grid, shared.data, dynamicBytes, kernel, args...);
+                detail::runBlock(Lanes<typename Kernel::Items>{}, index, grid, shared.data, dynamicBytes, kernel,
+                                 args...);
             }
         });
     }

@@ -24,7 +24,7 @@ public:
         }
         FirstException failure;
         int const shares = omp_get_max_threads();
-#pragma omp parallel for schedule(static)
+#pragma omp parallel for schedule(static) firstprivate(loop)
         for (int share = 0; share < shares; ++share) {
             Index const begin = shareStart(count, shares, share);
             Index const end = shareStart(count, shares, share + 1);
@@ -36,7 +36,8 @@ public:
     }
 
 #ifdef _LIBGOMP_OMP_LOCK_DEFINED
-    // libgomp keeps a team for each thread that has led one, and all teams stop spinning while they outnumber the cores.
+    // libgomp keeps a team for each thread that has led one, and all teams stop spinning while they outnumber the
+    // cores.
     void rest() noexcept override { omp_pause_resource(omp_pause_soft, omp_get_initial_device()); }
 #endif
 };

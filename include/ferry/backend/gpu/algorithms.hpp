@@ -113,29 +113,34 @@ auto libraryInput(Terms<T, Rank, F> const& terms) {
 }
 
 template <class K, class Compare>
-inline constexpr bool sortsByRadix =
-    std::is_arithmetic_v<K> && !std::same_as<K, bool> && sizeof(K) <= 8 && (std::same_as<Compare, Less> || std::same_as<Compare, Greater>);
+inline constexpr bool sortsByRadix = std::is_arithmetic_v<K> && !std::same_as<K, bool> && sizeof(K) <= 8 &&
+                                     (std::same_as<Compare, Less> || std::same_as<Compare, Greater>);
 
 struct Algorithms {
     static constexpr bool wideAccesses = true;
 
     template <class T, int Rank, class F, class Op>
-    static void reduce(backend::Target const& target, Scratch& scratch, T* result, Terms<T, Rank, F> const& terms, T const& init, Op const& op) {
+    static void reduce(backend::Target const& target, Scratch& scratch, T* result, Terms<T, Rank, F> const& terms,
+                       T const& init, Op const& op) {
         OnDevice const scope(target.driver.index());
-        checkLibrary(library::DeviceReduce::Reduce(scratch.data, scratch.bytes, libraryInput(terms), result, terms.extent.product(),
-                                                   libraryOperation<T>(op), init, streamOf(target)),
+        checkLibrary(library::DeviceReduce::Reduce(scratch.data, scratch.bytes, libraryInput(terms), result,
+                                                   terms.extent.product(), libraryOperation<T>(op), init,
+                                                   streamOf(target)),
                      "reduce");
     }
 
     template <bool Exclusive, class T, class S, class Op>
-    static void scan(backend::Target const& target, Scratch& scratch, T* dst, S const* src, Index size, T const& init, Op const& op) {
+    static void scan(backend::Target const& target, Scratch& scratch, T* dst, S const* src, Index size, T const& init,
+                     Op const& op) {
         OnDevice const scope(target.driver.index());
         auto const input = libraryInput(Terms<T, 1, ElementAt<S, 1>>{size, {{src, size}}});
         if constexpr (Exclusive) {
-            checkLibrary(library::DeviceScan::ExclusiveScan(scratch.data, scratch.bytes, input, dst, libraryOperation<T>(op), init, size, streamOf(target)),
+            checkLibrary(library::DeviceScan::ExclusiveScan(scratch.data, scratch.bytes, input, dst,
+                                                            libraryOperation<T>(op), init, size, streamOf(target)),
                          "exclusiveScan");
         } else {
-            checkLibrary(library::DeviceScan::InclusiveScan(scratch.data, scratch.bytes, input, dst, libraryOperation<T>(op), size, streamOf(target)),
+            checkLibrary(library::DeviceScan::InclusiveScan(scratch.data, scratch.bytes, input, dst,
+                                                            libraryOperation<T>(op), size, streamOf(target)),
                          "inclusiveScan");
         }
     }
@@ -144,60 +149,78 @@ struct Algorithms {
     static void sort(backend::Target const& target, Scratch& scratch, K* keys, Index size, Compare const& compare) {
         OnDevice const scope(target.driver.index());
         if constexpr (sortsByRadix<K, Compare>) {
-            withSpares(target, scratch, size, keys, static_cast<char*>(nullptr), [&](Scratch& rest, auto& both, auto& /*none*/) {
-                constexpr int bits = 8 * sizeof(K);
-                if constexpr (std::same_as<Compare, Less>) {
-                    return library::DeviceRadixSort::SortKeys(rest.data, rest.bytes, both, size, 0, bits, streamOf(target));
-                } else {
-                    return library::DeviceRadixSort::SortKeysDescending(rest.data, rest.bytes, both, size, 0, bits, streamOf(target));
-                }
-            });
+            withSpares(target, scratch, size, keys, static_cast<char*>(nullptr),
+                       [&](Scratch& rest, auto& both, auto& /*none*/) {
+                           constexpr int bits = 8 * sizeof(K);
+                           if constexpr (std::same_as<Compare, Less>) {
+                               return library::DeviceRadixSort::SortKeys(rest.data, rest.bytes, both, size, 0, bits,
+                                                                         streamOf(target));
+                           } else {
+                               return library::DeviceRadixSort::SortKeysDescending(rest.data, rest.bytes, both, size, 0,
+                                                                                   bits, streamOf(target));
+                           }
+                       });
         } else {
-            checkLibrary(library::DeviceMergeSort::SortKeys(scratch.data, scratch.bytes, keys, size, compare, streamOf(target)), "sort");
+            checkLibrary(
+                library::DeviceMergeSort::SortKeys(scratch.data, scratch.bytes, keys, size, compare, streamOf(target)),
+                "sort");
         }
     }
 
     template <class K, class V, class Compare>
-    static void sortByKey(backend::Target const& target, Scratch& scratch, K* keys, V* values, Index size, Compare const& compare) {
+    static void sortByKey(backend::Target const& target, Scratch& scratch, K* keys, V* values, Index size,
+                          Compare const& compare) {
         OnDevice const scope(target.driver.index());
         if constexpr (sortsByRadix<K, Compare> && sizeof(V) <= 16) {
             withSpares(target, scratch, size, keys, values, [&](Scratch& rest, auto& bothKeys, auto& bothValues) {
                 constexpr int bits = 8 * sizeof(K);
                 if constexpr (std::same_as<Compare, Less>) {
-                    return library::DeviceRadixSort::SortPairs(rest.data, rest.bytes, bothKeys, bothValues, size, 0, bits, streamOf(target));
+                    return library::DeviceRadixSort::SortPairs(rest.data, rest.bytes, bothKeys, bothValues, size, 0,
+                                                               bits, streamOf(target));
                 } else {
-                    return library::DeviceRadixSort::SortPairsDescending(rest.data, rest.bytes, bothKeys, bothValues, size, 0, bits, streamOf(target));
+                    return library::DeviceRadixSort::SortPairsDescending(rest.data, rest.bytes, bothKeys, bothValues,
+                                                                         size, 0, bits, streamOf(target));
                 }
             });
         } else {
-            checkLibrary(library::DeviceMergeSort::StableSortPairs(scratch.data, scratch.bytes, keys, values, size, compare, streamOf(target)),
+            checkLibrary(library::DeviceMergeSort::StableSortPairs(scratch.data, scratch.bytes, keys, values, size,
+                                                                   compare, streamOf(target)),
                          "sortByKey");
         }
     }
 
     template <class T, class Count, class Predicate>
-    static void copyIf(backend::Target const& target, Scratch& scratch, Span<T> dst, Count* count, Span<T const> src, Predicate const& predicate) {
+    static void copyIf(backend::Target const& target, Scratch& scratch, Span<T> dst, Count* count, Span<T const> src,
+                       Predicate const& predicate) {
         OnDevice const scope(target.driver.index());
         Numbered<T, typename Clipped<T>::Slot, Clipped<T>> const output{{dst}};
 #ifdef __NVCC__
-        auto const status = library::DeviceSelect::If(scratch.data, scratch.bytes, src.data(), output, count, src.size(), predicate, streamOf(target));
+        auto const status = library::DeviceSelect::If(scratch.data, scratch.bytes, src.data(), output, count,
+                                                      src.size(), predicate, streamOf(target));
 #else // hipCUB would cut the size to an int
-        auto const status = ::rocprim::select(scratch.data, scratch.bytes, src.data(), output, count, static_cast<std::size_t>(src.size()),
-                                              predicate, streamOf(target));
+        auto const status = ::rocprim::select(scratch.data, scratch.bytes, src.data(), output, count,
+                                              static_cast<std::size_t>(src.size()), predicate, streamOf(target));
 #endif
         checkLibrary(status, "copyIf");
     }
 
 private:
-    static RawStream streamOf(backend::Target const& target) { return target.stream != nullptr ? rawStream(*target.stream) : nullptr; }
+    static RawStream streamOf(backend::Target const& target) {
+        return target.stream != nullptr ? rawStream(*target.stream) : nullptr;
+    }
 
     /// A radix sort goes to and fro between the data and spare arrays, which come first in the scratch memory.
     template <class K, class V, class Sort>
-    static void withSpares(backend::Target const& target, Scratch& scratch, Index size, K* keys, V* values, Sort const& sortIn) {
-        auto const bytesOf = [&](auto* data) { return data != nullptr ? static_cast<std::size_t>(size) * sizeof *data : 0; };
+    static void withSpares(backend::Target const& target, Scratch& scratch, Index size, K* keys, V* values,
+                           Sort const& sortIn) {
+        auto const bytesOf = [&](auto* data) {
+            return data != nullptr ? static_cast<std::size_t>(size) * sizeof *data : 0;
+        };
         std::size_t const valuesAt = (bytesOf(keys) + 255) / 256 * 256;
         std::size_t const restAt = valuesAt + (bytesOf(values) + 255) / 256 * 256;
-        auto const part = [&](std::size_t at) -> void* { return scratch.data != nullptr ? static_cast<std::byte*>(scratch.data) + at : nullptr; };
+        auto const part = [&](std::size_t at) -> void* {
+            return scratch.data != nullptr ? static_cast<std::byte*>(scratch.data) + at : nullptr;
+        };
         library::DoubleBuffer<K> bothKeys(keys, static_cast<K*>(part(0)));
         library::DoubleBuffer<V> bothValues(values, static_cast<V*>(part(valuesAt)));
         Scratch rest{part(restAt), scratch.data != nullptr ? scratch.bytes - restAt : 0};
@@ -205,7 +228,8 @@ private:
         scratch.bytes = restAt + rest.bytes;
         auto const bringBack = [&](auto* data, auto* sorted) {
             if (scratch.data != nullptr && sorted != data) {
-                FERRY_DETAIL_CALL(MemcpyAsync, data, sorted, bytesOf(data), FERRY_DETAIL_API(MemcpyDefault), streamOf(target));
+                FERRY_DETAIL_CALL(MemcpyAsync, data, sorted, bytesOf(data), FERRY_DETAIL_API(MemcpyDefault),
+                                  streamOf(target));
             }
         };
         bringBack(keys, bothKeys.Current());
@@ -216,4 +240,5 @@ private:
 } // namespace ferry::detail::FERRY_DETAIL_VENDOR
 
 template <>
-struct ferry::detail::AlgorithmsOf<ferry::detail::FERRY_DETAIL_VENDOR::Executor> : ferry::detail::FERRY_DETAIL_VENDOR::Algorithms {};
+struct ferry::detail::AlgorithmsOf<ferry::detail::FERRY_DETAIL_VENDOR::Executor>
+    : ferry::detail::FERRY_DETAIL_VENDOR::Algorithms {};

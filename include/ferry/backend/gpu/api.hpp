@@ -33,8 +33,9 @@ FERRY_DETAIL_OUTLINE inline void failCall(Status status, char const* call) {
     (void)FERRY_DETAIL_API(GetDevice)(&device);
     succeeded(status);
     if (!Api::isExiting(status)) { // after main the runtime may be gone, and its work with it
-        fail(status == Api::outOfMemory ? ErrorCode::outOfMemory : ErrorCode::driver, "%s failed on %s:%d: %s (%s)", call,
-             Api::Tag::name.data(), device, FERRY_DETAIL_API(GetErrorString)(status), FERRY_DETAIL_API(GetErrorName)(status));
+        fail(status == Api::outOfMemory ? ErrorCode::outOfMemory : ErrorCode::driver, "%s failed on %s:%d: %s (%s)",
+             call, Api::Tag::name.data(), device, FERRY_DETAIL_API(GetErrorString)(status),
+             FERRY_DETAIL_API(GetErrorName)(status));
     }
 }
 

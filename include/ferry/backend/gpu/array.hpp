@@ -8,14 +8,16 @@ namespace ferry::detail::FERRY_DETAIL_VENDOR {
 
 class GpuArray final : public Array {
 public:
-    FERRY_DETAIL_OUTLINE static Ref<Array> create(int device, TexelFormat const& format, int rank, Vec<3> const& extent) {
+    FERRY_DETAIL_OUTLINE static Ref<Array> create(int device, TexelFormat const& format, int rank,
+                                                  Vec<3> const& extent) {
         OutsideCapture const scope(device);
         int const bits = 8 * format.channelBytes;
-        FERRY_DETAIL_API(ChannelFormatDesc) const channels{
-            bits, format.channels > 1 ? bits : 0, format.channels > 2 ? bits : 0, format.channels > 2 ? bits : 0,
-            format.kind == TexelFormat::Kind::floating        ? FERRY_DETAIL_API(ChannelFormatKindFloat)
-            : format.kind == TexelFormat::Kind::signedInteger ? FERRY_DETAIL_API(ChannelFormatKindSigned)
-                                                              : FERRY_DETAIL_API(ChannelFormatKindUnsigned)};
+        FERRY_DETAIL_API(ChannelFormatDesc)
+        const channels{bits, format.channels > 1 ? bits : 0, format.channels > 2 ? bits : 0,
+                       format.channels > 2 ? bits : 0,
+                       format.kind == TexelFormat::Kind::floating        ? FERRY_DETAIL_API(ChannelFormatKindFloat)
+                       : format.kind == TexelFormat::Kind::signedInteger ? FERRY_DETAIL_API(ChannelFormatKindSigned)
+                                                                         : FERRY_DETAIL_API(ChannelFormatKindUnsigned)};
         Ref<GpuArray> const array = new GpuArray(device, format.bytes());
         Status const status = FERRY_DETAIL_API(Malloc3DArray)(
             &array->raw_, &channels, {size(extent[2]), rank > 1 ? size(extent[1]) : 0, rank > 2 ? size(extent[0]) : 0},
@@ -41,7 +43,8 @@ public:
     }
 
     // Always the 3-D call: the one for rank 1 has no stream, and is out of order.
-    FERRY_DETAIL_OUTLINE void copy(Stream& stream, Side const& to, Side const& from, Vec<3> const& extent) const override {
+    FERRY_DETAIL_OUTLINE void copy(Stream& stream, Side const& to, Side const& from,
+                                   Vec<3> const& extent) const override {
         FERRY_DETAIL_API(Memcpy3DParms) all{};
         describe(to, extent, all.dstArray, all.dstPos, all.dstPtr);
         describe(from, extent, all.srcArray, all.srcPos, all.srcPtr);
@@ -64,8 +67,8 @@ public:
     FERRY_DETAIL_OUTLINE std::uint64_t texture(Sampler const& sampler, bool normalisedTexels) override {
         bool const linear = sampler.filter == Filter::linear;
         Lock const lock(mutex_);
-        Texture& object = textures_[8 * static_cast<int>(sampler.address) + (linear ? 4 : 0) + (sampler.normalised ? 2 : 0) +
-                                    (normalisedTexels ? 1 : 0)];
+        Texture& object = textures_[8 * static_cast<int>(sampler.address) + (linear ? 4 : 0) +
+                                    (sampler.normalised ? 2 : 0) + (normalisedTexels ? 1 : 0)];
         if (object == Texture{}) {
             OutsideCapture const scope(device_);
             FERRY_DETAIL_API(TextureDesc) how{};
@@ -76,7 +79,8 @@ public:
                                                             : FERRY_DETAIL_API(AddressModeMirror);
             }
             how.filterMode = linear ? FERRY_DETAIL_API(FilterModeLinear) : FERRY_DETAIL_API(FilterModePoint);
-            how.readMode = normalisedTexels ? FERRY_DETAIL_API(ReadModeNormalizedFloat) : FERRY_DETAIL_API(ReadModeElementType);
+            how.readMode =
+                normalisedTexels ? FERRY_DETAIL_API(ReadModeNormalizedFloat) : FERRY_DETAIL_API(ReadModeElementType);
             how.normalizedCoords = sampler.normalised ? 1 : 0;
             auto const source = resource();
             FERRY_DETAIL_CALL(CreateTextureObject, &object, &source, &how, nullptr);
@@ -95,8 +99,8 @@ private:
 
     static std::size_t size(Index value) { return static_cast<std::size_t>(value); }
 
-    FERRY_DETAIL_OUTLINE void describe(Side const& side, Vec<3> const& extent, Raw& array, FERRY_DETAIL_API(Pos) & position,
-                  FERRY_DETAIL_API(PitchedPtr) & linear) const {
+    FERRY_DETAIL_OUTLINE void describe(Side const& side, Vec<3> const& extent, Raw& array,
+                                       FERRY_DETAIL_API(Pos) & position, FERRY_DETAIL_API(PitchedPtr) & linear) const {
         if (side.array != nullptr) {
             array = static_cast<Raw>(side.array->native());
             position = {size(side.offset[2]), size(side.offset[1]), size(side.offset[0])};
@@ -104,7 +108,8 @@ private:
         }
         Box const& box = side.box;
         Index const pitch = box.rank > 0 ? box.stride[box.rank - 1] : box.rowBytes;
-        linear = {box.data, size(pitch), size(pitch / texelBytes_), size(box.rank > 1 ? box.stride[0] / pitch : extent[1])};
+        linear = {box.data, size(pitch), size(pitch / texelBytes_),
+                  size(box.rank > 1 ? box.stride[0] / pitch : extent[1])};
     }
 
     FERRY_DETAIL_API(ResourceDesc) resource() const {

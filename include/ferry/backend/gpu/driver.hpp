@@ -17,7 +17,9 @@ public:
     /// For copies that the host does, whose iterations are bytes or elements.
     FERRY_DETAIL_OUTLINE void parallelFor(Index count, backend::Loop const& loop) override {
         int const threads = copyThreads(count);
-        auto const share = [&](Index n, Index next) { loop(shareStart(count, threads, n), shareStart(count, threads, next)); };
+        auto const share = [&](Index n, Index next) {
+            loop(shareStart(count, threads, n), shareStart(count, threads, next));
+        };
         fanOut(threads, backend::Loop(share));
     }
 
@@ -27,9 +29,10 @@ public:
         }
         OutsideCapture const scope(index());
         void* memory = nullptr;
-        Status const status = kind == MemoryKind::device    ? FERRY_DETAIL_API(Malloc)(&memory, bytes)
-                              : kind == MemoryKind::managed ? FERRY_DETAIL_API(MallocManaged)(&memory, bytes, FERRY_DETAIL_API(MemAttachGlobal))
-                                                            : Api::allocatePinned(&memory, bytes);
+        Status const status = kind == MemoryKind::device ? FERRY_DETAIL_API(Malloc)(&memory, bytes)
+                              : kind == MemoryKind::managed
+                                  ? FERRY_DETAIL_API(MallocManaged)(&memory, bytes, FERRY_DETAIL_API(MemAttachGlobal))
+                                  : Api::allocatePinned(&memory, bytes);
         if (status == Api::outOfMemory && !succeeded(status)) {
             return nullptr;
         }
@@ -39,7 +42,8 @@ public:
 
     FERRY_DETAIL_OUTLINE void free(MemoryKind kind, void* memory, std::size_t /*bytes*/) noexcept override {
         OutsideCapture const scope(index());
-        succeeded(kind == MemoryKind::device || kind == MemoryKind::managed ? FERRY_DETAIL_API(Free)(memory) : Api::freePinned(memory));
+        succeeded(kind == MemoryKind::device || kind == MemoryKind::managed ? FERRY_DETAIL_API(Free)(memory)
+                                                                            : Api::freePinned(memory));
     }
 
     FERRY_DETAIL_OUTLINE bool reaches(Driver& peer) override {
@@ -73,8 +77,10 @@ private:
         auto* const raw = static_cast<RawStream>(native);
         bool const builtIn = reinterpret_cast<std::uintptr_t>(native) <= 2; // the null, legacy and per-thread streams
         if (builtIn && (owned || reinterpret_cast<std::uintptr_t>(native) == 2)) {
-            fail(ErrorCode::invalidArgument, "adoptQueue: the default stream of %s can only be kept, and the per-thread "
-                                             "stream cannot be adopted", title());
+            fail(ErrorCode::invalidArgument,
+                 "adoptQueue: the default stream of %s can only be kept, and the per-thread "
+                 "stream cannot be adopted",
+                 title());
         }
         if (int const device = Api::deviceOf(raw); device >= 0 && device != index()) {
             fail(ErrorCode::wrongDevice, "adoptQueue: the stream belongs to device %d, and not to %s", device, title());
@@ -92,7 +98,8 @@ private:
     }
 
     FERRY_DETAIL_OUTLINE bool accepts(Transfer const& transfer) override {
-        return isOurs(transfer.toPlace) && (transfer.fills() ? addresses(*this, transfer.toPlace) : isOurs(transfer.fromPlace));
+        return isOurs(transfer.toPlace) &&
+               (transfer.fills() ? addresses(*this, transfer.toPlace) : isOurs(transfer.fromPlace));
     }
 
     void transferNow(Transfer const& transfer) override { staging_.transfer(transfer, accepts(transfer)); }

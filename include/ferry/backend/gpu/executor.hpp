@@ -35,7 +35,7 @@ __device__ __forceinline__ Vec<Rank> unfold(Index plane, Index row, Index column
     return position;
 }
 
-/// How a forEach is spread. Each thread takes `turns` positions: of the last dimension at rank 1, and else rows.
+/// How a forEach is spread. Each thread takes `turns` positions: columns at rank 1, planes at rank 3, and else rows.
 struct Spread {
     Vec<3> firstBlock; // set by launchInParts
     Index planes = 1;
@@ -53,17 +53,30 @@ __global__ void __launch_bounds__(forEachThreads)
         for (unsigned turn = 0; turn < turns && i < extent[0]; ++turn, i += blockDim.x) {
             callAt(kernel, Vec<1>(i), args...);
         }
+    } else if constexpr (Rank == 3) {
+        Vec<3> position{((spread.firstBlock[0] + blockIdx.z) * blockDim.z + threadIdx.z) * turns,
+                        (spread.firstBlock[1] + blockIdx.y) * blockDim.y + threadIdx.y,
+                        (spread.firstBlock[2] + blockIdx.x) * blockDim.x + threadIdx.x};
+        if (position[1] < extent[1] && position[2] < extent[2]) {
+            Index const end = lesser(position[0] + turns, extent[0]);
+#pragma unroll 1
+            for (; position[0] < end; ++position[0]) {
+                callAt(kernel, position, args...);
+            }
+        }
     } else {
         Index const column = (spread.firstBlock[2] + blockIdx.x) * blockDim.x + threadIdx.x;
         Index const plane = Rank > 2 ? (spread.firstBlock[0] + blockIdx.z) * blockDim.z + threadIdx.z : 0;
         if (column >= extent[Rank - 1] || (Rank > 2 && plane >= spread.planes)) {
             return;
         }
-        Index const row = (spread.firstBlock[1] + blockIdx.y) * (blockDim.y * turns) + threadIdx.y * (spread.adjacent ? turns : 1);
+        Index const row =
+            (spread.firstBlock[1] + blockIdx.y) * (blockDim.y * turns) + threadIdx.y * (spread.adjacent ? turns : 1);
         unsigned const step = spread.adjacent ? 1 : blockDim.y;
         Vec<Rank> position = unfold(plane, row, column, extent);
 #pragma unroll 1
-        for (unsigned turn = 0; turn < turns && position[Rank - 2] < extent[Rank - 2]; ++turn, position[Rank - 2] += step) {
+        for (unsigned turn = 0; turn < turns && position[Rank - 2] < extent[Rank - 2];
+             ++turn, position[Rank - 2] += step) {
             callAt(kernel, position, args...);
         }
     }
@@ -71,61 +84,69 @@ __global__ void __launch_bounds__(forEachThreads)
 
 template <int Rank, class Kernel, class... Args>
 __global__ void __launch_bounds__(lesser<Index>(Kernel::Items::size, 1024))
-    blockKernel(Vec<3> const first, Vec<Rank> const grid, unsigned const dynamicBytes, Kernel const kernel, Args const... args) {
+    blockKernel(Vec<3> const first, Vec<Rank> const grid, unsigned const dynamicBytes, Kernel const kernel,
+                Args const... args) {
     extern __shared__ __align__(128) unsigned char ferrySharedMemory[];
-    runBlock(ThreadLanes<typename Kernel::Items>{}, unfold(first[0] + blockIdx.z, first[1] + blockIdx.y, first[2] + blockIdx.x, grid),
-             grid, reinterpret_cast<std::byte*>(ferrySharedMemory), dynamicBytes, kernel, args...);
+    runBlock(ThreadLanes<typename Kernel::Items>{},
+             unfold(first[0] + blockIdx.z, first[1] + blockIdx.y, first[2] + blockIdx.x, grid), grid,
+             reinterpret_cast<std::byte*>(ferrySharedMemory), dynamicBytes, kernel, args...);
 }
 
 /// `arguments` point to the kernel's parameters, of which `first` is a part.
 FERRY_DETAIL_OUTLINE inline void launchInParts(backend::Target const& target, void const* kernel, Vec<3> const& blocks,
-                                                    dim3 threads, std::size_t sharedBytes, Vec<3>& first, void** arguments) {
+                                               dim3 threads, std::size_t sharedBytes, Vec<3>& first, void** arguments) {
     OnDevice const scope(target.driver.index());
     if (sharedBytes > 32768) { // with what collectives use, this may pass the 48 KiB that need no asking
         FERRY_DETAIL_API(FuncAttributes) attributes{};
         FERRY_DETAIL_CALL(FuncGetAttributes, &attributes, kernel);
         std::size_t const limit = target.driver.properties.maxSharedBytes - attributes.sharedSizeBytes;
         if (sharedBytes > limit) {
-            fail(ErrorCode::limitExceeded, "launch: %zu bytes of shared memory exceed the %zu that collectives leave on %s",
-                 sharedBytes, limit, target.driver.title());
+            fail(ErrorCode::limitExceeded,
+                 "launch: %zu bytes of shared memory exceed the %zu that collectives leave on %s", sharedBytes, limit,
+                 target.driver.title());
         }
-        FERRY_DETAIL_CALL(FuncSetAttribute, kernel, FERRY_DETAIL_API(FuncAttributeMaxDynamicSharedMemorySize), static_cast<int>(limit));
+        FERRY_DETAIL_CALL(FuncSetAttribute, kernel, FERRY_DETAIL_API(FuncAttributeMaxDynamicSharedMemorySize),
+                          static_cast<int>(limit));
     }
     Vec<3> const most{65535, 65535, Api::maxGridX};
     auto const part = [&](int d) { return static_cast<unsigned>(lesser(blocks[d] - first[d], most[d])); };
     for (first[0] = 0; first[0] < blocks[0]; first[0] += most[0]) {
         for (first[1] = 0; first[1] < blocks[1]; first[1] += most[1]) {
             for (first[2] = 0; first[2] < blocks[2]; first[2] += most[2]) {
-                FERRY_DETAIL_CALL(LaunchKernel, kernel, dim3(part(2), part(1), part(0)), threads, arguments, sharedBytes,
-                                  rawStream(*target.stream));
+                FERRY_DETAIL_CALL(LaunchKernel, kernel, dim3(part(2), part(1), part(0)), threads, arguments,
+                                  sharedBytes, rawStream(*target.stream));
             }
         }
     }
 }
 
 /// The default launch shape; docs/performance.md gives the reasons. `elementBytes` is of the widest Span.
-FERRY_DETAIL_OUTLINE inline void launchForEach(backend::Target const& target, void const* kernel, int rank, Vec<3> const& extent,
-                                                    std::size_t elementBytes, Spread& spread, void** arguments) {
+FERRY_DETAIL_OUTLINE inline void launchForEach(backend::Target const& target, void const* kernel, int rank,
+                                               Vec<3> const& extent, std::size_t elementBytes, Spread& spread,
+                                               void** arguments) {
     bool const narrow = elementBytes < 8;
     Index const waves = extent.product() / (Index{target.driver.properties.processors} * 2048);
-    Index const wanted = rank == 1 ? (narrow ? 8 : 2) : rank == 2 || narrow ? 4 : 1;
+    Index const wanted = rank == 1 ? (narrow ? 8 : 2) : rank == 3 && !narrow ? 3 : 4;
+    int const along = rank == 1 ? 2 : rank == 3 ? 0 : 1;
     Index const turns = lesser(wanted, greater<Index>(waves / 8, 1)); // small launches keep all their parallelism
-    Vec<3> threads{1, 1, rank == 1 && turns > 4 ? 128 : forEachThreads};
+    Vec<3> threads{1, 1, rank == 1 && turns >= 4 ? 64 : forEachThreads};
     if (rank > 1) {
         Index const widest = extent[0] * extent[1] < 8 ? forEachThreads : 128;
         Index const columns = ceilDiv(extent[2], ceilDiv(extent[2], widest));
         threads[2] = extent[2] <= widest ? columns : ceilDiv(columns, wave) * wave;
-        threads[1] = lesser(forEachThreads / threads[2], ceilDiv(extent[1], turns));
-        threads[0] = lesser(lesser<Index>(forEachThreads / (threads[2] * threads[1]), 64), extent[0]);
+        threads[1] = lesser(forEachThreads / threads[2], ceilDiv(extent[1], along == 1 ? turns : 1));
+        threads[0] = lesser(lesser<Index>(forEachThreads / (threads[2] * threads[1]), 64),
+                            ceilDiv(extent[0], along == 0 ? turns : 1));
     }
     spread.planes = extent[0];
     spread.turns = static_cast<int>(turns);
     spread.adjacent = threads[2] >= wave;
     Vec<3> covered = threads;
-    covered[rank == 1 ? 2 : 1] *= turns;
-    launchInParts(target, kernel, ceilDiv(extent, covered),
-                  dim3(static_cast<unsigned>(threads[2]), static_cast<unsigned>(threads[1]), static_cast<unsigned>(threads[0])), 0,
-                  spread.firstBlock, arguments);
+    covered[along] *= turns;
+    launchInParts(
+        target, kernel, ceilDiv(extent, covered),
+        dim3(static_cast<unsigned>(threads[2]), static_cast<unsigned>(threads[1]), static_cast<unsigned>(threads[0])),
+        0, spread.firstBlock, arguments);
 }
 
 template <class T>
@@ -144,7 +165,8 @@ public:
     using Lanes = ThreadLanes<Items>;
 
     template <int Rank, class Kernel, class... Args>
-    static void forEach(backend::Target const& target, Vec<Rank> const& extent, Kernel const& kernel, Args const&... args) {
+    static void forEach(backend::Target const& target, Vec<Rank> const& extent, Kernel const& kernel,
+                        Args const&... args) {
         std::size_t widest = 0;
         ((widest = greater(widest, elementBytesOf<Args>)), ...);
         Spread spread;
@@ -154,13 +176,14 @@ public:
     }
 
     template <int Rank, class Kernel, class... Args>
-    static void launch(backend::Target const& target, Vec<Rank> const& grid, std::size_t sharedBytes, Kernel const& kernel,
-                       Args const&... args) {
+    static void launch(backend::Target const& target, Vec<Rank> const& grid, std::size_t sharedBytes,
+                       Kernel const& kernel, Args const&... args) {
         Vec<3> first;
         auto dynamicBytes = static_cast<unsigned>(sharedBytes);
         void* arguments[] = {&first, addressOf(grid), &dynamicBytes, addressOf(kernel), addressOf(args)...};
         launchInParts(target, reinterpret_cast<void const*>(blockKernel<Rank, Kernel, Args...>), fold(grid),
-                      dim3(static_cast<unsigned>(Kernel::Items::size)), staticSharedBytes<Kernel>() + sharedBytes, first, arguments);
+                      dim3(static_cast<unsigned>(Kernel::Items::size)), staticSharedBytes<Kernel>() + sharedBytes,
+                      first, arguments);
     }
 };
 

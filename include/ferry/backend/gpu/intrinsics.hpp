@@ -8,8 +8,9 @@
 
 #ifdef __NVCC__
 #define FERRY_DETAIL_SCOPED(nvidia, amd, ...)                                                                          \
-    (scope == Scope::block ? ::nvidia##_block(__VA_ARGS__)                                                             \
-                           : scope == Scope::device ? ::nvidia(__VA_ARGS__) : ::nvidia##_system(__VA_ARGS__))
+    (scope == Scope::block    ? ::nvidia##_block(__VA_ARGS__)                                                          \
+     : scope == Scope::device ? ::nvidia(__VA_ARGS__)                                                                  \
+                              : ::nvidia##_system(__VA_ARGS__))
 #else
 #define FERRY_DETAIL_SCOPED(nvidia, amd, ...)                                                                          \
     (scope == Scope::block    ? amd(__VA_ARGS__, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_WORKGROUP)                       \
@@ -50,7 +51,8 @@ template <AtomicOp Op, class T>
 FERRY_FN T gpuAtomic(T* place, T value, Scope scope) {
     using Unsigned = std::conditional_t<sizeof(T) == 4, unsigned, unsigned long long>;
     constexpr bool keepsSign = std::is_signed_v<T> && (Op == AtomicOp::min || Op == AtomicOp::max);
-    using Native = std::conditional_t<std::floating_point<T>, T, std::conditional_t<keepsSign, std::make_signed_t<Unsigned>, Unsigned>>;
+    using Native = std::conditional_t<std::floating_point<T>, T,
+                                      std::conditional_t<keepsSign, std::make_signed_t<Unsigned>, Unsigned>>;
     auto* const at = reinterpret_cast<Native*>(place);
     auto const operand = static_cast<Native>(value);
     if constexpr (Op == AtomicOp::add) {
@@ -81,13 +83,19 @@ FERRY_FN Bits gpuCompareExchange(Bits* place, Bits expected, Bits desired, Scope
 }
 
 template <int Rank, class Channel>
-FERRY_FN void gpuSample([[maybe_unused]] std::uint64_t texture, [[maybe_unused]] float const (&at)[3], Channel (&result)[4]) {
-    using Four = std::conditional_t<std::same_as<Channel, float>, float4, std::conditional_t<std::same_as<Channel, int>, int4, uint4>>;
+FERRY_FN void gpuSample([[maybe_unused]] std::uint64_t texture, [[maybe_unused]] float const (&at)[3],
+                        Channel (&result)[4]) {
+    using Four = std::conditional_t<std::same_as<Channel, float>, float4,
+                                    std::conditional_t<std::same_as<Channel, int>, int4, uint4>>;
     Four texel{};
 #if FERRY_DETAIL_TEXTURES
     auto const object = bitCast<FERRY_DETAIL_API(TextureObject_t)>(texture);
     if constexpr (Rank == 1) {
+#ifdef __NVCC__ // tex1D samples the edge of the only row, where linear filtering mixes in half of the border
+        texel = tex2D<Four>(object, at[0], 0.5F);
+#else
         texel = tex1D<Four>(object, at[0]);
+#endif
     } else if constexpr (Rank == 2) {
         texel = tex2D<Four>(object, at[0], at[1]);
     } else {
@@ -104,7 +112,8 @@ FERRY_FN void gpuSample([[maybe_unused]] std::uint64_t texture, [[maybe_unused]]
 template <class T, std::size_t Bytes = sizeof(T)>
 using SurfaceTexel = std::conditional_t<
     Bytes == 1, unsigned char,
-    std::conditional_t<Bytes == 2, unsigned short, std::conditional_t<Bytes == 4, unsigned, std::conditional_t<Bytes == 8, uint2, uint4>>>>;
+    std::conditional_t<Bytes == 2, unsigned short,
+                       std::conditional_t<Bytes == 4, unsigned, std::conditional_t<Bytes == 8, uint2, uint4>>>>;
 #else
 // AMD's surfaces move channels and not bytes, so the type has to be the image's own.
 template <class T>
@@ -129,7 +138,8 @@ FERRY_FN T gpuReadTexel([[maybe_unused]] std::uint64_t surface, [[maybe_unused]]
 }
 
 template <int Rank, class T>
-FERRY_FN void gpuWriteTexel([[maybe_unused]] std::uint64_t surface, [[maybe_unused]] int const (&at)[3], [[maybe_unused]] T const& value) {
+FERRY_FN void gpuWriteTexel([[maybe_unused]] std::uint64_t surface, [[maybe_unused]] int const (&at)[3],
+                            [[maybe_unused]] T const& value) {
 #if FERRY_DETAIL_TEXTURES
     auto const texel = bitCast<SurfaceTexel<T>>(value);
     auto const object = bitCast<FERRY_DETAIL_API(SurfaceObject_t)>(surface);

@@ -37,21 +37,31 @@ __global__ void __launch_bounds__(256) moveWords(Move const move) {
         Index const row = move.to.rank == 0 ? 0 : i / move.wordsPerRow;
         Index const column = i - row * move.wordsPerRow;
         std::byte* const to = move.to.row(row) + column * move.wordBytes;
-        std::byte const* const from =
-            move.patternWords == 0 ? move.from.row(row) + column * move.wordBytes
-                                   : reinterpret_cast<std::byte*>(pattern) + column % move.patternWords * move.wordBytes;
+        std::byte const* const from = move.patternWords == 0 ? move.from.row(row) + column * move.wordBytes
+                                                             : reinterpret_cast<std::byte*>(pattern) +
+                                                                   column % move.patternWords * move.wordBytes;
         switch (move.wordBytes) {
-        case 16: moveWord<uint4>(to, from); break;
-        case 8: moveWord<uint2>(to, from); break;
-        case 4: moveWord<unsigned>(to, from); break;
-        case 2: moveWord<unsigned short>(to, from); break;
-        default: *to = *from;
+        case 16:
+            moveWord<uint4>(to, from);
+            break;
+        case 8:
+            moveWord<uint2>(to, from);
+            break;
+        case 4:
+            moveWord<unsigned>(to, from);
+            break;
+        case 2:
+            moveWord<unsigned short>(to, from);
+            break;
+        default:
+            *to = *from;
         }
     }
 }
 
 /// `pattern` is empty for a copy.
-FERRY_DETAIL_OUTLINE inline void moveByKernel(RawStream stream, Box const& to, Box const& from, std::span<std::byte const> pattern) {
+FERRY_DETAIL_OUTLINE inline void moveByKernel(RawStream stream, Box const& to, Box const& from,
+                                              std::span<std::byte const> pattern) {
     Move move{to, from, 0, 0, 1, 0, {}};
     auto period = static_cast<Index>(pattern.size());
     while (period % 16 != 0 && 2 * period <= Move::patternCapacity) { // repeated, it may suit wider words
@@ -60,7 +70,8 @@ FERRY_DETAIL_OUTLINE inline void moveByKernel(RawStream stream, Box const& to, B
     for (Index at = 0; at < period; at += static_cast<Index>(pattern.size())) {
         std::memcpy(move.pattern + at, pattern.data(), pattern.size());
     }
-    auto bits = static_cast<Index>(reinterpret_cast<std::uintptr_t>(to.data) | reinterpret_cast<std::uintptr_t>(from.data));
+    auto bits =
+        static_cast<Index>(reinterpret_cast<std::uintptr_t>(to.data) | reinterpret_cast<std::uintptr_t>(from.data));
     bits |= to.rowBytes | period | 16;
     for (int d = 0; d < to.rank; ++d) {
         bits |= to.stride[d] | from.stride[d];
@@ -70,14 +81,17 @@ FERRY_DETAIL_OUTLINE inline void moveByKernel(RawStream stream, Box const& to, B
     move.words = to.rows() * move.wordsPerRow;
     move.patternWords = static_cast<unsigned>(period / move.wordBytes);
     void* arguments[] = {&move};
-    auto const blocks = static_cast<unsigned>(lesser<Index>(ceilDiv(move.words, move.words < 1 << 20 ? 256 : 1024), 1 << 21));
-    FERRY_DETAIL_CALL(LaunchKernel, reinterpret_cast<void const*>(moveWords<>), dim3(blocks), dim3(256), arguments, 0, stream);
+    auto const blocks =
+        static_cast<unsigned>(lesser<Index>(ceilDiv(move.words, move.words < 1 << 20 ? 256 : 1024), 1 << 21));
+    FERRY_DETAIL_CALL(LaunchKernel, reinterpret_cast<void const*>(moveWords<>), dim3(blocks), dim3(256), arguments, 0,
+                      stream);
 }
 
 FERRY_DETAIL_OUTLINE inline void fillOnStream(RawStream stream, Transfer const& fill) {
     auto const size = static_cast<Index>(fill.pattern.size());
     if (fill.to.rank == 0 && fill.toPlace.kind == MemoryKind::device && fill.fillsOneByte()) {
-        FERRY_DETAIL_CALL(MemsetAsync, fill.to.data, static_cast<int>(fill.pattern[0]), static_cast<std::size_t>(fill.to.rowBytes), stream);
+        FERRY_DETAIL_CALL(MemsetAsync, fill.to.data, static_cast<int>(fill.pattern[0]),
+                          static_cast<std::size_t>(fill.to.rowBytes), stream);
         return;
     }
     for (Index at = 0; at < size; at += Move::patternCapacity) { // a large element is filled a part at a time
@@ -89,7 +103,8 @@ FERRY_DETAIL_OUTLINE inline void fillOnStream(RawStream stream, Transfer const& 
             part.rowBytes = length;
             part.data += at;
         }
-        moveByKernel(stream, part, part, fill.pattern.subspan(static_cast<std::size_t>(at), static_cast<std::size_t>(length)));
+        moveByKernel(stream, part, part,
+                     fill.pattern.subspan(static_cast<std::size_t>(at), static_cast<std::size_t>(length)));
     }
 }
 
@@ -110,10 +125,12 @@ FERRY_DETAIL_OUTLINE inline void moveOnStream(backend::Driver& device, RawStream
     auto const isPitch = [&](Index stride) { return stride >= to.rowBytes && stride < 0x7FFFFFFF; };
     bool const planar = to.rank > 0 && isPitch(to.stride[inner]) && isPitch(from.stride[inner]);
     Index const rowsPerCall = planar ? to.extent[inner] : 1;
-    int const onDevice = (transfer.toPlace.kind == MemoryKind::device ? 1 : 0) + (transfer.fromPlace.kind == MemoryKind::device ? 1 : 0);
+    int const onDevice =
+        (transfer.toPlace.kind == MemoryKind::device ? 1 : 0) + (transfer.fromPlace.kind == MemoryKind::device ? 1 : 0);
     // Between two places on the host, the runtime's own copy would block.
-    bool const byEngine = onDevice != 0 && (to.rank == 0 || (onDevice == 1 && to.rowBytes >= 512 &&
-                                                             (to.rows() == rowsPerCall || rowsPerCall * to.rowBytes >= 1 << 20)));
+    bool const byEngine =
+        onDevice != 0 && (to.rank == 0 || (onDevice == 1 && to.rowBytes >= 512 &&
+                                           (to.rows() == rowsPerCall || rowsPerCall * to.rowBytes >= 1 << 20)));
     if (!byEngine && addresses(device, transfer.toPlace) && addresses(device, transfer.fromPlace)) {
         moveByKernel(stream, to, from, {});
         return;
@@ -122,8 +139,8 @@ FERRY_DETAIL_OUTLINE inline void moveOnStream(backend::Driver& device, RawStream
     for (Index row = 0; row < to.rows(); row += rowsPerCall) {
         if (planar) {
             FERRY_DETAIL_CALL(Memcpy2DAsync, to.row(row), static_cast<std::size_t>(to.stride[inner]), from.row(row),
-                              static_cast<std::size_t>(from.stride[inner]), width, static_cast<std::size_t>(rowsPerCall),
-                              FERRY_DETAIL_API(MemcpyDefault), stream);
+                              static_cast<std::size_t>(from.stride[inner]), width,
+                              static_cast<std::size_t>(rowsPerCall), FERRY_DETAIL_API(MemcpyDefault), stream);
         } else {
             FERRY_DETAIL_CALL(MemcpyAsync, to.row(row), from.row(row), width, FERRY_DETAIL_API(MemcpyDefault), stream);
         }

@@ -12,9 +12,11 @@ struct NvidiaPlatform {
     static constexpr unsigned maxGridX = 0x7FFFFFFF;
 
     static cudaError_t waitForValue(cudaStream_t stream, std::uint32_t* flag, std::uint32_t atLeast) {
-        static auto* const call = entry<int(cudaStream_t, std::uintptr_t, std::uint32_t, unsigned)>("cuStreamWaitValue32");
-        return call == nullptr ? cudaErrorNotSupported
-                               : static_cast<cudaError_t>(call(stream, reinterpret_cast<std::uintptr_t>(flag), atLeast, 0));
+        static auto* const call =
+            entry<int(cudaStream_t, std::uintptr_t, std::uint32_t, unsigned)>("cuStreamWaitValue32");
+        return call == nullptr
+                   ? cudaErrorNotSupported
+                   : static_cast<cudaError_t>(call(stream, reinterpret_cast<std::uintptr_t>(flag), atLeast, 0));
     }
 
     /// 0 where the driver cannot tell.
@@ -24,7 +26,9 @@ struct NvidiaPlatform {
         std::uintptr_t start = 0;
         std::size_t size = 0;
         void* results[] = {&start, &size};
-        return call != nullptr && call(2, attributes, results, reinterpret_cast<std::uintptr_t>(pointer)) == 0 ? start + size : 0;
+        return call != nullptr && call(2, attributes, results, reinterpret_cast<std::uintptr_t>(pointer)) == 0
+                   ? start + size
+                   : 0;
     }
 
     static cudaError_t classify(void const* pointer, MemoryKind& kind, int& device) {

@@ -85,7 +85,8 @@ private:
             }
             FERRY_DETAIL_CALL(EventCreateWithFlags, &lane.moved[i], FERRY_DETAIL_API(EventDisableTiming));
         }
-        check(Api::allocatePinned(reinterpret_cast<void**>(&lane.memory), 2 * slotBytes), "allocating pinned memory for staging");
+        check(Api::allocatePinned(reinterpret_cast<void**>(&lane.memory), 2 * slotBytes),
+              "allocating pinned memory for staging");
         ++lanes_;
         return lane;
     }
@@ -96,7 +97,8 @@ private:
         transferNow(hostDriver(), piece);
     }
 
-    FERRY_DETAIL_OUTLINE static void upload(Lease const& lease, Transfer const& whole, Pieces const& pieces, std::atomic<Index>& next) {
+    FERRY_DETAIL_OUTLINE static void upload(Lease const& lease, Transfer const& whole, Pieces const& pieces,
+                                            std::atomic<Index>& next) {
         int slot = 0;
         for (Index n = next++; n < pieces.count(); n = next++, slot = 1 - slot) {
             Box const to = pieces.piece(whole.to, n);
@@ -107,7 +109,8 @@ private:
         lease.await(1 - slot);
     }
 
-    FERRY_DETAIL_OUTLINE static void download(Lease const& lease, Transfer const& whole, Pieces const& pieces, std::atomic<Index>& next) {
+    FERRY_DETAIL_OUTLINE static void download(Lease const& lease, Transfer const& whole, Pieces const& pieces,
+                                              std::atomic<Index>& next) {
         Index arriving = -1;
         for (int slot = 0;; slot = 1 - slot) {
             Index const n = next++;

@@ -117,17 +117,21 @@ public:
         moveOnStream(device_, raw_, transfer);
     }
 
-    // The runtime touches ordinary host memory during the call, which is in order only if nothing comes before.
-    FERRY_DETAIL_OUTLINE bool tryAtOnce(Transfer const& transfer) override {
+    // The runtime touches ordinary host memory during the call, which is in order only if nothing comes before. Up to
+    // a few megabytes that beats starting threads.
+    FERRY_DETAIL_OUTLINE bool tryAtOnce(Transfer const& transfer, bool drained) override {
         Place const& far = transfer.toPlace.kind == MemoryKind::host ? transfer.fromPlace : transfer.toPlace;
         Place const& near = transfer.toPlace.kind == MemoryKind::host ? transfer.toPlace : transfer.fromPlace;
-        if (transfer.fills() || transfer.to.rank != 0 || transfer.to.rowBytes > Index{1} << 20 || near.kind != MemoryKind::host ||
-            far.kind != MemoryKind::device || far.driver != &device_ || immortal<Flag::Stock>().holds != 0 || captured() || !idle()) {
+        if (transfer.fills() || transfer.to.rank != 0 || transfer.to.rowBytes > Index{6} << 20 ||
+            near.kind != MemoryKind::host || far.kind != MemoryKind::device || far.driver != &device_ ||
+            immortal<Flag::Stock>().holds != 0 || captured() || !(drained || idle())) {
             return false;
         }
         OutsideCapture const scope(device_.index());
-        FERRY_DETAIL_CALL(MemcpyAsync, transfer.to.data, transfer.from.data, static_cast<std::size_t>(transfer.to.rowBytes),
-                          &far == &transfer.toPlace ? FERRY_DETAIL_API(MemcpyHostToDevice) : FERRY_DETAIL_API(MemcpyDeviceToHost), raw_);
+        FERRY_DETAIL_CALL(
+            MemcpyAsync, transfer.to.data, transfer.from.data, static_cast<std::size_t>(transfer.to.rowBytes),
+            &far == &transfer.toPlace ? FERRY_DETAIL_API(MemcpyHostToDevice) : FERRY_DETAIL_API(MemcpyDeviceToHost),
+            raw_);
         return true;
     }
 

@@ -1,0 +1,27 @@
+#!/usr/bin/env bash
+# Checks the format, the code of the manual, each header alone, and clang-tidy. With --fix it only formats.
+# clang-tidy reads the compile commands of build/auto and build/hip-amd, so those must have been configured.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+source tool/prerequisites.sh
+need_clang
+
+mapfile -t sources < <(find include test example benchmark docs -name '*.[ch]pp' -o -name '*.cu' -o -name '*.cuh')
+[ "${1:-}" != --fix ] || exec clang-format-19 -i "${sources[@]}"
+say "checking the format"
+clang-format-19 --dry-run --Werror "${sources[@]}"
+python3 tool/check_docs.py
+
+say "compiling each header alone"
+need_mpi
+need_tbb
+flags="-std=c++20 -fsyntax-only -Werror -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Iinclude"
+flags+=" -fopenmp -DOMPI_SKIP_MPICXX $(mpicxx --showme:incdirs | sed -E 's/(^| )/ -isystem /g')"
+export flags
+# Only a GPU compiler can read the rest of backend/gpu, and the CUDA and HIP builds do.
+for header in $(cd include && find ferry -name '*.hpp' ! -path '*/gpu/*') ferry/backend/gpu/tags.hpp; do
+    echo g++ "$header" && echo clang++-19 "$header"
+done | xargs -P "$jobs" -L1 sh -c 'echo "#include <$1>" | $0 $flags -x c++ -'
+
+say "running clang-tidy"
+python3 tool/tidy.py "$jobs" build/auto build/hip-amd
