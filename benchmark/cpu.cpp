@@ -76,7 +76,7 @@ void scanWithOpenMp(Index n, unsigned const* in, unsigned* out) {
     });
 }
 
-void multiplyTile(Index n, float const* a, float const* b, float* c) {
+__attribute__((flatten)) void multiplyTile(Index n, float const* a, float const* b, float* c) {
     MatrixProduct::Shared shared;
     MatrixProduct::Patch patches[256] = {};
     for (Index k0 = 0; k0 < n; k0 += 16) {
@@ -97,6 +97,18 @@ void multiplyTile(Index n, float const* a, float const* b, float* c) {
             c[i * n + j] = patches[i / 4 * 16 + j / 4].sum[i % 4][j % 4];
         }
     }
+}
+
+__attribute__((flatten)) void pullOnTile(Index n, Body const* bodies, Body const* own, Pull* pulls) {
+    Gravity::Shared shared;
+    Pull sums[256] = {};
+    for (Index start = 0; start < n; start += 256) {
+        std::memcpy(shared.bodies, bodies + start, sizeof shared);
+        for (Index i = 0; i < 256; ++i) {
+            sums[i] = Gravity::addTile(sums[i], own[i], shared);
+        }
+    }
+    std::memcpy(pulls, sums, sizeof sums);
 }
 
 template <class With>
@@ -195,17 +207,7 @@ struct ByHand {
     }
 
     static void gravity(Index n, Body const* bodies, Pull* pulls) {
-        each(n / 256, [=](Index block) {
-            Gravity::Shared shared;
-            Pull own[256] = {};
-            for (Index start = 0; start < n; start += 256) {
-                std::memcpy(shared.bodies, bodies + start, sizeof shared);
-                for (Index i = 0; i < 256; ++i) {
-                    own[i] = Gravity::addTile(own[i], bodies[block * 256 + i], shared);
-                }
-            }
-            std::memcpy(pulls + block * 256, own, sizeof own);
-        });
+        each(n / 256, [=](Index block) { pullOnTile(n, bodies, bodies + block * 256, pulls + block * 256); });
     }
 
     // The algorithms are measured against the faster of both libraries.

@@ -115,6 +115,8 @@ endif()
 if("serial" IN_LIST FERRY_BACKENDS AND NOT FERRY_SANITIZE)
     ferry_add_test(serial refusals bash ${CMAKE_CURRENT_SOURCE_DIR}/refusal/check.sh ${CMAKE_CXX_COMPILER}
                    -I${FERRY_INCLUDE_DIR} -idirafter ${FERRY_BOOST_INCLUDE_DIR})
+    ferry_add_test(serial vectorised bash ${CMAKE_CURRENT_SOURCE_DIR}/backend/vectorised.sh ${CMAKE_CXX_COMPILER}
+                   -I${FERRY_INCLUDE_DIR} -idirafter ${FERRY_BOOST_INCLUDE_DIR})
     foreach(name first tutorial snippets)
         add_executable(docs_${name} ${PROJECT_SOURCE_DIR}/docs/code/${name}.cpp)
         target_link_libraries(docs_${name} PRIVATE ferry::ferry)

@@ -16,3 +16,6 @@
 #include <ferry/memory/make_available.hpp>
 #include <ferry/runtime/graph.hpp>
 #include <ferry/runtime/join.hpp>
+
+/// The public interface. What is in `ferry::detail` is no part of it.
+namespace ferry {}

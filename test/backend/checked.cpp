@@ -79,6 +79,36 @@ TEST_CASE("spent results are reported", "[checked]") {
     REQUIRE_REFUSED(ferry::fill(queue, lent, 2), spentResult, "'coherent'", "AddInto");
 }
 
+TEST_CASE("a spent result can be refreshed from its source, and writing it spends the others", "[checked]") {
+    CheckedQueue const queue;
+    std::vector<int> values(4, 1);
+    auto const result = ferry::makeAvailable(queue, values);
+    for (int round = 0; round < 2; ++round) {
+        ferry::forEach(queue, 4, AddConstant{}, result, 10);
+        ferry::makeAvailable(queue, values, result);
+        ferry::hostTask(queue, [](Span<int> all) { all[0] += 100; }, values);
+        REQUIRE_REFUSED(contents(queue, result), spentResult, "hostTask");
+        ferry::makeAvailable(queue, result, values);
+    }
+    auto const reading = ferry::makeAvailable(queue, values, readOnly);
+    CHECK(contents(queue, result)[0] == 221);
+    ferry::fill(queue, result, 5);
+    REQUIRE_REFUSED(contents(queue, reading), spentResult, "another result");
+}
+
+TEST_CASE("a drop orders only what came before the use that it waited for", "[checked]") {
+    std::vector<CheckedQueue> const queues(3);
+    std::vector<int> const values(4);
+    auto const shared = ferry::allocate<int>(queues[0].device(), 4, "shared");
+    auto borrowed = ferry::makeAvailable(queues[0], values);
+    ferry::fill(queues[1], shared, 1);
+    queues[0].waitFor(queues[1].record());
+    borrowed = {};
+    REQUIRE_REFUSED(ferry::fill(queues[2], shared, 2), race, "'shared'");
+    queues[0].wait();
+    CHECK_NOTHROW(ferry::fill(queues[2], shared, 2));
+}
+
 struct Peek {
     FERRY_FN void operator()(Index i, Span<int> out, int const* raw) const { out[i] = raw[i]; }
 };

@@ -115,6 +115,24 @@ ACCELERATOR_TEST("a struct of buffers is kept alive like a single one", "[memory
     CHECK(allEqual(contents(queue, sum), 24));
 }
 
+struct OwnsVector {
+    std::vector<int> values;
+    auto kernelArgument(auto convert) const { return convert(values); }
+};
+
+ACCELERATOR_TEST("containers inside a temporary argument are moved in too", "[memory]") {
+    ferry::Queue<Acc> const queue;
+    int sum = 0;
+    Gate const gate(queue);
+    ferry::hostTask(
+        queue, [&](Span<int const> a, std::array<Span<int const>, 1> b) { sum = a[50] + b[0][50]; },
+        OwnsVector{std::vector<int>(100, 7)}, std::array{std::vector<int>(100, 8)});
+    std::vector<std::vector<int>> const scribbles(4, std::vector<int>(100, -1));
+    gate.open();
+    queue.wait();
+    CHECK(sum == 15);
+}
+
 ACCELERATOR_TEST("last handles may be dropped inside queued work, and after main", "[memory]") {
     static std::optional<ferry::Queue<Acc>> lasting;
     static ferry::DeviceBuffer<int, 1, Acc> lastingBuffer;
@@ -200,7 +218,12 @@ ACCELERATOR_TEST("the pool gives way to an allocation that would not fit beside 
     ferry::Queue<Acc> const queue;
     ferry::trimPool(queue.device());
     auto const tenth = static_cast<Index>(queue.device().properties().memoryBytes / 10);
-    ferry::fill(queue, ferry::allocate<char>(queue, 5 * tenth), 'a');
+    auto const pinned = ferry::allocate<char, ferry::PinnedMemory<Acc>>(queue, 8 << 20);
+    {
+        auto const dropped = ferry::allocate<char>(queue, 5 * tenth);
+        ferry::fill(queue, dropped, 'a');
+        ferry::hostTask(queue, [] {});
+    }
     auto const large = ferry::allocate<char>(queue.device(), 7 * tenth);
     REQUIRE_REFUSED(ferry::allocate<char>(queue, 5 * tenth), outOfMemory, "allocate");
     CHECK(large.size() == 7 * tenth);

@@ -93,7 +93,7 @@ struct TileSum {
 
 template <class Executor, class T, int Rank, class F, class Op>
 void reduceReproducibly(backend::Target const& target, Scratch& scratch, T* result, Terms<T, Rank, F> const& terms,
-                        T const& init, Op const& op) {
+                        T const& init, Op const op) {
     using Upper = Terms<T, 1, ElementAt<T, 1>>;
     constexpr Index tile = TileSum<T, Upper, Op>::tile;
     Index size = terms.extent.product();

@@ -63,12 +63,15 @@
 // Bookkeeping stands between these two, and is optimised lightly: that takes a third off the time to compile a program.
 // Marking it cold would not do, as g++ then optimises the user's code after each call for size.
 #if defined(__GNUC__) && !defined(__clang__) && defined(__OPTIMIZE__) && !FERRY_DETAIL_DEVICE_PASS
+// clang-format off
+#define FERRY_DETAIL_LIGHTLY _Pragma("GCC optimize(\"O1,no-tree-pta,no-tree-dominator-opts,no-dse,no-tree-loop-optimize,no-move-loop-invariants,no-if-conversion,no-tree-bit-ccp,no-ipa-modref,no-thread-jumps,no-tree-ch,no-ivopts\")")
+// clang-format on
 #ifdef __NVCC__ // its front end hands the pragma on to g++, with a warning that it does not know it
 #define FERRY_DETAIL_BEGIN_BOOKKEEPING                                                                                 \
     _Pragma("nv_diagnostic push") _Pragma("nv_diag_suppress 1675") _Pragma("GCC push_options")                         \
-        _Pragma("GCC optimize(\"O1\")") _Pragma("nv_diagnostic pop")
+        FERRY_DETAIL_LIGHTLY _Pragma("nv_diagnostic pop")
 #else
-#define FERRY_DETAIL_BEGIN_BOOKKEEPING _Pragma("GCC push_options") _Pragma("GCC optimize(\"O1\")")
+#define FERRY_DETAIL_BEGIN_BOOKKEEPING _Pragma("GCC push_options") FERRY_DETAIL_LIGHTLY
 #endif
 #define FERRY_DETAIL_END_BOOKKEEPING _Pragma("GCC pop_options")
 #else

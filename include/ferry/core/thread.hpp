@@ -101,17 +101,19 @@ public:
     Thread() = default;
     Thread(Thread const&) = delete;
     Thread& operator=(Thread const&) = delete;
-    ~Thread() {
-        if (started_) {
-            pthread_detach(native_);
-        }
-    }
+    ~Thread() { detach(); }
 
     bool started() const { return started_; }
 
     bool tryStart(void* (*body)(void*), void* argument) {
         started_ = pthread_create(&native_, nullptr, body, argument) == 0;
         return started_;
+    }
+
+    void detach() {
+        if (std::exchange(started_, false)) {
+            pthread_detach(native_);
+        }
     }
 
     void join() {

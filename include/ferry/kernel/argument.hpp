@@ -35,7 +35,17 @@ public:
     auto operator()(A&& argument) const {
         using T = std::remove_cvref_t<A>;
         static_assert(!isCoherent<T>, "ferry: pass a coherent buffer as readOnly(b), readWrite(b) or overwrite(b)");
-        if constexpr (requires { std::as_const(argument).kernelArgument(*this); }) {
+        constexpr bool converts = requires { std::as_const(argument).kernelArgument(*this); };
+        if constexpr ((converts || isStdArray<T>) && !std::is_lvalue_reference_v<A> &&
+                      !std::is_trivially_copyable_v<T> && std::is_constructible_v<T, A>) {
+            // A temporary may own containers. It is moved in, and stays with the work if any of them is used.
+            Ref<KeptStorage<T>> const kept = new KeptStorage<T>(std::forward<A>(argument));
+            Ref<Allocation> const owner = new Allocation({}, {}, kept);
+            submission_->work.kept.push(owner);
+            Converter inside = *this;
+            inside.owner_ = owner.get();
+            return inside(kept->value);
+        } else if constexpr (converts) {
             return std::as_const(argument).kernelArgument(*this);
         } else if constexpr (std::derived_from<T, SelfConverting>) {
             return argument.template convert<Acc>(*submission_);
@@ -50,7 +60,7 @@ public:
                 return track(parts.span, parts.allocation);
             } else {
                 auto const bound = detail::bindOperand(*submission_, std::forward<A>(argument), Acc::usesHostMemory);
-                return track(bound.span, bound.allocation.get());
+                return track(bound.span, bound.allocation ? bound.allocation.get() : owner_);
             }
         } else {
             return std::decay_t<A>(std::forward<A>(argument));
@@ -75,6 +85,7 @@ private:
     }
 
     Submission* submission_;
+    Allocation* owner_ = nullptr; // of the temporary that is being converted
 };
 
 /// The refusals that every launch shares. False spares the reader the errors that would follow.

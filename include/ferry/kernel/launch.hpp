@@ -54,7 +54,7 @@ void submitForEach(Submission& submission, Over<Rank> const& over, Kernel const&
     constexpr bool callable = CallableAt<Rank, Kernel, Args...>;
     static_assert(callable, "ferry: the kernel cannot be called with (position, arguments...); make its operator() "
                             "const, and match the rank of the position and the element type, constness and rank of "
-                            "each Span");
+                            "each Span (a std::array arrives by value: pass readWrite(array) for a Span)");
     if constexpr (callable && launchable<Acc, Kernel, Args...>()) {
         if (admit(submission, over.options, over.extent(), 0, 0)) {
             submission.submit(forEachOperation<typename Acc::Executor>(over.extent(), kernel, args...));
@@ -121,23 +121,24 @@ void submitHostTask(Submission& submission, F f, Args... args) {
 // An extent cannot both convert to Over and have its rank deduced, so each rank has its own overloads.
 #define FERRY_DETAIL_LAUNCHER(function, submit, Rank)                                                                  \
     template <Accelerator Acc, class Kernel, class... Args>                                                            \
-    void function(Queue<Acc> const& queue, Over<Rank> const& extent, Kernel const& kernel, Args&&... args) {           \
+    void function(Queue<Acc> const& queue, Over<Rank> const& extent, Kernel&& kernel, Args&&... args) {                \
         detail::Submission submission(detail::Internals::of(queue), #function, extent.options.where);                  \
-        submission.caption.signature = detail::signatureWith<Kernel>();                                                \
+        submission.caption.signature = detail::signatureWith<std::decay_t<Kernel>>();                                  \
         detail::Converter<Acc> const convert(submission);                                                              \
-        detail::submit<Acc>(submission, extent, convert(kernel), convert(std::forward<Args>(args))...);                \
+        detail::submit<Acc>(submission, extent, convert(std::forward<Kernel>(kernel)),                                 \
+                            convert(std::forward<Args>(args))...);                                                     \
     }
 
 /// Calls `kernel(position, args...)` once for each position of `extent`, in the order of `queue`. The calls are
 /// unsequenced, and may meet only through atomics. Buffers, views and ranges arrive as `Span`s. Throws `Error` for a
 /// negative extent, or memory of a device that is out of reach. There is an overload for each rank.
 template <Accelerator Acc, class Kernel, class... Args>
-void forEach(Queue<Acc> const& queue, Over<1> const& extent, Kernel const& kernel, Args&&... args);
+void forEach(Queue<Acc> const& queue, Over<1> const& extent, Kernel&& kernel, Args&&... args);
 
 /// Calls `kernel(block, [shared,] args...)` for each block of the grid `extent`, in the order of `queue`. Also throws
 /// `Error` for more items or shared memory than the device has. There is an overload for each rank.
 template <Accelerator Acc, class Kernel, class... Args>
-void launch(Queue<Acc> const& queue, Over<1> const& extent, Kernel const& kernel, Args&&... args);
+void launch(Queue<Acc> const& queue, Over<1> const& extent, Kernel&& kernel, Args&&... args);
 
 /// \cond
 FERRY_DETAIL_LAUNCHER(forEach, submitForEach, 1)

@@ -48,12 +48,12 @@ void submitCounted(Submission& submission, Over<1> const& capacity, Span<Count c
 
 /// `forEach` over a count that earlier work of the queue may have written, with no wait in between.
 template <Accelerator Acc, std::integral Count, MemorySpace Space, class Kernel, class... Args>
-void forEach(Queue<Acc> const& queue, UpTo<Count, Space> const& extent, Kernel const& kernel, Args&&... args) {
+void forEach(Queue<Acc> const& queue, UpTo<Count, Space> const& extent, Kernel&& kernel, Args&&... args) {
     detail::Submission submission(detail::Internals::of(queue), "forEach", extent.capacity.options.where);
-    submission.caption.signature = detail::signatureWith<Kernel>();
+    submission.caption.signature = detail::signatureWith<std::decay_t<Kernel>>();
     detail::Converter<Acc> const convert(submission);
-    detail::submitCounted<Acc>(submission, extent.capacity, convert(extent.count), convert(kernel),
-                               convert(std::forward<Args>(args))...);
+    detail::submitCounted<Acc>(submission, extent.capacity, convert(extent.count),
+                               convert(std::forward<Kernel>(kernel)), convert(std::forward<Args>(args))...);
 }
 
 } // namespace ferry

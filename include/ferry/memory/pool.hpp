@@ -39,14 +39,17 @@ public:
         Lease(Pools& pools, Chunk taken) : chunk(std::move(taken)), pools_(pools) {}
         ~Lease() override { pools_.give(std::move(chunk)); }
 
-        FERRY_DETAIL_OUTLINE bool outlasts(Use const& use, bool onlyUse) override {
+        FERRY_DETAIL_OUTLINE void outlast(Use const& use, bool onlyUse, Index bytes) override {
             // Checked poisons what is freed, so it waits.
             if (onlyUse && pools_.driver_.observer == nullptr && (!chunk.surplus || pools_.driver_.gpu != nullptr)) {
                 chunk.last = use;
-                return true;
+            } else {
+                handTo(use, bytes);
             }
-            pools_.expect(use, chunk.capacity);
-            return false;
+        }
+
+        void handTo(Use const& use, Index bytes) {
+            pools_.expect({use.queue, use.queue->keepUntil(use.ticket, this, bytes)}, weightOf(chunk));
         }
 
         Chunk chunk;
@@ -96,7 +99,7 @@ public:
             }
         }
         for (Use const& use : uses) {
-            if (!use.done() && !use.queue->captured()) {
+            if (!use.done() && !use.queue->capturedNatively()) {
                 ++processTotals.hostWaits;
                 use.queue->complete(use.ticket);
             }
@@ -112,6 +115,11 @@ public:
 private:
     static constexpr std::size_t stepsPerOctave = 8;
     static constexpr std::size_t smallest = 256;
+
+    /// How much of the device's own memory a chunk takes.
+    static std::size_t weightOf(Chunk const& chunk) {
+        return chunk.kind == MemoryKind::device || chunk.kind == MemoryKind::host ? chunk.capacity : 0;
+    }
 
     /// Sizes within an eighth of each other share a bin.
     static std::size_t stepOf(std::size_t bytes) {
@@ -133,7 +141,7 @@ private:
             if (chunk.kind == kind && chunk.capacity >= bytes &&
                 (chunk.last.queue.get() == queue || chunk.last.done())) {
                 idle_ -= chunk.capacity;
-                lease(chunk.capacity);
+                lease(weightOf(chunk));
                 return bin.take(i);
             }
         }
@@ -172,7 +180,7 @@ private:
             chunk.data = static_cast<std::byte*>(driver_.allocate(kind, chunk.capacity));
         }
         Lock const lock(mutex_);
-        lease(chunk.data != nullptr ? chunk.capacity : 0);
+        lease(chunk.data != nullptr ? weightOf(chunk) : 0);
         return chunk;
     }
 
@@ -188,7 +196,7 @@ private:
         bool const sweeps = chunk.surplus && !freesNow;
         {
             Lock const lock(mutex_);
-            leased_ -= chunk.capacity;
+            leased_ -= weightOf(chunk);
             if (!freesNow) {
                 idle_ += chunk.capacity;
                 bins_[binOf(chunk.capacity)].push(std::move(chunk));
@@ -239,12 +247,11 @@ private:
             // Still in use as far as is known: it comes back, to be freed, when its queue has got that far.
             Use const last = std::exchange(chunk.last, {});
             chunk.surplus = true;
-            expect(last, chunk.capacity);
             {
                 Lock const lock(mutex_);
-                leased_ += chunk.capacity;
+                leased_ += weightOf(chunk);
             }
-            last.queue->keepUntil(last.ticket, new Lease(*this, std::move(chunk)), 0);
+            Ref<Lease>(new Lease(*this, std::move(chunk)))->handTo(last, 0);
         }
     }
 

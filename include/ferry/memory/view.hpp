@@ -24,9 +24,15 @@ concept ViewLike = requires(V const& view) { detail::asView(view); };
 template <class R>
 using RangeElement = std::remove_pointer_t<decltype(std::data(std::declval<R&>()))>;
 
-/// Contiguous host memory. A Span is none, as it may point anywhere.
 template <class R>
-concept HostRange = !ViewLike<R> && !isSpan<std::remove_cvref_t<R>> && requires(R& range) {
+inline constexpr bool isInitializerList = false;
+template <class T>
+inline constexpr bool isInitializerList<std::initializer_list<T>> = true;
+
+/// Contiguous host memory. A Span is none, as it may point anywhere; nor is a temporary initializer_list, whose
+/// elements cannot be moved in.
+template <class R>
+concept HostRange = !ViewLike<R> && !isInitializerList<R> && !isSpan<std::remove_cvref_t<R>> && requires(R& range) {
     requires std::is_pointer_v<decltype(std::data(range))>;
     std::size(range);
     std::begin(range);

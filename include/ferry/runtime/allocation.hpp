@@ -17,9 +17,10 @@ struct Use {
 /// Frees some memory when destroyed.
 class Storage : public Counted {
 public:
-    /// The memory has been dropped, and `use` is not done. True where the storage can be destroyed regardless, since
-    /// it will be reused in that queue's order.
-    virtual bool outlasts(Use const& /*use*/, bool /*onlyUse*/) { return false; }
+    /// The memory, of `bytes`, has been dropped, and `use` is not done.
+    virtual void outlast(Use const& use, bool /*onlyUse*/, Index bytes) {
+        use.queue->keepUntil(use.ticket, this, bytes);
+    }
 };
 
 template <class T>
@@ -43,8 +44,8 @@ public:
         collectHome();
         prune();
         for (Use const& use : uses_) {
-            if (storage && !storage->outlasts(use, uses_.size() == 1)) {
-                use.queue->keepUntil(use.ticket, storage, box.bytes());
+            if (storage) {
+                storage->outlast(use, uses_.size() == 1, box.bytes());
             }
         }
     }
@@ -128,7 +129,7 @@ private:
                 use = uses_[i];
             }
             try {
-                if (!use.done() && !use.queue->captured()) {
+                if (!use.done() && !use.queue->capturedNatively()) {
                     use.queue->hostWait(use.ticket);
                 } else if (Observer* const observer = activeObserver()) {
                     observer->hostSaw(use.queue->timeline, use.ticket);

@@ -25,6 +25,7 @@ void join(Q const& queue, R&& others) {
             detail::waitFor(waiting, *detail::record(state));
         }
     }
+    waiting.afterEnqueue();
 }
 
 /// Makes later work of each of `others` wait for the work so far of `queue`.
@@ -39,6 +40,7 @@ void fork(Q const& queue, R&& others) {
                 marker = detail::record(source);
             }
             detail::waitFor(state, *marker);
+            state.afterEnqueue();
         }
     }
 }

@@ -63,9 +63,11 @@ public:
     }
 
     /// In a capture of ferry's or of the application's.
-    FERRY_DETAIL_OUTLINE bool captured() {
-        if (recording_ || !exposed) {
-            return recording_;
+    bool captured() { return recording_ || capturedNatively(); }
+
+    FERRY_DETAIL_OUTLINE bool capturedNatively() {
+        if (!exposed) {
+            return false;
         }
         Ref<Stream> const native = stream();
         return native && native->captured();

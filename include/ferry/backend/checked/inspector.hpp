@@ -88,7 +88,7 @@ public:
 
     void hostSaw(Timeline timeline, Ticket ticket) override {
         Lock const lock(mutex_);
-        races_.hostSaw(races_.stamp(timeline, ticket));
+        races_.hostSaw(timeline, ticket);
     }
 
     void forget(Resource const& resource) override {

@@ -13,7 +13,7 @@ public:
         for (Access const& access : work.accesses) {
             Note const* const note = noteOf(access.resource);
             if (note != nullptr && !note->reason.empty() && access.resource != work.borrower.get() &&
-                access.kind != Access::Kind::prepares) {
+                access.kind != Access::Kind::prepares && note != refreshed(work)) {
                 fail(ErrorCode::spentResult,
                      "%s uses %s, which is spent: %s. Call makeAvailable again, or use memcpy "
                      "for an independent copy.",
@@ -25,6 +25,11 @@ public:
 
     void commit(Work const& work) {
         Caption const& caption = work.operation->caption;
+        if (Note* const note = refreshed(work)) {
+            open_.erase(note->key);
+            note->reason.clear();
+            note->key = open_.insert(note->source, 0, ++serial_, note);
+        }
         if (work.borrower) {
             forgetNote(*work.borrower);
         }
@@ -32,6 +37,11 @@ public:
             if (access.kind == Access::Kind::writes && access.box.bytes() != 0) {
                 spend(access.box, caption, "wrote its source by another route",
                       work.handsBack ? ownLoan(work) : nullptr);
+                // Where nothing is copied, this writes the source too.
+                Note const* const note = noteOf(access.resource);
+                if (note != nullptr && note != refreshed(work) && access.box.bytes() == note->source.bytes()) {
+                    spend(note->source, caption, "wrote another result of its source", note);
+                }
             }
         }
         if (work.loan == Loan::exclusive) {
@@ -52,6 +62,9 @@ public:
         note->reason = format("it came from a coherent buffer, and %s has made a conflicting use of that since",
                               cause.text().c_str());
         result.checkNote = note;
+        if (result.box.bytes() != 0) {
+            spend(result.box, cause, "made a conflicting use of the coherent buffer behind it", nullptr);
+        }
     }
 
     void forget(Resource const& resource) {
@@ -81,6 +94,15 @@ private:
         if (Note const* const note = noteOf(&resource); note != nullptr && note->key.high != 0) {
             open_.erase(note->key);
         }
+    }
+
+    /// The loan that `makeAvailable(queue, result, source)` brings up to date.
+    static Note* refreshed(Work const& copy) {
+        if (!copy.handsBack || copy.borrower || std::strcmp(copy.operation->caption.verb, "makeAvailable") != 0) {
+            return nullptr;
+        }
+        Note* const note = noteOf(copy.accesses[0].resource);
+        return note != nullptr && note->source == collapsed(copy.accesses[1].box) ? note : nullptr;
     }
 
     /// The loan that a copy hands back, wholly or in part, to where it came from.

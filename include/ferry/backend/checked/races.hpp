@@ -39,6 +39,7 @@ public:
 
     void commit(Timeline timeline, backend::Driver const& driver, Tick ticket, Work const& work) {
         Line& line = lines_[timeline];
+        line.last = greater(line.last, ticket);
         for (Access const& access : work.accesses) {
             if (!isTracked(access) || ticket <= line.seen) {
                 continue;
@@ -67,6 +68,7 @@ public:
 
     /// The clock of an event at `ticket`, without what no record needs any more.
     Clock stamp(Timeline timeline, Tick ticket) {
+        lines_[timeline].last = greater(lines_[timeline].last, ticket);
         Clock& clock = lines_[timeline].clock;
         std::erase_if(clock, [&](auto const& entry) {
             auto const other = lines_.find(entry.first);
@@ -79,10 +81,24 @@ public:
     }
 
     void waitsFor(Timeline timeline, Clock const& stamp) {
-        Clock& clock = lines_[timeline].clock;
-        for (auto const& [other, ticket] : stamp) {
-            clock[other] = greater(clock[other], ticket);
+        Line& line = lines_[timeline];
+        merge(line.clock, stamp);
+        merge(line.waits[line.last], stamp);
+        if (line.waits.size() > 64) { // taking a wait for earlier than it was can only miss a race
+            auto const second = std::next(line.waits.begin());
+            merge(line.waits.begin()->second, second->second);
+            line.waits.erase(second);
         }
+    }
+
+    /// The host has seen `ticket` done, and with it the events that the queue waited for before that.
+    void hostSaw(Timeline timeline, Tick ticket) {
+        Clock seen{{timeline, ticket}};
+        for (auto& waits = lines_[timeline].waits; !waits.empty() && waits.begin()->first < ticket;
+             waits.erase(waits.begin())) {
+            merge(seen, waits.begin()->second);
+        }
+        hostSaw(seen);
     }
 
     /// All that is enqueued from now on follows `clock`, so its records can go.
@@ -103,7 +119,7 @@ public:
     }
 
     void close(Timeline timeline) {
-        hostSaw(stamp(timeline, ~Tick{0}));
+        hostSaw(timeline, ~Tick{0});
         lines_.erase(timeline);
     }
 
@@ -133,8 +149,16 @@ private:
     struct Line {
         Clock clock;
         std::map<std::uint64_t, Listed> records; // in the order of their tickets
+        std::map<Tick, Clock> waits;             // by the last ticket before them
+        Tick last = 0;
         Tick seen = 0;
     };
+
+    static void merge(Clock& clock, Clock const& more) {
+        for (auto const& [timeline, ticket] : more) {
+            clock[timeline] = greater(clock[timeline], ticket);
+        }
+    }
 
     static bool isTracked(Access const& access) {
         return access.box.bytes() != 0 && !(access.resource != nullptr && access.resource->temporary);

@@ -59,6 +59,13 @@ __global__ void __launch_bounds__(forEachThreads)
                         (spread.firstBlock[2] + blockIdx.x) * blockDim.x + threadIdx.x};
         if (position[1] < extent[1] && position[2] < extent[2]) {
             Index const end = lesser(position[0] + turns, extent[0]);
+            if (end - position[0] == 4) { // a stencil's address arithmetic is then shared among the planes
+#pragma unroll
+                for (int turn = 0; turn < 4; ++turn) {
+                    callAt(kernel, position + Vec{turn, 0, 0}, args...);
+                }
+                return;
+            }
 #pragma unroll 1
             for (; position[0] < end; ++position[0]) {
                 callAt(kernel, position, args...);
@@ -126,12 +133,12 @@ FERRY_DETAIL_OUTLINE inline void launchForEach(backend::Target const& target, vo
                                                void** arguments) {
     bool const narrow = elementBytes < 8;
     Index const waves = extent.product() / (Index{target.driver.properties.processors} * 2048);
-    Index const wanted = rank == 1 ? (narrow ? 8 : 2) : rank == 3 && !narrow ? 3 : 4;
+    Index const wanted = rank == 1 ? (narrow ? 8 : 2) : 4;
     int const along = rank == 1 ? 2 : rank == 3 ? 0 : 1;
     Index const turns = lesser(wanted, greater<Index>(waves / 8, 1)); // small launches keep all their parallelism
     Vec<3> threads{1, 1, rank == 1 && turns >= 4 ? 64 : forEachThreads};
     if (rank > 1) {
-        Index const widest = extent[0] * extent[1] < 8 ? forEachThreads : 128;
+        Index const widest = extent[0] * extent[1] < 8 ? forEachThreads : rank == 3 ? 64 : 128;
         Index const columns = ceilDiv(extent[2], ceilDiv(extent[2], widest));
         threads[2] = extent[2] <= widest ? columns : ceilDiv(columns, wave) * wave;
         threads[1] = lesser(forEachThreads / threads[2], ceilDiv(extent[1], along == 1 ? turns : 1));
