@@ -63,7 +63,8 @@ struct Scramble {
 template <class T>
 struct Weighted {
     FERRY_FN double operator()(Index i, Span<T const> values) const {
-        return static_cast<double>(values[i]) * static_cast<double>(i % 7 + i * 8 / values.size());
+        Index const weight = i % 7 + i * 8 / values.size();
+        return static_cast<double>(values[i]) * static_cast<double>(weight);
     }
 };
 

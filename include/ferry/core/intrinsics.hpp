@@ -39,7 +39,7 @@ template <class To, class From>
 FERRY_FN To bitCast(From const& from) {
     static_assert(sizeof(To) == sizeof(From));
     To to;
-    __builtin_memcpy(static_cast<void*>(&to), static_cast<void const*>(&from), sizeof to);
+    __builtin_memcpy(static_cast<void*>(&to), static_cast<void const*>(&from), sizeof(To));
     return to;
 }
 

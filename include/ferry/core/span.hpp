@@ -135,5 +135,5 @@ inline constexpr bool isSpan<Span<T, Rank>> = true;
 
 /// \cond
 template <class T>
-inline constexpr bool std::ranges::enable_borrowed_range<ferry::Span<T, 1>> = true;
+inline constexpr bool std::ranges::enable_borrowed_range<ferry::Span<T, 1>> = true; // NOLINT(*-identifier-naming)
 /// \endcond

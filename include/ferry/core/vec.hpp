@@ -232,9 +232,7 @@ FERRY_FN constexpr Vec<N> unflatten(Integer linear, Vec<N> const& extent) {
 FERRY_DETAIL_EITHER_SIDE
 template <int N, class F, class... Args>
 FERRY_DETAIL_INLINE FERRY_FN inline decltype(auto) callAt(F&& f, Vec<N> const& position, Args const&... args) {
-    if constexpr (N > 1) {
-        return f(position, args...);
-    } else if constexpr (std::is_invocable_v<F&, Index, Args const&...>) {
+    if constexpr (std::conjunction_v<std::bool_constant<N == 1>, std::is_invocable<F&, Index, Args const&...>>) {
         return f(position[0], args...);
     } else {
         return f(position, args...);

@@ -89,7 +89,7 @@ struct SerialLanes {
     void sync(Location /*where*/) const {}
 
     template <class Values>
-    Values const& gather(Values const& values) const {
+    Values gather(Values const& values) const {
         return values;
     }
 };
