@@ -6,6 +6,7 @@ endif()
 # The CPU rows come from the host compiler, as they should in an application.
 add_library(benchmark_cpu OBJECT harness.cpp cpu.cpp costs.cpp)
 target_link_libraries(benchmark_cpu PRIVATE ferry::openmp benchmark::benchmark)
+target_compile_options(benchmark_cpu PRIVATE -falign-loops=32) # as ferry does for its own
 get_target_property(without_tbb ferry::tbb FERRY_ADVICE)
 if(NOT without_tbb)
     target_link_libraries(benchmark_cpu PRIVATE ferry::tbb)

@@ -45,6 +45,10 @@ __global__ void rowSumsKernel(int columns, float* __restrict__ sums, float const
     }
 }
 
+struct Nothing {
+    FERRY_FN void operator()(Index /*i*/) const {}
+};
+
 struct Identity {
     template <class T>
     FERRY_FN T operator()(T value) const {
@@ -138,6 +142,14 @@ void addLaunches() {
              [=](OnGpu const& on, Run const& launch, Run const& /*raw*/, Run const& wait) {
                  return Contest{replays(on, launch, wait), {repeated(2000, launch, wait)}, 2000};
              });
+    add("cuda graph of 100 empty kernels, against launching them", "us", 4, [](Row& row) {
+        OnGpu const on;
+        Run const launch = [&] { ferry::forEach(on.queue, 1, Nothing{}); };
+        Run const wait = [&] { on.queue.wait(); };
+        auto const graph = ferry::capture(on.queue, repeated(100, launch, [] {}));
+        row.measure(
+            {repeated(20, [&] { ferry::replay(on.queue, graph); }, wait), {repeated(2000, launch, wait)}, 2000});
+    });
     add("cuda allocate and free 64 MiB, against a retained pool", "us", 2 / 3.0, [](Row& row) {
         OnGpu const on;
         cudaMemPool_t pool = nullptr;

@@ -18,8 +18,7 @@ need_tbb
 flags="-std=c++20 -fsyntax-only -Werror -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Iinclude"
 flags+=" -fopenmp -DOMPI_SKIP_MPICXX $(mpicxx --showme:incdirs | sed -E 's/(^| )/ -isystem /g')"
 export flags
-# Only a GPU compiler can read the rest of backend/gpu, and the CUDA and HIP builds do.
-for header in $(cd include && find ferry -name '*.hpp' ! -path '*/gpu/*') ferry/backend/gpu/tags.hpp; do
+for header in $(cd include && find ferry -name '*.hpp'); do
     echo g++ "$header" && echo clang++-19 "$header"
 done | xargs -P "$jobs" -L1 sh -c 'echo "#include <$1>" | $0 $flags -x c++ -'
 

@@ -4,17 +4,14 @@
 #include <ferry/backend/checked/tag.hpp>
 #include <ferry/backend/cpu/openmp.hpp>
 #include <ferry/backend/cpu/tbb.hpp>
+#include <ferry/backend/gpu/driver.hpp>
+#include <ferry/backend/gpu/executor.hpp>
+#include <ferry/backend/gpu/intrinsics.hpp>
 #include <ferry/backend/gpu/tags.hpp>
 
 #include <boost/mp11/list.hpp>
 
 #include <strings.h>
-
-#if FERRY_DETAIL_GPU
-#include <ferry/backend/gpu/driver.hpp>
-#include <ferry/backend/gpu/executor.hpp>
-#include <ferry/backend/gpu/intrinsics.hpp>
-#endif
 
 namespace ferry {
 

@@ -5,8 +5,5 @@
 #include <ferry/algorithm/sequence.hpp>
 #include <ferry/algorithm/transform.hpp>
 #include <ferry/backend/cpu/algorithms.hpp>
-#include <ferry/ferry.hpp>
-
-#if FERRY_DETAIL_GPU
 #include <ferry/backend/gpu/algorithms.hpp>
-#endif
+#include <ferry/ferry.hpp>

@@ -62,6 +62,9 @@ ACCELERATOR_TEST("atomics lose no update, and return the old value", "[kernel]")
 struct Evaluate {
     FERRY_FN void operator()(Index /*i*/, Span<double> real, Span<ferry::Complex<double>> complex, double x) const {
         namespace math = ferry::math;
+        if (x < 0) {
+            ferry::printf("%g is negative\n", x);
+        }
         int exponent = 0;
         double const values[] = {math::sqrt(2),
                                  math::pow(1.5F, 3),

@@ -6,9 +6,11 @@
 
 #include <new>
 
-// At -O2 g++ vectorises only loops that need no remainder, so the loops that hold kernels ask for more.
+// At -O2 g++ vectorises only loops that need no remainder, so the loops that hold kernels ask for more. A short loop
+// that straddles a cache line can lose a third of its speed, so they are aligned too.
 #if defined(__GNUC__) && !defined(__clang__) && defined(__OPTIMIZE__) && !FERRY_DETAIL_DEVICE_PASS
-#define FERRY_DETAIL_HOT_LOOP __attribute__((flatten, optimize("tree-vectorize", "vect-cost-model=dynamic")))
+#define FERRY_DETAIL_HOT_LOOP                                                                                          \
+    __attribute__((flatten, optimize("tree-vectorize", "vect-cost-model=dynamic", "align-loops=32")))
 #else
 #define FERRY_DETAIL_HOT_LOOP __attribute__((flatten))
 #endif

@@ -1,12 +1,15 @@
 // Algorithms on a GPU, by CUB or hipCUB.
 #pragma once
 
+#include <ferry/core/config.hpp>
+
+#if FERRY_DETAIL_GPU
 #include <ferry/backend/gpu/executor.hpp>
 #include <ferry/core/terms.hpp>
 
 #include <iterator>
 
-#ifdef __NVCC__
+#ifndef __HIP__
 #include <cub/device/device_merge_sort.cuh>
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_reduce.cuh>
@@ -23,7 +26,7 @@
 
 namespace ferry::detail::FERRY_DETAIL_VENDOR {
 
-#ifdef __NVCC__
+#ifndef __HIP__
 namespace library = ::cub;
 using LibraryPlus = ::cuda::std::plus<>;
 
@@ -194,7 +197,7 @@ struct Algorithms {
                        Predicate const& predicate) {
         OnDevice const scope(target.driver.index());
         Numbered<T, typename Clipped<T>::Slot, Clipped<T>> const output{{dst}};
-#ifdef __NVCC__
+#ifndef __HIP__
         auto const status = library::DeviceSelect::If(scratch.data, scratch.bytes, src.data(), output, count,
                                                       src.size(), predicate, streamOf(target));
 #else // hipCUB would cut the size to an int
@@ -242,3 +245,4 @@ private:
 template <>
 struct ferry::detail::AlgorithmsOf<ferry::detail::FERRY_DETAIL_VENDOR::Executor>
     : ferry::detail::FERRY_DETAIL_VENDOR::Algorithms {};
+#endif

@@ -2,6 +2,9 @@
 // FERRY_DETAIL_API, and the rest through `Api`. Each vendor has its own namespace, so both fit in one program.
 #pragma once
 
+#include <ferry/core/config.hpp>
+
+#if FERRY_DETAIL_GPU
 #include <ferry/core/stream.hpp>
 
 #if FERRY_DETAIL_HIP
@@ -97,3 +100,4 @@ FERRY_DETAIL_OUTLINE inline bool isOurs(Place const& place) {
 
 } // namespace ferry::detail::FERRY_DETAIL_VENDOR
 FERRY_DETAIL_END_BOOKKEEPING
+#endif

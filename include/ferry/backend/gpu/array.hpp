@@ -1,6 +1,9 @@
 // Images in the GPU's own layout, with their texture and surface objects.
 #pragma once
 
+#include <ferry/core/config.hpp>
+
+#if FERRY_DETAIL_GPU
 #include <ferry/backend/gpu/stream.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
@@ -129,3 +132,4 @@ private:
 
 } // namespace ferry::detail::FERRY_DETAIL_VENDOR
 FERRY_DETAIL_END_BOOKKEEPING
+#endif

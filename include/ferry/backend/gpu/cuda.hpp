@@ -1,6 +1,9 @@
 // What CUDA adds to the GPU back end.
 #pragma once
 
+#include <ferry/core/config.hpp>
+
+#if FERRY_DETAIL_CUDA
 #include <ferry/backend/gpu/nvidia.hpp>
 
 #define FERRY_DETAIL_VENDOR cuda
@@ -19,3 +22,4 @@ struct Api : NvidiaPlatform {
 };
 
 } // namespace ferry::detail::cuda
+#endif

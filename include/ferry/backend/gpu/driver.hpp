@@ -1,6 +1,9 @@
 // A GPU as a device.
 #pragma once
 
+#include <ferry/core/config.hpp>
+
+#if FERRY_DETAIL_GPU
 #include <ferry/backend/gpu/array.hpp>
 #include <ferry/backend/gpu/staging.hpp>
 
@@ -164,3 +167,4 @@ __attribute__((constructor(101))) static void linkGpu() {
 
 } // namespace ferry::detail::FERRY_DETAIL_VENDOR
 FERRY_DETAIL_END_BOOKKEEPING
+#endif

@@ -1,6 +1,9 @@
 // Kernels on a GPU. A launch that exceeds the hardware's grid is cut into several, so no kernel needs a loop for that.
 #pragma once
 
+#include <ferry/core/config.hpp>
+
+#if FERRY_DETAIL_GPU
 #include <ferry/backend/gpu/lanes.hpp>
 #include <ferry/backend/gpu/stream.hpp>
 
@@ -195,3 +198,4 @@ public:
 };
 
 } // namespace ferry::detail::FERRY_DETAIL_VENDOR
+#endif

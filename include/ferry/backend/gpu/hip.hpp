@@ -1,6 +1,9 @@
 // What HIP adds to the GPU back end.
 #pragma once
 
+#include <ferry/core/config.hpp>
+
+#if FERRY_DETAIL_HIP
 #include <ferry/backend/gpu/tags.hpp>
 
 #include <hip/hip_runtime.h>
@@ -101,3 +104,4 @@ struct Api : Platform {
 };
 
 } // namespace ferry::detail::hip
+#endif

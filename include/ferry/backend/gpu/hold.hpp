@@ -1,6 +1,9 @@
 // Stops in a stream that the application shares, so that its own calls come after ferry's host steps.
 #pragma once
 
+#include <ferry/core/config.hpp>
+
+#if FERRY_DETAIL_GPU
 #include <ferry/backend/gpu/api.hpp>
 #include <ferry/core/list.hpp>
 
@@ -94,3 +97,4 @@ private:
 
 } // namespace ferry::detail::FERRY_DETAIL_VENDOR
 FERRY_DETAIL_END_BOOKKEEPING
+#endif

@@ -1,12 +1,15 @@
 // The instructions that core/intrinsics.hpp declares.
 #pragma once
 
+#include <ferry/core/config.hpp>
+
+#if FERRY_DETAIL_GPU
 #include <ferry/backend/gpu/api.hpp>
 #include <ferry/core/intrinsics.hpp>
 
 #if FERRY_DETAIL_DEVICE_PASS
 
-#ifdef __NVCC__
+#ifndef __HIP__
 #define FERRY_DETAIL_SCOPED(nvidia, amd, ...)                                                                          \
     (scope == Scope::block    ? ::nvidia##_block(__VA_ARGS__)                                                          \
      : scope == Scope::device ? ::nvidia(__VA_ARGS__)                                                                  \
@@ -29,7 +32,7 @@ namespace ferry::detail {
 
 template <class>
 FERRY_FN void gpuTrap() {
-#ifdef __NVCC__
+#ifndef __HIP__
     __trap();
 #else
     __builtin_trap();
@@ -74,7 +77,7 @@ FERRY_FN T gpuAtomic(T* place, T value, Scope scope) {
 
 template <class Bits>
 FERRY_FN Bits gpuCompareExchange(Bits* place, Bits expected, Bits desired, Scope scope) {
-#ifdef __NVCC__
+#ifndef __HIP__
     return FERRY_DETAIL_SCOPED(atomicCAS, , place, expected, desired);
 #else
     FERRY_DETAIL_SCOPED(, __hip_atomic_compare_exchange_strong, place, &expected, desired, __ATOMIC_RELAXED);
@@ -91,7 +94,7 @@ FERRY_FN void gpuSample([[maybe_unused]] std::uint64_t texture, [[maybe_unused]]
 #if FERRY_DETAIL_TEXTURES
     auto const object = bitCast<FERRY_DETAIL_API(TextureObject_t)>(texture);
     if constexpr (Rank == 1) {
-#ifdef __NVCC__ // tex1D samples the edge of the only row, where linear filtering mixes in half of the border
+#ifndef __HIP__ // tex1D samples the edge of the only row, where linear filtering mixes in half of the border
         texel = tex2D<Four>(object, at[0], 0.5F);
 #else
         texel = tex1D<Four>(object, at[0]);
@@ -108,7 +111,7 @@ FERRY_FN void gpuSample([[maybe_unused]] std::uint64_t texture, [[maybe_unused]]
     result[3] = texel.w;
 }
 
-#ifdef __NVCC__
+#ifndef __HIP__
 template <class T, std::size_t Bytes = sizeof(T)>
 using SurfaceTexel = std::conditional_t<
     Bytes == 1, unsigned char,
@@ -158,4 +161,5 @@ FERRY_FN void gpuWriteTexel([[maybe_unused]] std::uint64_t surface, [[maybe_unus
 
 #undef FERRY_DETAIL_SCOPED
 #undef FERRY_DETAIL_TEXTURES
+#endif
 #endif

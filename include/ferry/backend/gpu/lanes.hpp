@@ -2,6 +2,9 @@
 // nothing depends on the wave size.
 #pragma once
 
+#include <ferry/core/config.hpp>
+
+#if FERRY_DETAIL_GPU
 #include <ferry/backend/gpu/api.hpp>
 #include <ferry/core/block.hpp>
 #include <ferry/core/operators.hpp>
@@ -136,7 +139,7 @@ public:
 
     template <int Width>
     __device__ std::uint64_t ballot(bool vote) const {
-#ifdef __NVCC__
+#ifndef __HIP__
         std::uint64_t const votes = __ballot_sync(activeMask(), vote);
 #else
         std::uint64_t const votes = __ballot(vote) >> (__lane_id() & wave);
@@ -172,7 +175,7 @@ private:
         ::memcpy(words, &value, sizeof(T));
 #pragma unroll
         for (unsigned& word : words) {
-#ifdef __NVCC__
+#ifndef __HIP__
             word = Xor ? __shfl_xor_sync(activeMask(), word, source) : __shfl_sync(activeMask(), word, source);
 #else
             word = Xor ? __shfl_xor(word, source, wave) : __shfl(word, source, wave);
@@ -204,3 +207,4 @@ private:
 };
 
 } // namespace ferry::detail::FERRY_DETAIL_VENDOR
+#endif

@@ -1,6 +1,9 @@
 // Copies and fills on a stream: by the copy engines where they are good at it, and else by one kernel.
 #pragma once
 
+#include <ferry/core/config.hpp>
+
+#if FERRY_DETAIL_GPU
 #include <ferry/backend/gpu/api.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
@@ -149,3 +152,4 @@ FERRY_DETAIL_OUTLINE inline void moveOnStream(backend::Driver& device, RawStream
 
 } // namespace ferry::detail::FERRY_DETAIL_VENDOR
 FERRY_DETAIL_END_BOOKKEEPING
+#endif

@@ -1,6 +1,9 @@
 // What NVIDIA's platform does its own way, under CUDA and under HIP alike.
 #pragma once
 
+#include <ferry/core/config.hpp>
+
+#if FERRY_DETAIL_GPU && !defined(__HIP__)
 #include <ferry/backend/gpu/tags.hpp>
 
 #include <cuda_runtime.h>
@@ -100,3 +103,4 @@ private:
 
 } // namespace ferry::detail
 FERRY_DETAIL_END_BOOKKEEPING
+#endif

@@ -2,6 +2,9 @@
 // threads each pack pieces into two pinned slots of their own, while the copy engine moves the other.
 #pragma once
 
+#include <ferry/core/config.hpp>
+
+#if FERRY_DETAIL_GPU
 #include <ferry/backend/gpu/move.hpp>
 #include <ferry/core/fan_out.hpp>
 #include <ferry/core/list.hpp>
@@ -140,3 +143,4 @@ private:
 
 } // namespace ferry::detail::FERRY_DETAIL_VENDOR
 FERRY_DETAIL_END_BOOKKEEPING
+#endif

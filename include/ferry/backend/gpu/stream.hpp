@@ -1,6 +1,9 @@
 // Streams, events and graphs.
 #pragma once
 
+#include <ferry/core/config.hpp>
+
+#if FERRY_DETAIL_GPU
 #include <ferry/backend/gpu/hold.hpp>
 #include <ferry/backend/gpu/move.hpp>
 
@@ -208,3 +211,4 @@ private:
 
 } // namespace ferry::detail::FERRY_DETAIL_VENDOR
 FERRY_DETAIL_END_BOOKKEEPING
+#endif
