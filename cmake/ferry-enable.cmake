@@ -121,10 +121,8 @@ function(_ferry_wrap result target source accelerator prologue)
     # g++ takes an included source for a header, and warns of its anonymous namespaces.
     if(language STREQUAL "CUDA")
         set(options --extended-lambda --expt-relaxed-constexpr -Xcompiler=-Wno-subobject-linkage)
-    elseif(language STREQUAL "HIP")
-        set(options -std=c++20) # CMake 3.25 passes no standard to a plain clang
     else()
-        set(options "$<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>")
+        set(options "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>")
     endif()
     set_property(SOURCE ${here} APPEND PROPERTY COMPILE_OPTIONS ${options})
     if(accelerator STREQUAL "hip" AND nvidia)

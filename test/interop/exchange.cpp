@@ -16,7 +16,7 @@
 #define MDSPAN_NAMESPACE ::std
 #elif __has_include(<experimental/mdspan>)
 #include <experimental/mdspan>
-#define MDSPAN_NAMESPACE ::std
+#define MDSPAN_NAMESPACE ::std::experimental
 #endif
 
 namespace test {
@@ -30,7 +30,7 @@ TEST_CASE("mdspans convert both ways", "[interop]") {
     auto const whole = ferry::view(md::mdspan<int, Extents>(values.data(), 3, 4));
     auto const box = whole.subView({1, 1}, {2, 2});
     auto const strided = ferry::toMdspan<md::mdspan<int, Extents, md::layout_stride>>(box);
-    CHECK((strided[md::array{1, 1}] == 10 && ferry::view(strided)(1, 0) == 9));
+    CHECK((strided.data_handle()[strided.mapping()(1, 1)] == 10 && ferry::view(strided)(1, 0) == 9));
     CHECK(ferry::toMdspan<md::mdspan<int const, md::extents<int, 3, 4>>>(whole).data_handle() == values.data());
     REQUIRE_REFUSED((ferry::toMdspan<md::mdspan<int, Extents>>(box)), invalidArgument, "layout_stride");
     REQUIRE_REFUSED((ferry::toMdspan<md::mdspan<int, md::extents<int, 3, 5>>>(whole)), invalidArgument, "{3, 4}");
