@@ -37,7 +37,7 @@ FERRY_FN void gpuWriteTexel(std::uint64_t surface, int const (&at)[3], T const& 
 
 template <class To, class From>
 FERRY_FN To bitCast(From const& from) {
-    static_assert(sizeof(To) == sizeof(From));
+    static_assert(sizeof(To) == sizeof(From)); // NOLINT(bugprone-sizeof-expression): some handles are pointers
     To to;
     __builtin_memcpy(static_cast<void*>(&to), static_cast<void const*>(&from), sizeof(To));
     return to;
