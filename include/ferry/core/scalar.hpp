@@ -4,17 +4,101 @@
 #include <ferry/core/config.hpp>
 
 #include <concepts>
+#include <cstdint>
+#include <type_traits>
 
 namespace ferry::detail {
 
-/// Whether `value` is NaN. False for every type that has none.
+/// Whether the user's flags let the compiler assume that there is no NaN and no infinity, and so fold tests for them.
+inline constexpr bool assumesFinite = __FINITE_MATH_ONLY__ != 0;
+
+/// The IEEE 754 encoding of a float, or of a double for every other type.
+template <class T>
+struct Encoding {
+    static constexpr bool single = std::same_as<T, float>;
+    using Float = std::conditional_t<single, float, double>;
+    using Bits = std::conditional_t<single, std::uint32_t, std::uint64_t>;
+
+    static constexpr Bits sign = Bits{1} << (single ? 31U : 63U);
+    static constexpr Bits leastNormal = Bits{1} << (single ? 23U : 52U);
+    static constexpr Bits infinity = sign - leastNormal;
+
+    FERRY_FN static constexpr Bits of(T const& value) {
+        auto const bits = __builtin_bit_cast(Bits, static_cast<Float>(value));
+        return assumesFinite && !std::is_constant_evaluated() ? hidden(bits) : bits;
+    }
+
+    FERRY_FN static constexpr Bits magnitude(T const& value) { return of(value) & ~sign; }
+
+private:
+    /// An optimiser carries what it assumes of a float over to its bits, unless it loses sight of them.
+    FERRY_FN static Bits hidden(Bits bits) {
+        Bits const volatile copy = bits;
+        return copy;
+    }
+};
+
+/// Whether `value` is NaN, under any floating-point flags. False for every type that has none.
 template <class T>
 FERRY_FN constexpr bool isNaN([[maybe_unused]] T const& value) {
-    if constexpr (std::floating_point<T>) {
+    if constexpr (!std::floating_point<T>) {
+        return false;
+    } else if constexpr (assumesFinite) {
+        return Encoding<T>::magnitude(value) > Encoding<T>::infinity;
+    } else {
         return value != value; // NOLINT(misc-redundant-expression)
+    }
+}
+
+template <class T>
+FERRY_FN constexpr bool isNegative([[maybe_unused]] T value) {
+    if constexpr (std::is_signed_v<T>) {
+        return value < 0;
     } else {
         return false;
     }
 }
+
+/// `a < b`, but right for integers of mixed signedness too.
+template <class T, class U>
+FERRY_FN constexpr bool isLess(T a, U b) {
+    using Common = decltype(a + b);
+    if constexpr (std::is_unsigned_v<Common>) {
+        if (detail::isNegative(a) != detail::isNegative(b)) {
+            return detail::isNegative(a);
+        }
+    }
+    return static_cast<Common>(a) < static_cast<Common>(b);
+}
+
+/// Whether the integer type `T` has the number `value`.
+template <std::integral T, class U>
+FERRY_FN constexpr bool fitsIn(U value) {
+    if constexpr (std::integral<U>) {
+        auto const converted = static_cast<T>(value);
+        return static_cast<U>(converted) == value && detail::isNegative(converted) == detail::isNegative(value);
+    } else {
+        constexpr U half = static_cast<U>(std::make_unsigned_t<T>{1} << (8 * sizeof(T) - 1));
+        return !detail::isNaN(value) && value >= (std::is_signed_v<T> ? -half : 0) &&
+               value < (std::is_signed_v<T> ? half : 2 * half) && static_cast<U>(static_cast<T>(value)) == value;
+    }
+}
+
+/// What stands for a built-in number in arithmetic: a number, a plain enumeration, or a class such as `Vec<1>`.
+template <class U>
+concept Promotable = requires(U value) { requires std::is_arithmetic_v<decltype(+value)>; };
+
+template <class U, class Otherwise>
+struct Promotion {
+    using Type = Otherwise;
+};
+template <Promotable U, class Otherwise>
+struct Promotion<U, Otherwise> {
+    using Type = std::conditional_t<std::is_arithmetic_v<U>, U, decltype(+std::declval<U&>())>;
+};
+
+/// The built-in number that `U` is or stands for, and else `Otherwise`.
+template <class U, class Otherwise>
+using NumberOf = typename Promotion<U, Otherwise>::Type;
 
 } // namespace ferry::detail

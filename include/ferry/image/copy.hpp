@@ -182,15 +182,17 @@ void memcpy(Queue<Acc> const& queue, Dst&& dst, Src&& src, detail::Location wher
     }
 }
 
-/// Sets every texel of `dst` to `value`, in the order of `queue`.
+/// Sets every texel of `dst` to `value`, in the order of `queue`. Throws `Error` where the texels are integers that
+/// cannot hold it.
 template <Accelerator Acc, class T, int Rank, Accelerator Owner>
-void fill(Queue<Acc> const& queue, ImageView<T, Rank, Owner> const& dst, std::type_identity_t<T> const& value,
+void fill(Queue<Acc> const& queue, ImageView<T, Rank, Owner> const& dst, detail::Exact<T> const& value,
           detail::Location where = detail::Location::current()) {
     static_assert(!std::is_const_v<T>, "ferry: fill needs writable texels; these are const");
+    auto const& element = detail::exactValue(value, "fill");
     detail::Submission submission(detail::Internals::of(queue), "fill", where);
     if (dst.size() != 0) {
         detail::writeImage(submission, detail::imageSide(submission, dst, false), [&](detail::Region const& region) {
-            detail::submitFill(submission, region, {reinterpret_cast<std::byte const*>(&value), sizeof value});
+            detail::submitFill(submission, region, {reinterpret_cast<std::byte const*>(&element), sizeof element});
         });
     }
 }

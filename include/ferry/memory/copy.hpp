@@ -1,6 +1,7 @@
 // Copies and fills.
 #pragma once
 
+#include <ferry/core/exact.hpp>
 #include <ferry/memory/allocate.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
@@ -160,16 +161,18 @@ void memcpy(Queue<Acc> const& queue, Dst&& dst, Src&& src, detail::Location wher
     }
 }
 
-/// Sets every element of `dst` to `value`, in the order of `queue`.
+/// Sets every element of `dst` to `value`, in the order of `queue`. Throws `Error` where the elements are integers that
+/// cannot hold it.
 template <Accelerator Acc, Operand Dst>
-void fill(Queue<Acc> const& queue, Dst&& dst, detail::ValueOf<Dst> const& value,
+void fill(Queue<Acc> const& queue, Dst&& dst, detail::Exact<detail::ValueOf<Dst>> const& value,
           detail::Location where = detail::Location::current()) {
     static_assert(!std::is_const_v<detail::ElementOf<Dst>>, "ferry: fill needs writable elements; these are const");
     static_assert(std::is_trivially_copyable_v<detail::ValueOf<Dst>>,
                   "ferry: elements must be trivially copyable, since they are moved as bytes; use a plain struct");
+    auto const& element = detail::exactValue(value, "fill");
     detail::Submission submission(detail::Internals::of(queue), "fill", where);
     detail::submitFill(submission, detail::bindOperand(submission, std::forward<Dst>(dst), Acc::usesHostMemory),
-                       {reinterpret_cast<std::byte const*>(&value), sizeof value});
+                       {reinterpret_cast<std::byte const*>(&element), sizeof element});
 }
 
 } // namespace ferry
