@@ -41,6 +41,60 @@ TEST_CASE("mdspans convert both ways", "[interop]") {
 #endif
 }
 
+#ifdef MDSPAN_NAMESPACE
+/// Takes offset `i` to element `Step * i`, of memory that is aligned to `Alignment` bytes.
+template <std::size_t Step, std::size_t Alignment = alignof(int)>
+struct SteppingAccessor {
+    // NOLINTBEGIN(readability-identifier-naming): the names are the standard's
+    using element_type = int;
+    using reference = int&;
+    using data_handle_type = int*;
+    using offset_policy = SteppingAccessor;
+    static constexpr std::size_t byte_alignment = Alignment;
+    // NOLINTEND(readability-identifier-naming)
+    int& access(int* data, std::size_t i) const { return data[Step * i]; }
+    int* offset(int* data, std::size_t i) const { return data + Step * i; }
+};
+
+/// Rank 1, with element `i` at `(i + Shift) % Period`. It always says that it is strided.
+template <int Shift, int Period>
+struct ShiftedLayout {
+    // NOLINTBEGIN(readability-identifier-naming)
+    template <class Extents>
+    struct mapping : MDSPAN_NAMESPACE::layout_right::mapping<Extents> {
+        using layout_type = ShiftedLayout;
+        mapping() = default;
+        explicit mapping(Extents const& extents) : MDSPAN_NAMESPACE::layout_right::mapping<Extents>(extents) {}
+        int operator()(int i) const { return (i + Shift) % Period; }
+        int required_span_size() const { return std::min(this->extents().extent(0) + Shift, Period); }
+    };
+    // NOLINTEND(readability-identifier-naming)
+};
+
+TEST_CASE("an mdspan with an accessor or a mapping of its own is read rightly, or refused", "[interop]") {
+    namespace md = MDSPAN_NAMESPACE;
+    using Extents = md::dextents<int, 1>;
+    using Aligned = md::mdspan<int, Extents, md::layout_right, SteppingAccessor<1, 16>>;
+    using EveryOther = md::mdspan<int, Extents, md::layout_right, SteppingAccessor<2>>;
+    using Shifted = md::mdspan<int, Extents, ShiftedLayout<2, 8>>;
+    using Rotated = md::mdspan<int, Extents, ShiftedLayout<2, 4>>;
+    alignas(16) int values[] = {0, 1, 2, 3, 4, 5, 6, 7};
+    int* const data = values;
+    auto const four = ferry::view(data, 4);
+
+    CHECK(ferry::view(Aligned(data, 4))[3] == 3);
+    CHECK(ferry::toMdspan<Aligned>(four).data_handle() == data);
+    REQUIRE_REFUSED(ferry::toMdspan<Aligned>(four.subView(1, 2)), invalidArgument, "alignment");
+    REQUIRE_REFUSED(ferry::view(EveryOther(data, 4)), invalidArgument, "accessor");
+    REQUIRE_REFUSED(ferry::toMdspan<EveryOther>(four), invalidArgument, "accessor");
+
+    CHECK(ferry::view(Shifted(data, 4))[3] == 5);
+    CHECK(ferry::view(Shifted(data, 0)).size() == 0);
+    REQUIRE_REFUSED(ferry::toMdspan<Shifted>(four), invalidArgument, "offset");
+    REQUIRE_REFUSED(ferry::view(Rotated(data, 4)), invalidArgument, "not strided");
+}
+#endif
+
 ACCELERATOR_TEST("a DLPack tensor keeps its owner, and knows its device", "[interop]") {
 #if __has_include(<dlpack/dlpack.h>)
     using Space = ferry::DeviceMemory<Acc>;

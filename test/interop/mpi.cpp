@@ -4,6 +4,11 @@
 
 #include <ferry/interop/mpi.hpp>
 
+#include <array>
+#include <cmath>
+#include <cstring>
+#include <limits>
+
 namespace test {
 namespace {
 
@@ -72,6 +77,54 @@ ACCELERATOR_TEST("allReduce works in place, and in the order of its calls on two
     }
     queues[1].wait();
     CHECK((contents(queues[0], sums) == std::vector{1.0 * size, size * (size - 1) / 2.0} && largest[0] == size - 1));
+}
+
+template <class Acc, class T, class Op>
+std::vector<T> reduced(ferry::Queue<Acc> const& queue, Ring const& ring, std::vector<T> const& mine, Op op) {
+    auto const values = upload(queue, mine);
+    mpi::allReduce(queue, ring.world, values, values, op);
+    return contents(queue, values);
+}
+
+ACCELERATOR_TEST("allReduce prefers a number to NaN, whatever rank holds it") {
+    Ring const ring;
+    int const size = ring.world.size();
+    ferry::Queue<Acc> const queue;
+    constexpr float nan = std::numeric_limits<float>::quiet_NaN();
+    std::vector<float> mine(size + 1, static_cast<float>(ring.rank)); // element i is NaN on rank i, and the last on all
+    mine[ring.rank] = nan;
+    mine[size] = nan;
+    auto const least = reduced(queue, ring, mine, ferry::Minimum{});
+    auto const most = reduced(queue, ring, std::vector<double>(mine.begin(), mine.end()), ferry::Maximum{});
+    for (int i = 0; i < size && size > 1; ++i) {
+        CHECK(least[i] == (i == 0 ? 1.0F : 0.0F));
+        CHECK(most[i] == (i == size - 1 ? size - 2 : size - 1));
+    }
+    CHECK(std::isnan(least[size]));
+    CHECK(std::isnan(most[size]));
+}
+
+ACCELERATOR_TEST("allReduce gives valid bools, wraps narrow sums, and compares unsigned integers as such") {
+    Ring const ring;
+    int const size = ring.world.size();
+    ferry::Queue<Acc> const queue;
+    std::array const mine{true, ring.rank == 0, false};
+    auto const bytesOf = [&](auto op) {
+        std::array<bool, 3> all{};
+        mpi::allReduce(queue, ring.world, all, mine, op);
+        queue.wait();
+        std::vector<unsigned char> bytes(all.size());
+        std::memcpy(bytes.data(), all.data(), all.size());
+        return std::vector<int>(bytes.begin(), bytes.end());
+    };
+    CHECK(bytesOf(ferry::Plus{}) == std::vector{1, 1, 0});
+    CHECK(bytesOf(ferry::Maximum{}) == std::vector{1, 1, 0});
+    CHECK(bytesOf(ferry::Minimum{}) == std::vector{1, size == 1 ? 1 : 0, 0});
+
+    CHECK(allEqual(reduced(queue, ring, std::vector<std::uint8_t>(1000, 200), ferry::Plus{}),
+                   static_cast<std::uint8_t>(200 * size)));
+    constexpr std::uint64_t huge = ~std::uint64_t{0};
+    CHECK(reduced(queue, ring, std::vector{ring.rank == 0 ? huge : 1}, ferry::Maximum{})[0] == huge);
 }
 
 ACCELERATOR_TEST("a message of the wrong size is an error that writes nothing") {

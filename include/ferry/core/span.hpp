@@ -26,6 +26,16 @@ __attribute__((noinline)) FERRY_FN void failIndex(Vec<Rank> position, Vec<Rank> 
 #endif
 }
 
+template <int Rank>
+__attribute__((noinline)) FERRY_FN void failStrides(Vec<Rank> strides) {
+#if FERRY_DETAIL_DEVICE_PASS
+    ::printf("ferry: the last stride of a Span is %lld, and must be 1\n", static_cast<long long>(strides[Rank - 1]));
+    gpuTrap();
+#else
+    fail(ErrorCode::invalidArgument, "Span: the last of the strides %s must be 1", AnyVec(strides).text());
+#endif
+}
+
 /// `From` is `To`, or `To` without its const.
 template <class From, class To>
 concept AddsConst = std::same_as<From, To> || std::same_as<From const, To>;
@@ -47,9 +57,16 @@ public:
     /// Over dense memory.
     FERRY_FN constexpr Span(T* data, Vec<Rank> const& extent) : Span(data, extent, detail::denseStrides(extent)) {}
 
-    /// Over pitched memory. `strides` are in elements, and the last one is 1.
+    /// Over pitched memory. `strides` are in elements, and the last one is 1, which is checked under
+    /// `FERRY_CHECK_BOUNDS`.
     FERRY_FN constexpr Span(T* data, Vec<Rank> const& extent, Vec<Rank> const& strides)
-        : data_(data), extent_(extent), strides_(strides) {}
+        : data_(data), extent_(extent), strides_(strides) {
+#ifdef FERRY_CHECK_BOUNDS
+        if (strides[Rank - 1] != 1 && extent[Rank - 1] > 1 && size() != 0) {
+            detail::failStrides(strides);
+        }
+#endif
+    }
 
     /// Adds const to the elements.
     template <detail::AddsConst<T> U>

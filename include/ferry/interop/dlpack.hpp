@@ -4,6 +4,8 @@
 
 #include <ferry/ferry.hpp>
 
+#include <cfloat>
+
 namespace ferry {
 
 /// `DLManagedTensor` or `DLManagedTensorVersioned`.
@@ -22,11 +24,17 @@ inline constexpr bool isComplex = false;
 template <class T>
 inline constexpr bool isComplex<Complex<T>> = true;
 
+/// DLPack's floating-point numbers are IEEE's, and fill their bytes. The long double of x86 and POWER is neither.
+template <class T>
+inline constexpr bool dlpackCarries =
+    std::is_arithmetic_v<T> && (!std::same_as<T, long double> || LDBL_MANT_DIG == 53 || LDBL_MANT_DIG == 113);
+template <class T>
+inline constexpr bool dlpackCarries<Complex<T>> = std::floating_point<T> && sizeof(T) <= 8;
+
 /// The DLDataTypeCode of `T`.
 template <class T>
 constexpr int dlpackCode() {
-    static_assert(std::is_arithmetic_v<T> || isComplex<T>,
-                  "ferry: DLPack carries integers, floating-point numbers, bool and Complex");
+    static_assert(dlpackCarries<T>, "ferry: DLPack carries integers, IEEE floating-point numbers, bool and Complex");
     return isComplex<T> ? 5 : std::same_as<T, bool> ? 6 : std::floating_point<T> ? 2 : std::is_signed_v<T> ? 0 : 1;
 }
 

@@ -3,6 +3,7 @@
 
 #include <ferry/ferry.hpp>
 #include <ferry/interop/mpi_channel.hpp>
+#include <ferry/interop/mpi_reduction.hpp>
 
 namespace ferry {
 
@@ -50,11 +51,12 @@ namespace detail {
 struct Wire {
     Wire() = default;
 
-    Wire(Submission& submission, Region const& region)
+    /// `onHost`: ferry's own code reads it, so even a GPU-aware library is not given device memory.
+    Wire(Submission& submission, Region const& region, bool onHost = false)
         : user(region.allocation), userBox(region.box), place(region.place()), box(collapsed(region.box)) {
         if (userBox.bytes() == 0) {
             box = {};
-        } else if (box.rank != 0 || (place.kind == MemoryKind::device && !mpiTakes(*place.driver))) {
+        } else if (box.rank != 0 || (place.kind == MemoryKind::device && (onHost || !mpiTakes(*place.driver)))) {
             Place const near = place.kind == MemoryKind::device ? Place{place.driver, MemoryKind::pinned} : Place{};
             packed = allocateBytes(
                 near, &submission.queue,
@@ -134,20 +136,6 @@ inline void submitExchange(Submission& submission, mpi::Communicator const& comm
                   [=](Box const& into, Box const& outOf) { channel->exchange(call, into, from, outOf, to, tag); });
 }
 
-template <class T>
-MPI_Datatype mpiTypeOf() {
-    if constexpr (std::floating_point<T>) {
-        return std::same_as<T, float> ? MPI_FLOAT : MPI_DOUBLE;
-    } else if constexpr (std::is_signed_v<T>) {
-        return sizeof(T) == 1 ? MPI_INT8_T : sizeof(T) == 2 ? MPI_INT16_T : sizeof(T) == 4 ? MPI_INT32_T : MPI_INT64_T;
-    } else {
-        return sizeof(T) == 1   ? MPI_UINT8_T
-               : sizeof(T) == 2 ? MPI_UINT16_T
-               : sizeof(T) == 4 ? MPI_UINT32_T
-                                : MPI_UINT64_T;
-    }
-}
-
 template <class Dst>
 constexpr void requireReceivable() {
     static_assert(!std::is_const_v<ElementOf<Dst>>,
@@ -199,7 +187,8 @@ template <class Op>
 concept Reduction = std::same_as<Op, Plus> || std::same_as<Op, Minimum> || std::same_as<Op, Maximum>;
 
 /// Sets each element of `dst` to `op` of that element of `src` on all ranks, in the order of `queue`. `dst` may be
-/// `src`. All ranks make their calls in one order, which is kept even across queues.
+/// `src`. All ranks make their calls in one order, which is kept even across queues. `op` means what it does in
+/// `reduce`: a number wins over NaN, and `Plus` of bool is "or".
 template <Accelerator Acc, Operand Dst, Operand Src, Reduction Op = Plus>
     requires Number<detail::ValueOf<Src>>
 void allReduce(Queue<Acc> const& queue, Communicator const& communicator, Dst&& dst, Src&& src, Op /*op*/ = {},
@@ -219,12 +208,11 @@ void allReduce(Queue<Acc> const& queue, Communicator const& communicator, Dst&& 
         if (chained && channel->lastCollective && channel->lastCollective->queue.get() != &submission.queue) {
             detail::waitUnobserved(submission.queue, *channel->lastCollective, detail::Passing::never);
         }
-        detail::submitMessage(submission, {submission, to}, {submission, from},
+        constexpr bool onHost = !detail::mpiReduces<Op, T>;
+        detail::submitMessage(submission, {submission, to, onHost}, {submission, from, onHost},
                               [channel](detail::Box const& in, detail::Box const& out) {
-                                  channel->allReduce(in, out, detail::mpiTypeOf<T>(), sizeof(T),
-                                                     std::same_as<Op, Plus>      ? MPI_SUM
-                                                     : std::same_as<Op, Minimum> ? MPI_MIN
-                                                                                 : MPI_MAX);
+                                  detail::MpiReduction<Op, T> const reduction;
+                                  channel->allReduce(in, out, reduction.type, sizeof(T), reduction.op);
                               });
         if (chained) {
             channel->lastCollective = detail::record(submission.queue);
