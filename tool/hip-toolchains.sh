@@ -1,7 +1,9 @@
 #!/usr/bin/env bash
-# Unpacks two HIP toolchains under build/tools on Debian 12, whose own hipcc is too old. Needs micromamba.
-# The presets hip-amd and hip-nvidia use them; with an ordinary ROCm install none of this is needed.
+# Unpacks three HIP toolchains under build/tools on Debian 12, whose own hipcc is too old. Needs micromamba.
+# The presets hip-amd and hip-nvidia and test/backend/amd_atomics.sh use them; with an ordinary ROCm install
+# none of this is needed.
 #   build/tools/amd      HIP's runtime and device libraries from conda-forge, with headers from Debian testing
+#   build/tools/amd7     clang 22 from conda-forge and the headers of HIP 7 or later: enough to compile, and not to link
 #   build/tools/nvidia   HIP 5.7's headers for the NVIDIA platform
 #   build/tools/cuda12   CUDA 12, which those headers need
 set -euo pipefail
@@ -25,3 +27,22 @@ if [ ! -e "$tools/nvidia/usr/include/hip" ]; then
     download "$tools/debs/nvidia" trixie libamdhip64-dev
     dpkg -x "$tools"/debs/nvidia/*.deb "$tools/nvidia"
 fi
+
+# A version moves from experimental through sid to testing, so the steadiest suite that has one is taken. The headers
+# are all that is fetched: the names of the device libraries' packages change with each LLVM.
+unpack_hip7() {
+    local suite debs=$tools/debs/amd7
+    for suite in forky sid experimental; do
+        rm -rf "$debs"
+        if download "$debs" $suite libamdhip64-dev && dpkg --compare-versions "$(dpkg -f "$debs"/*.deb Version)" ge 7; then
+            dpkg -x "$debs"/*.deb "$debs"
+            mkdir -p "$tools/amd7/rocm"
+            cp -r "$debs"/usr/{share,include} "$tools/amd7/rocm/"
+            return
+        fi
+    done
+    die "none of Debian's forky, sid and experimental has libamdhip64-dev 7 or later"
+}
+
+[ -e "$tools/amd7/llvm/bin/clang-22" ] || conda amd7/llvm clang-22
+[ -e "$tools/amd7/rocm/include/hip" ] || unpack_hip7

@@ -9,17 +9,17 @@
 
 #if FERRY_DETAIL_DEVICE_PASS
 
+// The vendor's own functions, and not the compiler's built-ins: on AMD only they know which instructions work on mapped
+// and managed memory. HIP has none for a block, where those of the device serve.
 #ifndef __HIP__
-#define FERRY_DETAIL_SCOPED(nvidia, amd, ...)                                                                          \
-    (scope == Scope::block    ? ::nvidia##_block(__VA_ARGS__)                                                          \
-     : scope == Scope::device ? ::nvidia(__VA_ARGS__)                                                                  \
-                              : ::nvidia##_system(__VA_ARGS__))
+#define FERRY_DETAIL_IN_BLOCK(name) name##_block
 #else
-#define FERRY_DETAIL_SCOPED(nvidia, amd, ...)                                                                          \
-    (scope == Scope::block    ? amd(__VA_ARGS__, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_WORKGROUP)                       \
-     : scope == Scope::device ? amd(__VA_ARGS__, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT)                           \
-                              : amd(__VA_ARGS__, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_SYSTEM))
+#define FERRY_DETAIL_IN_BLOCK(name) name
 #endif
+#define FERRY_DETAIL_SCOPED(name, ...)                                                                                 \
+    (scope == Scope::system  ? ::name##_system(__VA_ARGS__)                                                            \
+     : scope == Scope::block ? ::FERRY_DETAIL_IN_BLOCK(name)(__VA_ARGS__)                                              \
+                             : ::name(__VA_ARGS__))
 
 // GPUs without texture units, such as gfx942, keep images in plain memory and never get here.
 #if defined(__HIP_NO_IMAGE_SUPPORT) && __HIP_NO_IMAGE_SUPPORT
@@ -59,37 +59,36 @@ FERRY_FN T gpuAtomic(T* place, T value, Scope scope) {
     auto* const at = reinterpret_cast<Native*>(place);
     auto const operand = static_cast<Native>(value);
     if constexpr (Op == AtomicOp::add) {
-        return static_cast<T>(FERRY_DETAIL_SCOPED(atomicAdd, __hip_atomic_fetch_add, at, operand));
+        return static_cast<T>(FERRY_DETAIL_SCOPED(atomicAdd, at, operand));
     } else if constexpr (Op == AtomicOp::min) {
-        return static_cast<T>(FERRY_DETAIL_SCOPED(atomicMin, __hip_atomic_fetch_min, at, operand));
+        return static_cast<T>(FERRY_DETAIL_SCOPED(atomicMin, at, operand));
     } else if constexpr (Op == AtomicOp::max) {
-        return static_cast<T>(FERRY_DETAIL_SCOPED(atomicMax, __hip_atomic_fetch_max, at, operand));
+        return static_cast<T>(FERRY_DETAIL_SCOPED(atomicMax, at, operand));
     } else if constexpr (Op == AtomicOp::exchange) {
-        return static_cast<T>(FERRY_DETAIL_SCOPED(atomicExch, __hip_atomic_exchange, at, operand));
+        return static_cast<T>(FERRY_DETAIL_SCOPED(atomicExch, at, operand));
     } else if constexpr (Op == AtomicOp::bitAnd) {
-        return static_cast<T>(FERRY_DETAIL_SCOPED(atomicAnd, __hip_atomic_fetch_and, at, operand));
+        return static_cast<T>(FERRY_DETAIL_SCOPED(atomicAnd, at, operand));
     } else if constexpr (Op == AtomicOp::bitOr) {
-        return static_cast<T>(FERRY_DETAIL_SCOPED(atomicOr, __hip_atomic_fetch_or, at, operand));
+        return static_cast<T>(FERRY_DETAIL_SCOPED(atomicOr, at, operand));
     } else {
-        return static_cast<T>(FERRY_DETAIL_SCOPED(atomicXor, __hip_atomic_fetch_xor, at, operand));
+        return static_cast<T>(FERRY_DETAIL_SCOPED(atomicXor, at, operand));
     }
 }
 
 template <class Bits>
 FERRY_FN Bits gpuCompareExchange(Bits* place, Bits expected, Bits desired, Scope scope) {
-#ifndef __HIP__
-    return FERRY_DETAIL_SCOPED(atomicCAS, , place, expected, desired);
-#else
-    FERRY_DETAIL_SCOPED(, __hip_atomic_compare_exchange_strong, place, &expected, desired, __ATOMIC_RELAXED);
-    return expected;
-#endif
+    return FERRY_DETAIL_SCOPED(atomicCAS, place, expected, desired);
 }
+
+/// Four channels of 32 bits, as texture units give and take them.
+template <class Channel>
+using WideTexel = std::conditional_t<std::same_as<Channel, float>, float4,
+                                     std::conditional_t<std::is_signed_v<Channel>, int4, uint4>>;
 
 template <int Rank, class Channel>
 FERRY_FN void gpuSample([[maybe_unused]] std::uint64_t texture, [[maybe_unused]] float const (&at)[3],
                         Channel (&result)[4]) {
-    using Four = std::conditional_t<std::same_as<Channel, float>, float4,
-                                    std::conditional_t<std::same_as<Channel, int>, int4, uint4>>;
+    using Four = WideTexel<Channel>;
     Four texel{};
 #if FERRY_DETAIL_TEXTURES
     auto const object = bitCast<FERRY_DETAIL_API(TextureObject_t)>(texture);
@@ -117,10 +116,40 @@ using SurfaceTexel = std::conditional_t<
     Bytes == 1, unsigned char,
     std::conditional_t<Bytes == 2, unsigned short,
                        std::conditional_t<Bytes == 4, unsigned, std::conditional_t<Bytes == 8, uint2, uint4>>>>;
-#else
-// AMD's surfaces move channels and not bytes, so the type has to be the image's own.
+
 template <class T>
-using SurfaceTexel = HIP_vector_type<typename TexelTraits<T>::Channel, TexelTraits<T>::channels>;
+FERRY_FN SurfaceTexel<T> toSurface(T const& value) {
+    return detail::bitCast<SurfaceTexel<T>>(value);
+}
+
+template <class T>
+FERRY_FN T fromSurface(SurfaceTexel<T> const& texel) {
+    return detail::bitCast<T>(texel);
+}
+#else
+// AMD's surfaces move channels and not bytes, and convert them to the image's format. HIP takes only some of the narrow
+// types, so all channels go as 32 bits.
+template <class T>
+using SurfaceTexel = WideTexel<typename TexelTraits<T>::Channel>;
+
+template <class T>
+FERRY_FN SurfaceTexel<T> toSurface(T const& value) {
+    typename TexelTraits<T>::Channel channels[4]{};
+    __builtin_memcpy(channels, &value, sizeof(T));
+    using Wide = typename SurfaceTexel<T>::value_type;
+    return {static_cast<Wide>(channels[0]), static_cast<Wide>(channels[1]), static_cast<Wide>(channels[2]),
+            static_cast<Wide>(channels[3])};
+}
+
+template <class T>
+FERRY_FN T fromSurface(SurfaceTexel<T> const& texel) {
+    using Channel = typename TexelTraits<T>::Channel;
+    Channel const channels[] = {static_cast<Channel>(texel.x), static_cast<Channel>(texel.y),
+                                static_cast<Channel>(texel.z), static_cast<Channel>(texel.w)};
+    T value;
+    __builtin_memcpy(&value, channels, sizeof(T));
+    return value;
+}
 #endif
 
 template <int Rank, class T>
@@ -137,14 +166,14 @@ FERRY_FN T gpuReadTexel([[maybe_unused]] std::uint64_t surface, [[maybe_unused]]
         surf3Dread(&texel, object, x, at[1], at[2]);
     }
 #endif
-    return bitCast<T>(texel);
+    return detail::fromSurface<T>(texel);
 }
 
 template <int Rank, class T>
 FERRY_FN void gpuWriteTexel([[maybe_unused]] std::uint64_t surface, [[maybe_unused]] int const (&at)[3],
                             [[maybe_unused]] T const& value) {
 #if FERRY_DETAIL_TEXTURES
-    auto const texel = bitCast<SurfaceTexel<T>>(value);
+    auto const texel = detail::toSurface(value);
     auto const object = bitCast<FERRY_DETAIL_API(SurfaceObject_t)>(surface);
     int const x = at[0] * static_cast<int>(sizeof(T));
     if constexpr (Rank == 1) {
@@ -159,6 +188,7 @@ FERRY_FN void gpuWriteTexel([[maybe_unused]] std::uint64_t surface, [[maybe_unus
 
 } // namespace ferry::detail
 
+#undef FERRY_DETAIL_IN_BLOCK
 #undef FERRY_DETAIL_SCOPED
 #undef FERRY_DETAIL_TEXTURES
 #endif
