@@ -30,7 +30,8 @@ endfunction()
 
 set(parts runtime memory kernel image context algorithm interop)
 group(common group_runtime runtime/ordering runtime/errors runtime/join runtime/graph runtime/model context/coherent)
-group(common group_memory memory/lifetime memory/copy memory/make_available image/copy image/sampling interop/exchange)
+group(common group_memory memory/lifetime memory/copy memory/make_available image/copy image/sampling image/texels
+      kernel/system_scope interop/exchange)
 group(common group_kernel kernel/for_each kernel/block kernel/numerics algorithm/algorithms)
 group(only_cpu group_cpu core/geometry backend/checked backend/outside)
 
@@ -115,6 +116,12 @@ endif()
 if("serial" IN_LIST FERRY_BACKENDS AND NOT FERRY_SANITIZE)
     ferry_add_test(serial refusals bash ${CMAKE_CURRENT_SOURCE_DIR}/refusal/check.sh ${CMAKE_CXX_COMPILER}
                    -I${FERRY_INCLUDE_DIR} -idirafter ${FERRY_BOOST_INCLUDE_DIR})
+    find_path(FERRY_DLPACK_INCLUDE_DIR dlpack/dlpack.h)
+    if(FERRY_MDSPAN_INCLUDE_DIR AND FERRY_DLPACK_INCLUDE_DIR)
+        ferry_add_test(serial refusals.interop bash ${CMAKE_CURRENT_SOURCE_DIR}/interop/refusals.sh ${CMAKE_CXX_COMPILER}
+                       -I${FERRY_INCLUDE_DIR} -idirafter ${FERRY_BOOST_INCLUDE_DIR} -idirafter ${FERRY_DLPACK_INCLUDE_DIR}
+                       -isystem ${FERRY_MDSPAN_INCLUDE_DIR})
+    endif()
     ferry_add_test(serial vectorised bash ${CMAKE_CURRENT_SOURCE_DIR}/backend/vectorised.sh ${CMAKE_CXX_COMPILER}
                    -I${FERRY_INCLUDE_DIR} -idirafter ${FERRY_BOOST_INCLUDE_DIR})
     foreach(name first tutorial snippets)

@@ -32,6 +32,10 @@ struct DeviceProperties {
     std::size_t maxSharedBytes = 0; ///< The most shared memory in a block.
     /// The longest side of an image of rank 1, 2 and 3.
     Vec<3> maxImageSide{Index{1} << 24, Index{1} << 16, Index{1} << 14};
+    /// Whether `Scope::system` atomics of kernels and of the host on mapped memory are atomic with each other.
+    bool hostAtomicsOnMapped = true;
+    /// The same on managed memory.
+    bool hostAtomicsOnManaged = true;
 };
 
 namespace detail {

@@ -11,7 +11,9 @@ namespace ferry {
 enum class Scope {
     block,  ///< The items of one block of a `launch`. Plain arithmetic on a CPU.
     device, ///< All kernels on the device.
-    system, ///< The host and other devices too.
+    /// The host and other devices too, as far as the hardware goes. With the host it holds only where the device has
+    /// the property `hostAtomicsOnMapped` or `hostAtomicsOnManaged`, for that memory; elsewhere updates get lost.
+    system,
 };
 
 namespace detail {

@@ -83,6 +83,9 @@ struct Platform {
                       all.multiProcessorCount,
                       all.maxThreadsPerBlock,
                       all.sharedMemPerBlock};
+        properties.hostAtomicsOnMapped = all.hostNativeAtomicSupported != 0;
+        // Managed memory may stay on the host, and then depends on the link as mapped memory does.
+        properties.hostAtomicsOnManaged = properties.hostAtomicsOnMapped && all.concurrentManagedAccess != 0;
         hasTextures = images != 0;
         if (hasTextures) {
             properties.maxImageSide = {all.maxTexture1D, all.maxTexture2D[1], all.maxTexture3D[2]};

@@ -82,6 +82,8 @@ struct NvidiaPlatform {
                       all.sharedMemPerBlockOptin,
                       {lesser(all.maxTexture1D, all.maxSurface1D), lesser(all.maxTexture2D[1], all.maxSurface2D[1]),
                        lesser(all.maxTexture3D[0], all.maxSurface3D[0])}};
+        properties.hostAtomicsOnMapped = all.hostNativeAtomicSupported != 0;
+        properties.hostAtomicsOnManaged = all.concurrentManagedAccess != 0; // the page moves to whoever updates it
         hasTextures = true;
     }
 
