@@ -24,14 +24,17 @@ constexpr bool isCudaDeviceAccessor() {
     return name.find("= cuda::") != std::string_view::npos && name.find("device_accessor<") != std::string_view::npos;
 }
 
+/// `Reference` is a true reference to an `Element`, even with `restrict`, which the standard's traits do not see
+/// through.
+template <class Reference, class Element>
+concept RefersTo = requires(Reference (*get)(), void (*take)(Element const volatile&)) { take(get()); };
+
 /// Throws unless the accessor takes offset `i` to element `i` of the pointer. It compares addresses, and reads nothing.
 template <class M>
 void requirePlainAccessor(char const* call, M const& md) {
     using Accessor = typename M::accessor_type;
     using Pointer = typename M::element_type const*;
-    constexpr bool refers = requires {
-        { __builtin_addressof(md.accessor().access(md.data_handle(), 0)) } -> std::convertible_to<Pointer>;
-    };
+    constexpr bool refers = RefersTo<typename M::reference, typename M::element_type>;
     static_assert(refers, "ferry: this accessor gives values or proxies, and ferry would read the memory past it; use "
                           "one that gives plain references");
     if constexpr (refers && !isCudaDeviceAccessor<Accessor>()) {
@@ -90,6 +93,19 @@ MdspanLayout<M> layoutOf(char const* call, M const& md) {
     return layout;
 }
 
+/// A mapping with the extent of `span`, and with its strides if it takes any.
+template <class Mapping, class T, int Rank, int... D>
+Mapping mappingFor(Span<T, Rank> const& span, std::integer_sequence<int, D...> /*all*/) {
+    using Number = typename Mapping::index_type;
+    typename Mapping::extents_type const extents(static_cast<Number>(span.extent(D))...);
+    if constexpr (requires(Mapping const& mapping) { Mapping(extents, mapping.strides()); }) {
+        using Strides = decltype(std::declval<Mapping const&>().strides());
+        return Mapping(extents, Strides{static_cast<Number>(detail::greater<Index>(span.strides()[D], 1))...});
+    } else {
+        return Mapping(extents);
+    }
+}
+
 } // namespace detail
 
 /// The elements of `md`, in whatever memory, as a `Span`; `adopt` makes a buffer of that. Throws `Error` unless the
@@ -114,7 +130,6 @@ M toMdspan(Span<T, Rank> const& span) {
     static_assert(M::rank() == Rank, "ferry: the ranks differ; name an mdspan type of the same rank");
     static_assert(sizeof(typename M::element_type) == sizeof(T), "ferry: the element types differ; name the same one");
     using Extents = typename M::extents_type;
-    using Mapping = typename M::mapping_type;
     using Number = typename M::index_type;
     auto const refuse = [&](char const* why) {
         detail::fail(ErrorCode::invalidArgument, "toMdspan: %s the extent %s with the strides %s", why,
@@ -133,16 +148,8 @@ M toMdspan(Span<T, Rank> const& span) {
             refuse("the accessor promises more alignment than the memory has, for");
         }
     }
-    M const result = [&]<int... D>(std::integer_sequence<int, D...> /*all*/) {
-        Extents const extents(static_cast<Number>(span.extent(D))...);
-        if constexpr (requires(Mapping const& mapping) { Mapping(extents, mapping.strides()); }) {
-            using Strides = decltype(std::declval<Mapping const&>().strides());
-            return M(span.data(),
-                     Mapping(extents, Strides{static_cast<Number>(detail::greater<Index>(span.strides()[D], 1))...}));
-        } else {
-            return M(span.data(), Mapping(extents));
-        }
-    }(std::make_integer_sequence<int, Rank>{});
+    M const result(span.data(),
+                   detail::mappingFor<typename M::mapping_type>(span, std::make_integer_sequence<int, Rank>{}));
     auto const layout = detail::layoutOf("toMdspan", result);
     if (layout.first != span.data()) {
         refuse("the mapping adds an offset, and so would miss");
