@@ -120,7 +120,8 @@ function(_ferry_wrap result target source accelerator prologue)
     endif()
     # g++ takes an included source for a header, and warns of its anonymous namespaces.
     if(language STREQUAL "CUDA")
-        set(options --extended-lambda --expt-relaxed-constexpr -Xcompiler=-Wno-subobject-linkage)
+        # 20011: a kernel calls a function that lacks FERRY_FN, which nvcc would drop along with the kernel.
+        set(options --extended-lambda --expt-relaxed-constexpr --diag-error=20011 -Xcompiler=-Wno-subobject-linkage)
     else()
         set(options "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>")
     endif()

@@ -33,6 +33,7 @@ group(common group_runtime runtime/ordering runtime/errors runtime/join runtime/
 group(common group_memory memory/lifetime memory/copy memory/make_available image/copy image/sampling image/texels
       kernel/system_scope interop/exchange)
 group(common group_kernel kernel/for_each kernel/block kernel/numerics algorithm/algorithms)
+group(common group_answers algorithm/answers)
 group(only_cpu group_cpu core/geometry backend/checked backend/outside)
 
 foreach(family IN ITEMS cpu LISTS FERRY_GPUS)

@@ -121,7 +121,7 @@ struct Accelerators<List<Acc...>> {
     static Result with(std::string_view name, F& f) {
         Candidate const candidates[] = {{Acc::name, merit<Acc>, present<Acc>}...};
         Result (*const calls[])(F&) = {call<Result, F, Acc>...};
-        return calls[choose(candidates, name)](f);
+        return calls[detail::choose(candidates, name)](f);
     }
 
 private:

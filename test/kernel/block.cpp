@@ -203,5 +203,36 @@ ACCELERATOR_TEST("collectives give the results of plain loops, to the bit", "[ke
     checkCollectives<128, 64>(queue);
 }
 
+/// Too large for one value of each item to fit a GPU's static shared memory, and with no default constructor.
+struct Wide {
+    FERRY_FN explicit Wide(Index value) : first(value), last(-value) {}
+    FERRY_FN Wide operator+(Wide const& other) const { return Wide(first - other.last); }
+
+    Index first;
+    Index unused[7]{};
+    Index last;
+};
+
+struct ScanBesideShared {
+    using Items = ferry::Shape<1024>;
+    struct alignas(1024) Shared {
+        Index tile[4096];
+    };
+
+    FERRY_FN void operator()(auto const& block, Shared& shared, Span<Index> sums) const {
+        auto mine = ferry::perItem(block, Wide(1));
+        block.forEachItem([&](Index i) { shared.tile[4 * i] = reinterpret_cast<std::intptr_t>(&shared) % 1024; });
+        auto const before = ferry::exclusiveScan(block, mine, Wide(7));
+        block.forEachItem([&](Index i) { sums[i] = shared.tile[4 * i] - before[i].last; });
+    }
+};
+
+ACCELERATOR_TEST("32 KiB of Shared, aligned to 1,024 bytes, launches beside a collective", "[kernel]") {
+    ferry::Queue<Acc> const queue;
+    auto const sums = ferry::allocate<Index>(queue, 1024);
+    ferry::launch(queue, 1, ScanBesideShared{}, sums);
+    CHECK((contents(queue, sums) == counting<Index>(1024, 7)));
+}
+
 } // namespace
 } // namespace test

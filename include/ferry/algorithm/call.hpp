@@ -1,11 +1,57 @@
 // What every algorithm does around its back end: arguments, scratch memory, and results that are waited for.
 #pragma once
 
-#include <ferry/core/terms.hpp>
+#include <ferry/algorithm/steps.hpp>
+#include <ferry/core/exact.hpp>
 #include <ferry/kernel/launch.hpp>
 #include <ferry/memory/copy.hpp>
 
+#include <limits>
+
+#if FERRY_DETAIL_NVCC_DEVICE_PASS
+#include <functional>
+#endif
+
 namespace ferry::detail {
+
+#if FERRY_DETAIL_NVCC_DEVICE_PASS
+template <class T>
+inline constexpr Calls operatorBehind<std::plus<T>> = Calls::plus;
+template <class T>
+inline constexpr Calls operatorBehind<std::multiplies<T>> = Calls::times;
+template <class T>
+inline constexpr Calls operatorBehind<std::less<T>> = Calls::less;
+template <class T>
+inline constexpr Calls operatorBehind<std::greater<T>> = Calls::greater;
+#endif
+
+/// Whether some value of `From` is changed by conversion to `To`.
+template <class From, class To>
+constexpr bool narrows() {
+    if constexpr (std::is_arithmetic_v<From> && std::is_arithmetic_v<To>) {
+        return (std::floating_point<From> && std::integral<To>) || (std::is_signed_v<From> && !std::is_signed_v<To>) ||
+               std::numeric_limits<From>::digits > std::numeric_limits<To>::digits;
+    } else {
+        return !std::same_as<From, To> && !requires(From const& from) { static_cast<To>(from); };
+    }
+}
+
+template <class From, class To>
+constexpr bool widens() {
+    constexpr bool exact = !narrows<From, To>();
+    static_assert(exact, "ferry: converting the elements to the type of init would narrow them; give init a type that "
+                         "holds them, such as 0.0 for doubles");
+    return exact;
+}
+
+/// The refusals of an operation, comparator or predicate that is called with `Values`.
+template <class Acc, class F, class... Values>
+constexpr bool appliesTo() {
+    constexpr bool callable = std::is_invocable_v<F const&, Values const&...>;
+    static_assert(callable, "ferry: the operation, comparator or predicate cannot be called with the elements; make "
+                            "its operator() const, and take them by value or const reference");
+    return callable && launchable<Acc, F>();
+}
 
 template <class Acc>
 class AlgorithmCall {
@@ -32,9 +78,15 @@ public:
         return {bound.span, bound.allocation};
     }
 
+    /// A function of the user's, converted as a kernel is.
+    template <class F>
+    auto callable(F&& f) {
+        return Converter<Acc>(submission).callable(std::forward<F>(f));
+    }
+
     /// A destination of one element.
     template <class R>
-    ElementOf<R>* scalar(R&& operand) {
+    Stored<ElementOf<R>>* scalar(R&& operand) {
         auto const bound = writes(std::forward<R>(operand));
         if (bound.span.size() != 1) {
             fail(ErrorCode::invalidArgument, "%s: the result goes to %s, which has %lld elements and must have 1",
@@ -42,15 +94,18 @@ public:
                  static_cast<long long>(bound.span.size()));
         }
         scalarPlace_ = bound.place();
-        return bound.span.data();
+        return detail::asStored(bound.span.data());
     }
 
     /// Enqueues nothing but the writing of `value` to what `scalar` returned: the result where there are no elements.
     template <class T>
     void submitValue(T* result, std::type_identity_t<T> const& value) {
-        submission.submit(new TransferOperation(
-            submission.queue.driver,
-            {boxOf(result, sizeof(T)), scalarPlace_, {}, {}, {reinterpret_cast<std::byte const*>(&value), sizeof(T)}}));
+        submission.submit(
+            new TransferOperation(submission.queue.driver, {detail::boxOf(result, sizeof(T)),
+                                                            scalarPlace_,
+                                                            {},
+                                                            {},
+                                                            {reinterpret_cast<std::byte const*>(&value), sizeof(T)}}));
     }
 
     /// Throws unless `to` and `from` have one extent, and are apart or the very same elements.
@@ -63,24 +118,28 @@ public:
 
     /// Memory from the queue's pool for this call.
     void* scratch(std::size_t bytes) {
-        Ref<Allocation> const memory = allocateBytes(
-            placeOf<DeviceMemory<Acc>, Acc>(submission.queue.driver), &submission.queue,
+        Ref<Allocation> const memory = detail::allocateBytes(
+            detail::placeOf<DeviceMemory<Acc>, Acc>(submission.queue.driver), &submission.queue,
             {Vec{greater<std::size_t>(bytes, 1)}, 1, 1, "scratch", submission.caption.verb, submission.caption.where});
         submission.access(memory.get(), memory->box, true);
         submission.work.kept.push(memory);
         return memory->box.data;
     }
 
-    /// Enqueues `run(target, scratch)`, having called it once to learn the size of its scratch memory.
+    /// Enqueues `run(steps)`, having called it once to measure its scratch memory. `run` is generic, so that nvcc's
+    /// device pass does not compile it for a CPU.
     template <class Run>
-    void submit(Run const& run) {
-        Scratch memory;
-        run(backend::Target{submission.queue.driver}, memory);
-        memory.data = scratch(memory.bytes);
-        submission.submit(makeOperation([run, memory](backend::Target const& target) {
-            Scratch given = memory;
-            run(target, given);
-        }));
+    void submit([[maybe_unused]] Run const& run) {
+        if constexpr (compiledInThisPass<typename Acc::Executor>) {
+            using Own = Steps<typename Acc::Executor>;
+            Scratch measure;
+            run(Own{backend::Target{submission.queue.driver}, measure});
+            Scratch const memory(scratch(measure.taken()));
+            submission.submit(detail::makeOperation([run, memory](backend::Target const& target) {
+                Scratch given = memory;
+                run(Own{target, given});
+            }));
+        }
     }
 
     Submission submission;
@@ -105,7 +164,7 @@ T waitForValue(Queue<Acc> const& queue, char const* verb, Location where, F cons
     auto const result = ferry::allocate<T, MappedMemory<Acc>>(queue, 1, "result", where);
     enqueueInto(result);
     queue.wait();
-    return result[0];
+    return __builtin_bit_cast(T, result[0]);
 }
 
 template <class T, int Rank>

@@ -3,15 +3,15 @@
 
 #include <ferry/algorithm/call.hpp>
 
+FERRY_DETAIL_BEGIN_KERNEL_CODE
 namespace ferry {
 namespace detail {
 
 template <int Rank, class F, class D, class... S>
 struct TransformKernel {
-    FERRY_DETAIL_EITHER_SIDE
     FERRY_FN void operator()(Vec<Rank> const& position, F const& f, Span<D, Rank> dst,
                              Span<S const, Rank>... srcs) const {
-        dst[position] = static_cast<D>(f(srcs[position]...));
+        *detail::asStored(__builtin_addressof(dst[position])) = static_cast<Stored<D>>(f(srcs[position]...));
     }
 };
 
@@ -49,7 +49,7 @@ template <class... T>
 constexpr std::size_t packSize() {
     std::size_t widest = 1;
     ((widest = greater(widest, sizeof(T))), ...);
-    return ((16 % sizeof(T) == 0 && std::is_default_constructible_v<T>) && ...) ? 16 / widest : 1;
+    return ((16 % sizeof(T) == 0 && Plain<T>) && ...) ? 16 / widest : 1;
 }
 
 template <class Acc, class F, class D, int Rank, class... S>
@@ -60,8 +60,8 @@ void submitTransform(AlgorithmCall<Acc>& call, F const& f, Bound<D, Rank> const&
     Span<D, Rank> const& dst = to.span;
     if (!(dst.contiguous() && ... && from.span.contiguous())) {
         if constexpr (Rank > 1) {
-            submitForEach<Acc>(submission, Over(dst.extent()), TransformKernel<Rank, F, D, S...>{}, f, dst,
-                               from.span...);
+            detail::submitForEach<Acc>(submission, Over(dst.extent()), TransformKernel<Rank, F, D, S...>{}, f, dst,
+                                       from.span...);
         }
         return;
     }
@@ -72,26 +72,27 @@ void submitTransform(AlgorithmCall<Acc>& call, F const& f, Bound<D, Rank> const&
         };
         if ((aligned(dst.data()) && ... && aligned(from.span.data()))) {
             Span<Pack<D, n>> const packs(reinterpret_cast<Pack<D, n>*>(dst.data()), dst.size() / static_cast<Index>(n));
-            submitForEach<Acc>(submission, Over(ceilDiv(dst.size(), n)), PackedTransformKernel<n, F, D, S...>{}, f,
-                               packs, flat(dst), flat(from.span)...);
+            detail::submitForEach<Acc>(submission, Over(ceilDiv(dst.size(), n)), PackedTransformKernel<n, F, D, S...>{},
+                                       f, packs, detail::flat(dst), detail::flat(from.span)...);
             return;
         }
     }
-    submitForEach<Acc>(submission, Over(dst.size()), TransformKernel<1, F, D, S...>{}, f, flat(dst),
-                       flat(from.span)...);
+    detail::submitForEach<Acc>(submission, Over(dst.size()), TransformKernel<1, F, D, S...>{}, f, detail::flat(dst),
+                               detail::flat(from.span)...);
 }
 
 template <class Acc, class Dst, class F, class... Srcs>
-void transformAt(Location where, Queue<Acc> const& queue, Dst&& dst, F const& f, Srcs&&... srcs) {
+void transformAt(Location where, Queue<Acc> const& queue, Dst&& dst, F&& f, Srcs&&... srcs) {
     constexpr bool sameRank = ((operandRank<Srcs> == operandRank<Dst>) && ...);
-    constexpr bool callable = std::is_invocable_v<F const&, ValueOf<Srcs> const&...>;
+    using Converted = decltype(std::declval<AlgorithmCall<Acc>&>().callable(std::forward<F>(f)));
+    constexpr bool callable = std::is_invocable_v<Converted const&, ValueOf<Srcs> const&...>;
     static_assert(sameRank, "ferry: the ranks differ; use reshape or slice to make them equal");
     static_assert(callable, "ferry: the function cannot be called with one element of each source");
     if constexpr (sameRank && callable) {
         AlgorithmCall<Acc> call(queue, "transform", where);
-        call.submission.caption.signature = signatureWith<F>();
+        call.submission.caption.signature = signatureWith<std::decay_t<F>>();
         call.submission.caption.name.clear();
-        detail::submitTransform(call, Converter<Acc>(call.submission)(f), call.writes(std::forward<Dst>(dst)),
+        detail::submitTransform(call, call.callable(std::forward<F>(f)), call.writes(std::forward<Dst>(dst)),
                                 call.reads(std::forward<Srcs>(srcs))...);
     }
 }
@@ -101,31 +102,34 @@ void transformAt(Location where, Queue<Acc> const& queue, Dst&& dst, F const& f,
 /// Sets each element of `dst` to `f` of the element of `src` at its position, in the order of `queue`. Views may be
 /// pitched, and `dst` may be a source. Throws `Error` where extents differ, or `dst` overlaps a source otherwise.
 template <Accelerator Acc, Operand Dst, class F, Operand Src>
-void transform(Queue<Acc> const& queue, Dst&& dst, F const& f, Src&& src,
+void transform(Queue<Acc> const& queue, Dst&& dst, F&& f, Src&& src,
                detail::Location where = detail::Location::current()) {
-    detail::transformAt(where, queue, std::forward<Dst>(dst), f, std::forward<Src>(src));
+    detail::transformAt(where, queue, std::forward<Dst>(dst), std::forward<F>(f), std::forward<Src>(src));
 }
 
 /// The same with two sources.
 template <Accelerator Acc, Operand Dst, class F, Operand A, Operand B>
-void transform(Queue<Acc> const& queue, Dst&& dst, F const& f, A&& a, B&& b,
+void transform(Queue<Acc> const& queue, Dst&& dst, F&& f, A&& a, B&& b,
                detail::Location where = detail::Location::current()) {
-    detail::transformAt(where, queue, std::forward<Dst>(dst), f, std::forward<A>(a), std::forward<B>(b));
+    detail::transformAt(where, queue, std::forward<Dst>(dst), std::forward<F>(f), std::forward<A>(a),
+                        std::forward<B>(b));
 }
 
 /// The same with three sources.
 template <Accelerator Acc, Operand Dst, class F, Operand A, Operand B, Operand C>
-void transform(Queue<Acc> const& queue, Dst&& dst, F const& f, A&& a, B&& b, C&& c,
+void transform(Queue<Acc> const& queue, Dst&& dst, F&& f, A&& a, B&& b, C&& c,
                detail::Location where = detail::Location::current()) {
-    detail::transformAt(where, queue, std::forward<Dst>(dst), f, std::forward<A>(a), std::forward<B>(b),
-                        std::forward<C>(c));
+    detail::transformAt(where, queue, std::forward<Dst>(dst), std::forward<F>(f), std::forward<A>(a),
+                        std::forward<B>(b), std::forward<C>(c));
 }
 
 /// The same with any other number of sources. Reports of `Checked` then lack the source line.
 template <Accelerator Acc, Operand Dst, class F, Operand... Srcs>
     requires(sizeof...(Srcs) == 0 || sizeof...(Srcs) > 3)
-void transform(Queue<Acc> const& queue, Dst&& dst, F const& f, Srcs&&... srcs) {
-    detail::transformAt({"an unknown line", 0}, queue, std::forward<Dst>(dst), f, std::forward<Srcs>(srcs)...);
+void transform(Queue<Acc> const& queue, Dst&& dst, F&& f, Srcs&&... srcs) {
+    detail::transformAt({"an unknown line", 0}, queue, std::forward<Dst>(dst), std::forward<F>(f),
+                        std::forward<Srcs>(srcs)...);
 }
 
 } // namespace ferry
+FERRY_DETAIL_END_KERNEL_CODE

@@ -107,6 +107,14 @@ backend::Drivers driversIfLinked() {
     return linkedDrivers<Acc> != nullptr ? linkedDrivers<Acc>() : backend::Drivers{};
 }
 
+/// Whether the kernels of executor `E` are compiled for another processor than the host's.
+template <class E>
+concept DeviceExecutor = E::compilesForDevice;
+
+/// What only a CPU runs is left out of nvcc's device pass, so that it needs no FERRY_FN.
+template <class E>
+inline constexpr bool compiledInThisPass = !FERRY_DETAIL_NVCC_DEVICE_PASS || DeviceExecutor<E>;
+
 template <class Acc>
 struct NativeOf {
     using Queue = void*;

@@ -3,14 +3,31 @@
 
 #include <ferry/core/span.hpp>
 
+FERRY_DETAIL_BEGIN_KERNEL_CODE
 namespace ferry {
 
 template <class Lanes, int GridRank>
 class Block;
 
+namespace detail {
+template <class T, std::size_t N>
+struct Slots {
+    T values[N];
+};
+
+template <class T, std::size_t N>
+    requires(std::is_trivially_copyable_v<T> && !std::is_trivially_default_constructible_v<T>)
+struct Slots<T, N> {
+    FERRY_FN Slots() {} // NOLINT(*-equals-default): constructs no T
+    union {
+        T values[N];
+    };
+};
+} // namespace detail
+
 /// One value for each work item of a block, kept across `sync()`: registers on a GPU. Made by `perItem`.
 template <class T, class Lanes>
-class PerItem {
+class PerItem : public detail::Slots<T, static_cast<std::size_t>(Lanes::slots)> {
 public:
     /// The type of the values.
     using Value = T;
@@ -19,21 +36,17 @@ public:
 
     /// Gives every item `value`.
     FERRY_FN explicit PerItem(T const& value) {
-        for (T& slot : values) {
+        for (T& slot : this->values) {
             slot = value;
         }
     }
 
     /// The value of `item`, which is the one that `forEachItem` is visiting.
-    FERRY_DETAIL_INLINE FERRY_FN T& operator[](Vec<Items::rank> const& item) { return values[Lanes::slot(item)]; }
+    FERRY_DETAIL_INLINE FERRY_FN T& operator[](Vec<Items::rank> const& item) { return this->values[Lanes::slot(item)]; }
     /// The value of `item`, which is the one that `forEachItem` is visiting.
     FERRY_DETAIL_INLINE FERRY_FN T const& operator[](Vec<Items::rank> const& item) const {
-        return values[Lanes::slot(item)];
+        return this->values[Lanes::slot(item)];
     }
-
-    /// \cond
-    T values[static_cast<std::size_t>(Lanes::slots)];
-    /// \endcond
 };
 
 /// One block of a `launch`. Kernels take it as `auto const& block`.
@@ -61,14 +74,12 @@ public:
     }
 
     /// Calls `f(position)` for each position of `shape`.
-    FERRY_DETAIL_EITHER_SIDE
     template <Index... E, class F>
     FERRY_DETAIL_INLINE FERRY_FN void forEach(Shape<E...> shape, F&& f) const {
         lanes.visit(shape, f);
     }
 
     /// Calls `f(position)` for each position of `shape` below `limit`. A whole tile runs with no test per position.
-    FERRY_DETAIL_EITHER_SIDE
     template <Index... E, class F>
     FERRY_DETAIL_INLINE FERRY_FN void forEach(Shape<E...> shape,
                                               std::type_identity_t<Vec<Shape<E...>::rank>> const& limit, F&& f) const {
@@ -80,7 +91,6 @@ public:
     }
 
     /// Calls `f(position)` for each position of an extent that is known only at run time.
-    FERRY_DETAIL_EITHER_SIDE
     template <Extent E, class F>
     FERRY_DETAIL_INLINE FERRY_FN void forEach(E const& extent, F&& f) const {
         Vec<detail::rankOf<E>> const box = extent;
@@ -90,14 +100,12 @@ public:
     }
 
     /// Calls `f(item)` for each work item. Only here may `PerItem` values be indexed.
-    FERRY_DETAIL_EITHER_SIDE
     template <class F>
     FERRY_DETAIL_INLINE FERRY_FN void forEachItem(F&& f) const {
         lanes.visit(Items{}, f);
     }
 
     /// Calls `f()` once for the block. It does not synchronise.
-    FERRY_DETAIL_EITHER_SIDE
     template <class F>
     FERRY_DETAIL_INLINE FERRY_FN void once(F&& f) const {
         if (lanes.leads()) {
@@ -106,7 +114,6 @@ public:
     }
 
     /// Makes everything that the block wrote before visible to all of it after. Stands outside the loops.
-    FERRY_DETAIL_EITHER_SIDE
     FERRY_DETAIL_INLINE FERRY_FN void sync(detail::Location where = detail::Location::current()) const {
         lanes.sync(where);
     }
@@ -138,8 +145,17 @@ FERRY_FN constexpr std::size_t staticSharedBytes() {
     }
 }
 
+/// What the start of a block's shared memory is a multiple of.
+template <class Kernel>
+FERRY_FN constexpr std::size_t sharedAlignment() {
+    if constexpr (HasShared<Kernel>) {
+        return greater<std::size_t>(alignof(typename Kernel::Shared), 128);
+    } else {
+        return 128;
+    }
+}
+
 /// Runs the body of a block kernel over `shared`, which holds `Shared` and then `dynamicBytes` more.
-FERRY_DETAIL_EITHER_SIDE
 template <class Lanes, int Rank, class Kernel, class... Args>
 FERRY_DETAIL_INLINE FERRY_FN inline void runBlock(Lanes const& lanes, Vec<Rank> const& index, Vec<Rank> const& grid,
                                                   std::byte* shared, std::size_t dynamicBytes, Kernel const& kernel,
@@ -154,3 +170,4 @@ FERRY_DETAIL_INLINE FERRY_FN inline void runBlock(Lanes const& lanes, Vec<Rank> 
 
 } // namespace detail
 } // namespace ferry
+FERRY_DETAIL_END_KERNEL_CODE

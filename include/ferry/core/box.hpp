@@ -83,7 +83,7 @@ inline Box boxOf(void const* data, Index bytes) {
 template <class T, int Rank>
 Box boxOf(Span<T, Rank> const& span) {
     constexpr auto unit = static_cast<Index>(sizeof(T));
-    Box box = boxOf(span.data(), span.extent(Rank - 1) * unit);
+    Box box = detail::boxOf(span.data(), span.extent(Rank - 1) * unit);
     box.rank = Rank - 1;
     for (int d = 0; d < box.rank; ++d) {
         box.extent[d] = span.extent(d);

@@ -43,11 +43,26 @@
 #define FERRY_UNROLL
 #endif
 
-// Lets a FERRY_FN template be instantiated with host-only callables, which nvcc would otherwise warn about.
-#if defined(__NVCC__)
-#define FERRY_DETAIL_EITHER_SIDE _Pragma("nv_exec_check_disable")
+// nvcc drops a call of a host function from a FERRY_FN one, and the whole kernel with it. Code that calls the user's
+// stands between these two, where that is an error that names the callee (20011), if the caller is used at all. Merely
+// instantiating it (20014) is harmless, so the device pass leaves out whatever runs on a CPU: see compiledInThisPass.
+#ifdef __NVCC__
+#define FERRY_DETAIL_BEGIN_KERNEL_CODE                                                                                 \
+    _Pragma("nv_diagnostic push") _Pragma("nv_diag_suppress 20014") _Pragma("nv_diag_error 20011")
+// For public functions that the host may call too, with types that only it can use.
+#define FERRY_DETAIL_BEGIN_EITHER_SIDE_CODE                                                                            \
+    _Pragma("nv_diagnostic push") _Pragma("nv_diag_suppress 20014") _Pragma("nv_diag_warning 20011")
+#define FERRY_DETAIL_END_KERNEL_CODE _Pragma("nv_diagnostic pop")
 #else
-#define FERRY_DETAIL_EITHER_SIDE
+#define FERRY_DETAIL_BEGIN_KERNEL_CODE
+#define FERRY_DETAIL_BEGIN_EITHER_SIDE_CODE
+#define FERRY_DETAIL_END_KERNEL_CODE
+#endif
+
+#if defined(__NVCC__) && FERRY_DETAIL_DEVICE_PASS
+#define FERRY_DETAIL_NVCC_DEVICE_PASS 1
+#else
+#define FERRY_DETAIL_NVCC_DEVICE_PASS 0
 #endif
 
 // In nvcc's host pass a FERRY_FN lambda is replaced by a wrapper, so only the device pass can judge it.

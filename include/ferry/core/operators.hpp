@@ -3,12 +3,12 @@
 
 #include <ferry/core/scalar.hpp>
 
+FERRY_DETAIL_BEGIN_EITHER_SIDE_CODE
 namespace ferry {
 
 /// Addition.
 struct Plus {
     /// `a + b`.
-    FERRY_DETAIL_EITHER_SIDE
     template <class T>
     FERRY_FN constexpr T operator()(T const& a, T const& b) const {
         return static_cast<T>(a + b);
@@ -18,7 +18,6 @@ struct Plus {
 /// The lesser of two values, and the first of equal ones. A number wins over NaN.
 struct Minimum {
     /// The lesser.
-    FERRY_DETAIL_EITHER_SIDE
     template <class T>
     FERRY_FN constexpr T operator()(T const& a, T const& b) const {
         return detail::isNaN(a) || (!detail::isNaN(b) && b < a) ? b : a;
@@ -28,7 +27,6 @@ struct Minimum {
 /// The greater of two values, and the first of equal ones. A number wins over NaN.
 struct Maximum {
     /// The greater.
-    FERRY_DETAIL_EITHER_SIDE
     template <class T>
     FERRY_FN constexpr T operator()(T const& a, T const& b) const {
         return detail::isNaN(a) || (!detail::isNaN(b) && a < b) ? b : a;
@@ -38,7 +36,6 @@ struct Maximum {
 /// Ascending order. Every NaN comes after every number; NaNs are equal to each other, and so are the two zeros.
 struct Less {
     /// Whether `a` comes before `b`.
-    FERRY_DETAIL_EITHER_SIDE
     template <class T>
     FERRY_FN constexpr bool operator()(T const& a, T const& b) const {
         return !detail::isNaN(a) && (detail::isNaN(b) || a < b);
@@ -48,7 +45,6 @@ struct Less {
 /// Descending order: the reverse of `Less`, with NaN first.
 struct Greater {
     /// Whether `a` comes before `b`.
-    FERRY_DETAIL_EITHER_SIDE
     template <class T>
     FERRY_FN constexpr bool operator()(T const& a, T const& b) const {
         return Less{}(b, a);
@@ -56,3 +52,38 @@ struct Greater {
 };
 
 } // namespace ferry
+FERRY_DETAIL_END_KERNEL_CODE
+
+FERRY_DETAIL_BEGIN_KERNEL_CODE
+namespace ferry::detail {
+
+/// The operator of the user's type that a ready-made operation calls, out of nvcc's sight.
+enum class Calls { nothing, plus, times, less, greater };
+
+template <class Op>
+inline constexpr Calls operatorBehind =
+    std::same_as<Op, Plus> ? Calls::plus
+    : std::same_as<Op, Minimum> || std::same_as<Op, Maximum> || std::same_as<Op, Less> || std::same_as<Op, Greater>
+        ? Calls::less
+        : Calls::nothing;
+
+/// `op(a, b)`, where an operator of `T` that lacks its FERRY_FN does not compile for a GPU.
+template <class Op, class T>
+FERRY_DETAIL_INLINE FERRY_FN inline decltype(auto) applyOperation(Op const& op, T const& a, T const& b) {
+    if constexpr (FERRY_DETAIL_NVCC_DEVICE_PASS && !std::is_arithmetic_v<T>) {
+        [[maybe_unused]] bool never = false; // no constant, or the calls would not be looked at
+        if constexpr (operatorBehind<Op> == Calls::plus) {
+            never ? void(a + b) : void();
+        } else if constexpr (operatorBehind<Op> == Calls::times) {
+            never ? void(a * b) : void();
+        } else if constexpr (operatorBehind<Op> == Calls::less) {
+            never ? void(a < b) : void();
+        } else if constexpr (operatorBehind<Op> == Calls::greater) {
+            never ? void(a > b) : void();
+        }
+    }
+    return op(a, b);
+}
+
+} // namespace ferry::detail
+FERRY_DETAIL_END_KERNEL_CODE

@@ -1,32 +1,19 @@
 // The things that a reduction adds up, as one copyable function of the position.
 #pragma once
 
-#include <ferry/core/operators.hpp>
 #include <ferry/core/span.hpp>
+#include <ferry/core/stored.hpp>
 
-#include <limits>
-
+FERRY_DETAIL_BEGIN_KERNEL_CODE
 namespace ferry::detail {
 
-/// Whether some value of `From` is changed by conversion to `To`.
-template <class From, class To>
-constexpr bool narrows() {
-    if constexpr (std::is_arithmetic_v<From> && std::is_arithmetic_v<To>) {
-        return (std::floating_point<From> && std::integral<To>) || (std::is_signed_v<From> && !std::is_signed_v<To>) ||
-               std::numeric_limits<From>::digits > std::numeric_limits<To>::digits;
-    } else {
-        return !requires(From const& from) { static_cast<To>(from); };
-    }
-}
-
-template <class F>
+template <class T, class F>
 struct AtPosition {
     F f;
 
-    FERRY_DETAIL_EITHER_SIDE
     template <int Rank, class... Args>
-    FERRY_FN auto operator()(Vec<Rank> const& position, Args const&... args) const {
-        return callAt(f, position, args...);
+    FERRY_FN T operator()(Vec<Rank> const& position, Args const&... args) const {
+        return static_cast<T>(detail::callAt(f, position, args...));
     }
 };
 
@@ -51,7 +38,7 @@ auto bindAll(F const& f, Arg const& argument, Later const&... later) {
     return detail::bindAll(WithArgument<F, Arg>{f, argument}, later...);
 }
 
-/// `f` at each position of `extent`, converted to `T`.
+/// `f` at each position of `extent`, converted to `T`, which is Plain.
 template <class T, int Rank, class F>
 struct Terms {
     using Value = T;
@@ -59,24 +46,21 @@ struct Terms {
     F f;
 
     FERRY_FN T at(Vec<Rank> const& position) const { return static_cast<T>(f(position)); }
-    FERRY_FN T operator()(Index number) const { return at(unflatten(number, extent)); }
+    FERRY_FN T operator()(Index number) const { return at(detail::unflatten(number, extent)); }
 };
 
 template <class E, int Rank>
 struct ElementAt {
     Span<E const, Rank> span;
 
-    FERRY_FN E operator()(Vec<Rank> const& position) const { return span[position]; }
+    FERRY_FN E const& operator()(Vec<Rank> const& position) const { return span[position]; }
 };
 
-/// Scratch memory as CUB has it: an algorithm is called first without any, only to set `bytes`.
-struct Scratch {
-    void* data = nullptr;
-    std::size_t bytes = 0;
-};
-
-/// The algorithms of a back end, chosen by its executor.
-template <class Executor>
-struct AlgorithmsOf;
+/// `size` values at `data`, as terms.
+template <class T, class E>
+Terms<T, 1, ElementAt<E, 1>> elementsAs(E const* data, Index size) {
+    return {size, {{data, size}}};
+}
 
 } // namespace ferry::detail
+FERRY_DETAIL_END_KERNEL_CODE

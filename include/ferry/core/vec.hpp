@@ -9,6 +9,7 @@
 #include <type_traits>
 #include <utility>
 
+FERRY_DETAIL_BEGIN_KERNEL_CODE
 namespace ferry {
 
 /// The type of every position, extent and stride.
@@ -229,7 +230,6 @@ FERRY_FN constexpr Vec<N> unflatten(Integer linear, Vec<N> const& extent) {
 }
 
 /// Calls `f(position, args...)`; at rank 1 with a plain Index, unless `f` insists on a Vec.
-FERRY_DETAIL_EITHER_SIDE
 template <int N, class F, class... Args>
 FERRY_DETAIL_INLINE FERRY_FN inline decltype(auto) callAt(F&& f, Vec<N> const& position, Args const&... args) {
     if constexpr (std::conjunction_v<std::bool_constant<N == 1>, std::is_invocable<F&, Index, Args const&...>>) {
@@ -246,6 +246,7 @@ template <class T>
 concept Extent = detail::rankOf<T> > 0;
 
 } // namespace ferry
+FERRY_DETAIL_END_KERNEL_CODE
 
 /// \cond
 template <int N>

@@ -129,11 +129,12 @@ Buffer<T, Rank, Space> fromDLPack(M* managed) {
         strides[d] = extent[d] > 1 ? tensor.strides[d] : strides[d];
     }
     auto* const data = reinterpret_cast<T*>(static_cast<std::byte*>(tensor.data) + tensor.byte_offset);
-    return adopt<Space>(all[static_cast<std::size_t>(number)], data, extent, strides, transfer, [managed](T* /*data*/) {
-        if (managed->deleter != nullptr) {
-            managed->deleter(managed);
-        }
-    });
+    return ferry::adopt<Space>(all[static_cast<std::size_t>(number)], data, extent, strides, transfer,
+                               [managed](T* /*data*/) {
+                                   if (managed->deleter != nullptr) {
+                                       managed->deleter(managed);
+                                   }
+                               });
 }
 
 } // namespace ferry

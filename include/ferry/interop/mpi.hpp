@@ -103,17 +103,18 @@ void submitMessage(Submission& submission, Wire const& in, Wire const& out, F co
     }
     Transfer const packing = out.packed && !apart ? out.packing() : Transfer{};
     Transfer const unpacking = in.packed && !apart ? in.unpacking() : Transfer{};
-    Ref<Operation> const operation = makeOperation([=, into = in.box, from = out.box](backend::Target const& target) {
-        auto const move = [&](Transfer transfer) {
-            if (transfer.to.bytes() != 0) {
-                collapse(transfer.to, transfer.from);
-                transferNow(target.driver, transfer);
-            }
-        };
-        move(packing);
-        communicate(into, from);
-        move(unpacking);
-    });
+    Ref<Operation> const operation =
+        detail::makeOperation([=, into = in.box, from = out.box](backend::Target const& target) {
+            auto const move = [&](Transfer transfer) {
+                if (transfer.to.bytes() != 0) {
+                    collapse(transfer.to, transfer.from);
+                    transferNow(target.driver, transfer);
+                }
+            };
+            move(packing);
+            communicate(into, from);
+            move(unpacking);
+        });
     operation->hostStep = true;
     submission.submit(operation);
     if (apart && in.packed) {

@@ -67,10 +67,20 @@ public:
         }
     }
 
+    /// The same for what the device calls: a kernel, term, operation, predicate or comparator.
+    template <class F>
+    auto callable(F&& f) const {
+        constexpr bool hostAddress = std::is_function_v<std::remove_reference_t<F>> ||
+                                     (std::is_pointer_v<F> && std::is_function_v<std::remove_pointer_t<F>>);
+        static_assert(!hostAddress || !DeviceExecutor<typename Acc::Executor>,
+                      "ferry: a GPU cannot call a function by the host's address; call it from a FERRY_FN functor");
+        return (*this)(std::forward<F>(f));
+    }
+
 private:
     template <class T, int Rank>
     Span<T, Rank> track(Span<T, Rank> const& span, Allocation* allocation) const {
-        submission_->argument(allocation, boxOf(span), !std::is_const_v<T>, Acc::usesHostMemory);
+        submission_->argument(allocation, detail::boxOf(span), !std::is_const_v<T>, Acc::usesHostMemory);
         return span;
     }
 

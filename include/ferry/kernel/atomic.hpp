@@ -62,7 +62,7 @@ FERRY_FN T compareExchange(T& place, T expected, T desired, Scope scope) {
 #else
     if (scope == Scope::block) {
         T const old = place;
-        place = bitCast<Bits>(old) == bitCast<Bits>(expected) ? desired : old;
+        place = detail::bitCast<Bits>(old) == detail::bitCast<Bits>(expected) ? desired : old;
         return old;
     }
     __atomic_compare_exchange(&place, &expected, &desired, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
@@ -74,13 +74,13 @@ FERRY_FN T compareExchange(T& place, T expected, T desired, Scope scope) {
 template <AtomicOp Op, class T>
 FERRY_FN T updateByLoop(T& place, T value, Scope scope) {
     using Bits = BitsOf<T>;
-    for (T old = loadRelaxed(place);;) {
-        T const wanted = combine<Op>(old, value);
-        if (bitCast<Bits>(wanted) == bitCast<Bits>(old)) {
+    for (T old = detail::loadRelaxed(place);;) {
+        T const wanted = detail::combine<Op>(old, value);
+        if (detail::bitCast<Bits>(wanted) == detail::bitCast<Bits>(old)) {
             return old;
         }
-        T const seen = compareExchange(place, old, wanted, scope);
-        if (bitCast<Bits>(seen) == bitCast<Bits>(old)) {
+        T const seen = detail::compareExchange(place, old, wanted, scope);
+        if (detail::bitCast<Bits>(seen) == detail::bitCast<Bits>(old)) {
             return old;
         }
         old = seen;
@@ -101,11 +101,11 @@ FERRY_DETAIL_INLINE FERRY_FN inline T update(T& place, T value, Scope scope) {
 #else
     if (scope == Scope::block) { // a block has one thread at a time
         T const old = place;
-        place = combine<Op>(old, value);
+        place = detail::combine<Op>(old, value);
         return old;
     }
     if constexpr (compares || !std::integral<T>) {
-        return updateByLoop<Op>(place, value, scope);
+        return detail::updateByLoop<Op>(place, value, scope);
     } else if constexpr (Op == AtomicOp::add) {
         return __atomic_fetch_add(&place, value, __ATOMIC_RELAXED);
     } else if constexpr (Op == AtomicOp::exchange) {

@@ -3,8 +3,10 @@
 #pragma once
 
 #include <ferry/core/block.hpp>
+#include <ferry/core/exact.hpp>
 #include <ferry/core/operators.hpp>
 
+FERRY_DETAIL_BEGIN_KERNEL_CODE
 namespace ferry {
 
 /// The items of a block, taken row-major in groups of `Width`. Made by `groups`.
@@ -44,7 +46,6 @@ template <class Lanes, int GridRank>
 inline constexpr int widthOf<Block<Lanes, GridRank>> = static_cast<int>(Lanes::Items::size);
 
 /// Gives each item the value of the item `source(lane, slot)` of its group, or its own where there is none.
-FERRY_DETAIL_EITHER_SIDE
 template <int Width, class T, class Lanes, class Source>
 FERRY_FN PerItem<T, Lanes> exchange(Lanes const& lanes, PerItem<T, Lanes> const& values, Source const& source) {
     auto const from = [&](int lane, int slot) {
@@ -63,7 +64,6 @@ FERRY_FN PerItem<T, Lanes> exchange(Lanes const& lanes, PerItem<T, Lanes> const&
     }
 }
 
-FERRY_DETAIL_EITHER_SIDE
 template <int Width, class T, class Lanes, class Op>
 FERRY_FN PerItem<T, Lanes> reduceGroups(Lanes const& lanes, PerItem<T, Lanes> const& values, Op const& op) {
     if constexpr (Lanes::concurrent) {
@@ -126,7 +126,6 @@ FERRY_FN PerItem<T, Lanes> reduce(Groups<Width, Lanes> const& team, PerItem<T, L
 }
 
 /// For each item, the values of its block or group up to and including its own, combined with the associative `op`.
-FERRY_DETAIL_EITHER_SIDE
 template <Team G, class Lanes, class T, class Op = Plus>
 FERRY_FN PerItem<T, Lanes> inclusiveScan(G const& team, PerItem<T, Lanes> const& values, Op const& op = {}) {
     constexpr int width = detail::widthOf<G>;
@@ -154,37 +153,38 @@ FERRY_FN PerItem<T, Lanes> shuffle(G const& team, PerItem<T, Lanes> const& value
 
 /// The same with one `source` for all.
 template <Team G, class Lanes, class T>
-FERRY_FN PerItem<T, Lanes> shuffle(G const& team, PerItem<T, Lanes> const& values, int source) {
+FERRY_FN PerItem<T, Lanes> shuffle(G const& team, PerItem<T, Lanes> const& values, Index source) {
     return detail::exchange<detail::widthOf<G>>(team.lanes, values, [=](int /*lane*/, int /*slot*/) { return source; });
 }
 
 /// For each item, the value of the item `distance` before it, or its own where there is none.
 template <Team G, class Lanes, class T>
-FERRY_FN PerItem<T, Lanes> shuffleUp(G const& team, PerItem<T, Lanes> const& values, int distance) {
+FERRY_FN PerItem<T, Lanes> shuffleUp(G const& team, PerItem<T, Lanes> const& values, Index distance) {
     return detail::exchange<detail::widthOf<G>>(team.lanes, values,
                                                 [=](int lane, int /*slot*/) { return lane - distance; });
 }
 
 /// For each item, the value of the item `distance` after it, or its own where there is none.
 template <Team G, class Lanes, class T>
-FERRY_FN PerItem<T, Lanes> shuffleDown(G const& team, PerItem<T, Lanes> const& values, int distance) {
+FERRY_FN PerItem<T, Lanes> shuffleDown(G const& team, PerItem<T, Lanes> const& values, Index distance) {
     return ferry::shuffleUp(team, values, -distance);
 }
 
 /// For each item, the value of the item whose position differs in the bits of `mask`, or its own where there is none.
 template <Team G, class Lanes, class T>
-FERRY_FN PerItem<T, Lanes> shuffleXor(G const& team, PerItem<T, Lanes> const& values, int mask) {
+FERRY_FN PerItem<T, Lanes> shuffleXor(G const& team, PerItem<T, Lanes> const& values, Index mask) {
     return detail::exchange<detail::widthOf<G>>(team.lanes, values,
                                                 [=](int lane, int /*slot*/) { return lane ^ mask; });
 }
 
 /// For each item, `init` combined with the values before it in its block or group.
-template <Team G, class Lanes, class T, class Op = Plus>
-FERRY_FN PerItem<T, Lanes> exclusiveScan(G const& team, PerItem<T, Lanes> const& values,
-                                         std::type_identity_t<T> const& init = T{}, Op const& op = {}) {
+template <Team G, class Lanes, class T, class Op = Plus, std::convertible_to<T> Init = T>
+FERRY_FN PerItem<T, Lanes> exclusiveScan(G const& team, PerItem<T, Lanes> const& values, Init const& init = Init{},
+                                         Op const& op = {}) {
+    T const start = detail::exactly<T>(init, "exclusiveScan");
     return detail::mapItems(
         team.lanes, ferry::shuffleUp(team, ferry::inclusiveScan(team, values, op), 1),
-        [&](T const& before, int item) -> T { return item % detail::widthOf<G> == 0 ? init : op(init, before); });
+        [&](T const& before, int item) -> T { return item % detail::widthOf<G> == 0 ? start : op(start, before); });
 }
 
 /// For each item, a mask with bit `i` set where item `i` of its block or group, of 64 at most, holds true.
@@ -225,3 +225,4 @@ FERRY_FN PerItem<bool, Lanes> all(Groups<Width, Lanes> const& team, PerItem<bool
 }
 
 } // namespace ferry
+FERRY_DETAIL_END_KERNEL_CODE

@@ -36,13 +36,20 @@ FERRY_DETAIL_OUTLINE inline bool admit(Submission& submission, LaunchOptions con
 // These two depend on the executor and not on the accelerator, so the CPU accelerators share one copy of a kernel.
 template <class Executor, int Rank, class Kernel, class... Args>
 Ref<Operation> forEachOperation(Vec<Rank> extent, Kernel const& kernel, Args const&... args) {
-    return makeOperation([=](backend::Target const& target) { Executor::forEach(target, extent, kernel, args...); });
+    return detail::makeOperation([=]([[maybe_unused]] backend::Target const& target) {
+        if constexpr (compiledInThisPass<Executor>) {
+            Executor::forEach(target, extent, kernel, args...);
+        }
+    });
 }
 
 template <class Executor, int Rank, class Kernel, class... Args>
 Ref<Operation> launchOperation(Vec<Rank> grid, std::size_t bytes, Kernel const& kernel, Args const&... args) {
-    return makeOperation(
-        [=](backend::Target const& target) { Executor::launch(target, grid, bytes, kernel, args...); });
+    return detail::makeOperation([=]([[maybe_unused]] backend::Target const& target) {
+        if constexpr (compiledInThisPass<Executor>) {
+            Executor::launch(target, grid, bytes, kernel, args...);
+        }
+    });
 }
 
 template <int Rank, class Kernel, class... Args>
@@ -56,8 +63,8 @@ void submitForEach(Submission& submission, Over<Rank> const& over, Kernel const&
                             "const, and match the rank of the position and the element type, constness and rank of "
                             "each Span (a std::array arrives by value: pass readWrite(array) for a Span)");
     if constexpr (callable && launchable<Acc, Kernel, Args...>()) {
-        if (admit(submission, over.options, over.extent(), 0, 0)) {
-            submission.submit(forEachOperation<typename Acc::Executor>(over.extent(), kernel, args...));
+        if (detail::admit(submission, over.options, over.extent(), 0, 0)) {
+            submission.submit(detail::forEachOperation<typename Acc::Executor>(over.extent(), kernel, args...));
         }
     }
 }
@@ -67,8 +74,8 @@ constexpr bool callableAsBlock() {
     using Block = ferry::Block<typename Acc::Executor::template Lanes<typename Kernel::Items>, Rank>;
     if constexpr (HasShared<Kernel>) {
         static_assert(
-            std::is_trivially_copyable_v<typename Kernel::Shared> && alignof(typename Kernel::Shared) <= 128,
-            "ferry: Shared is never constructed; make it trivially copyable, and aligned to 128 bytes at most");
+            std::is_trivially_copyable_v<typename Kernel::Shared> && alignof(typename Kernel::Shared) <= 1024,
+            "ferry: Shared is never constructed; make it trivially copyable, and aligned to 1,024 bytes at most");
         return std::is_invocable_v<Kernel const&, Block const&, typename Kernel::Shared&, Args const&...>;
     } else {
         return std::is_invocable_v<Kernel const&, Block const&, Args const&...>;
@@ -84,9 +91,10 @@ void submitLaunch(Submission& submission, Over<Rank> const& over, Kernel const& 
         static_assert(callable, "ferry: the kernel cannot be called with (block, [shared,] arguments...); make its "
                                 "operator() const, and match the element type, constness and rank of each Span");
         if constexpr (callable) {
-            if (admit(submission, over.options, over.extent(), Kernel::Items::size, staticSharedBytes<Kernel>())) {
-                submission.submit(
-                    launchOperation<typename Acc::Executor>(over.extent(), over.options.sharedBytes, kernel, args...));
+            if (detail::admit(submission, over.options, over.extent(), Kernel::Items::size,
+                              staticSharedBytes<Kernel>())) {
+                submission.submit(detail::launchOperation<typename Acc::Executor>(
+                    over.extent(), over.options.sharedBytes, kernel, args...));
             }
         }
     }
@@ -110,7 +118,7 @@ void submitHostTask(Submission& submission, F f, Args... args) {
         auto task = [call = std::move(f), ... held = std::move(args)](backend::Target const& /*target*/) mutable {
             (void)call(held...);
         };
-        Ref<Operation> const operation = makeOperation(std::move(task));
+        Ref<Operation> const operation = detail::makeOperation(std::move(task));
         operation->hostStep = true;
         submission.submit(operation);
     }
@@ -125,7 +133,7 @@ void submitHostTask(Submission& submission, F f, Args... args) {
         detail::Submission submission(detail::Internals::of(queue), #function, extent.options.where);                  \
         submission.caption.signature = detail::signatureWith<std::decay_t<Kernel>>();                                  \
         detail::Converter<Acc> const convert(submission);                                                              \
-        detail::submit<Acc>(submission, extent, convert(std::forward<Kernel>(kernel)),                                 \
+        detail::submit<Acc>(submission, extent, convert.callable(std::forward<Kernel>(kernel)),                        \
                             convert(std::forward<Args>(args))...);                                                     \
     }
 

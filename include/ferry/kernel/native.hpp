@@ -51,7 +51,7 @@ void submitNative(Submission& submission, F f, Args... args) {
         };
         target.stream->whileCurrent(backend::Loop(body));
     };
-    Ref<Operation> const operation = makeOperation(std::move(calls));
+    Ref<Operation> const operation = detail::makeOperation(std::move(calls));
     operation->userCode = true;
     submission.submit(operation);
 }

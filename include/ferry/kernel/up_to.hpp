@@ -3,6 +3,7 @@
 
 #include <ferry/kernel/launch.hpp>
 
+FERRY_DETAIL_BEGIN_KERNEL_CODE
 namespace ferry {
 
 /// The extent that `upTo` makes.
@@ -27,10 +28,9 @@ UpTo<std::remove_const_t<Count>, Space> upTo(View<Count, 1, Space> const& count,
 namespace detail {
 template <class Count, class Kernel, class... Args>
 struct BelowCount {
-    FERRY_DETAIL_EITHER_SIDE
     FERRY_FN void operator()(Index i, Span<Count const> count, Kernel const& kernel, Args const&... args) const {
         if (count[0] > 0 && static_cast<std::uint64_t>(i) < static_cast<std::uint64_t>(count[0])) {
-            callAt(kernel, Vec{i}, args...);
+            detail::callAt(kernel, Vec{i}, args...);
         }
     }
 };
@@ -39,9 +39,9 @@ template <class Acc, class Count, class Kernel, class... Args>
 void submitCounted(Submission& submission, Over<1> const& capacity, Span<Count const> count, Kernel const& kernel,
                    Args const&... args) {
     if constexpr (CallableAt<1, Kernel, Args...>) {
-        submitForEach<Acc>(submission, capacity, BelowCount<Count, Kernel, Args...>{}, count, kernel, args...);
+        detail::submitForEach<Acc>(submission, capacity, BelowCount<Count, Kernel, Args...>{}, count, kernel, args...);
     } else {
-        submitForEach<Acc>(submission, capacity, kernel, args...); // names the mistake
+        detail::submitForEach<Acc>(submission, capacity, kernel, args...); // names the mistake
     }
 }
 } // namespace detail
@@ -53,7 +53,8 @@ void forEach(Queue<Acc> const& queue, UpTo<Count, Space> const& extent, Kernel&&
     submission.caption.signature = detail::signatureWith<std::decay_t<Kernel>>();
     detail::Converter<Acc> const convert(submission);
     detail::submitCounted<Acc>(submission, extent.capacity, convert(extent.count),
-                               convert(std::forward<Kernel>(kernel)), convert(std::forward<Args>(args))...);
+                               convert.callable(std::forward<Kernel>(kernel)), convert(std::forward<Args>(args))...);
 }
 
 } // namespace ferry
+FERRY_DETAIL_END_KERNEL_CODE

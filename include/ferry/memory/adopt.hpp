@@ -86,9 +86,9 @@ private:
 template <class Space, class Acc, class T, int Rank, bool Transfers, class Deleter>
 Buffer<T, Rank, Space> adoptSpan(Device<Acc> const& device, Span<T, Rank> const& span,
                                  Ownership<Transfers> const& ownership, Deleter deleter) {
-    Place const place = placeOf<Space, Acc>(Internals::of(device));
-    Box const box = boxOf(span);
-    Place const real = vet(place, place.kind == MemoryKind::host ? Internals::of(device) : *place.driver, box);
+    Place const place = detail::placeOf<Space, Acc>(Internals::of(device));
+    Box const box = detail::boxOf(span);
+    Place const real = detail::vet(place, place.kind == MemoryKind::host ? Internals::of(device) : *place.driver, box);
     Ref<Allocation> const allocation = Transfers ? new Allocation(box, place, {}) : borrowedAllocation(box, place);
     if (ownership.ready) {
         ownership.ready->refuseCapture("adopt");
@@ -113,9 +113,9 @@ Buffer<T, Rank, Space> adoptSpan(Device<Acc> const& device, Span<T, Rank> const&
                 }
             }
         };
-        allocation->storage = new ForeignStorage(real.driver->gpu, atRelease(std::move(freeing)));
+        allocation->storage = new ForeignStorage(real.driver->gpu, detail::atRelease(std::move(freeing)));
     }
-    return fromBound<Buffer<T, Rank, Space>>(Bound<T, Rank>{span, allocation});
+    return detail::fromBound<Buffer<T, Rank, Space>>(Bound<T, Rank>{span, allocation});
 }
 
 template <class D, class T, bool Transfers>

@@ -91,7 +91,8 @@ FERRY_DETAIL_OUTLINE inline Ref<Allocation> allocateBytes(Place place, QueueStat
 template <class T, int Rank>
 Bound<T, Rank> allocateBound(Place const& place, QueueState* queue, Vec<Rank> const& extent, std::string_view label,
                              char const* call, Location where) {
-    Ref<Allocation> allocation = allocateBytes(place, queue, {extent, sizeof(T), alignof(T), label, call, where});
+    Ref<Allocation> allocation =
+        detail::allocateBytes(place, queue, {extent, sizeof(T), alignof(T), label, call, where});
     return {Span<T, Rank>(reinterpret_cast<T*>(allocation->box.data), extent), std::move(allocation)};
 }
 
@@ -112,7 +113,7 @@ Place placeOf(backend::Driver& driver) {
     } else {
         static_assert(Acc::usesHostMemory && Space::hostReachable,
                       "ferry: this memory space is another accelerator's; use a queue or device of that accelerator");
-        return {&firstDriver(Owner::drivers(), Owner::name), Space::kind};
+        return {&detail::firstDriver(Owner::drivers(), Owner::name), Space::kind};
     }
 }
 

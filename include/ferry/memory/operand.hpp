@@ -17,7 +17,7 @@ struct Bound {
     Ref<Allocation> allocation; // null for bare host memory
 
     Place place() const { return allocation ? allocation->place : Place{}; }
-    Box box() const { return boxOf(span); }
+    Box box() const { return detail::boxOf(span); }
 };
 
 template <class R>
@@ -75,10 +75,10 @@ BoundOf<R> bindMemory(R&& operand) {
     } else if constexpr (TemporaryRange<R>) {
         Ref<KeptStorage<std::remove_cvref_t<R>>> const kept =
             new KeptStorage<std::remove_cvref_t<R>>(std::forward<R>(operand));
-        auto const span = spanOfRange(kept->value);
-        return {span, new Allocation(boxOf(span), {}, kept)};
+        auto const span = detail::spanOfRange(kept->value);
+        return {span, new Allocation(detail::boxOf(span), {}, kept)};
     } else {
-        return {spanOfRange(operand), {}};
+        return {detail::spanOfRange(operand), {}};
     }
 }
 

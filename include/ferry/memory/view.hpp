@@ -123,7 +123,7 @@ public:
     /// The box of `extent` elements from `offset` on. Throws `Error` where that is not inside.
     View subView(Vec<Rank> const& offset, Vec<Rank> const& extent) const {
         detail::checkRegion("subView", offset, extent, span_.extent(), allocation_);
-        T* const first = extent.product() == 0 ? span_.data() : &span_[offset];
+        T* const first = extent.product() == 0 ? span_.data() : __builtin_addressof(span_[offset]);
         return {detail::Internals{}, Span<T, Rank>(first, extent, strides()), allocation_};
     }
 
@@ -291,7 +291,7 @@ template <class T, int Rank>
 Span<T, Rank> checkedSpan(char const* call, T* pointer, Vec<Rank> const& extent, Vec<Rank> const* strides) {
     checkedProduct(call, extent);
     Vec<Rank> const steps = strides != nullptr ? *strides : denseStrides(extent);
-    checkLayout(call, pointer, extent, steps, sizeof(T), alignof(T));
+    detail::checkLayout(call, pointer, extent, steps, sizeof(T), alignof(T));
     return {pointer, extent, steps};
 }
 

@@ -101,7 +101,7 @@ public:
         state_->looped = true;
         for (Index const item : state_->roster.items[state_->lane]) {
             for (Index n = item, count = extent.product(); n < count; n += Items::size) {
-                callAt(f, unflatten(n, extent));
+                detail::callAt(f, unflatten(n, extent));
             }
         }
     }
@@ -110,7 +110,7 @@ public:
     void visitBelow(S shape, Vec<S::rank> const& limit, F& f) const {
         auto clipped = [&](Vec<S::rank> const& position) {
             if (isBelow(position, limit)) {
-                callAt(f, position);
+                detail::callAt(f, position);
             }
         };
         visit(shape, clipped);
@@ -143,14 +143,16 @@ private:
 
 class Executor {
 public:
+    static constexpr bool runsOnHost = true;
+
     template <class Items>
     using Lanes = ScatteredLanes<Items>;
 
     template <int Rank, class Kernel, class... Args>
     static void forEach(backend::Target const& /*target*/, Vec<Rank> const& extent, Kernel const& kernel,
                         Args const&... args) {
-        visitShuffled(extent.product(), Configuration::current().seed,
-                      [&](Index n) { callAt(kernel, unflatten(n, extent), args...); });
+        checked::visitShuffled(extent.product(), Configuration::current().seed,
+                               [&](Index n) { detail::callAt(kernel, unflatten(n, extent), args...); });
     }
 
     template <int Rank, class Kernel, class... Args>
@@ -164,11 +166,11 @@ public:
         auto const body = [&](Index lane, Index /*end*/) {
             typename Block::State state{*Crew::active(), roster, static_cast<int>(lane)};
             Block const lanes(state);
-            visitShuffled(grid.product(), seed, [&](Index n) {
+            checked::visitShuffled(grid.product(), seed, [&](Index n) {
                 if (lane == 0 && bytes != 0) {
                     std::memset(shared.data, poisonByte, bytes);
                 }
-                runBlock(lanes, unflatten(n, grid), grid, shared.data, dynamicBytes, kernel, args...);
+                detail::runBlock(lanes, unflatten(n, grid), grid, shared.data, dynamicBytes, kernel, args...);
                 lanes.sync({"the end of the kernel", 0});
             });
         };

@@ -119,7 +119,7 @@ private:
     void spend(Box const& written, Caption const& cause, char const* how, Note const* spared) {
         List<Ref<Note>> spent;
         open_.visit(written, [&](Key const& /*key*/, Ref<Note> const& note) {
-            bool const hit = note.get() != spared && overlap(written, note->source);
+            bool const hit = note.get() != spared && detail::overlap(written, note->source);
             if (hit) {
                 spent.push(note);
             }

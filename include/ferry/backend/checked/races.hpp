@@ -25,7 +25,7 @@ public:
             }
             auto const conflict = [&](Key const& key, Record const& record) {
                 if ((record.checked || isChecked(driver, access)) && !follows(timeline, line, key, record) &&
-                    overlap(access.box, record.box)) {
+                    detail::overlap(access.box, record.box)) {
                     report(record, access, driver, work.operation->caption);
                 }
                 return false;

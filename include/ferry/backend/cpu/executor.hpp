@@ -32,9 +32,9 @@ FERRY_DETAIL_INLINE inline void visitBox(Vec<Rank> const& extent, F& f, Vec<Rank
     for (Index i = 0; i < length; ++i) {
         position[D] = i;
         if constexpr (D + 1 < Rank) {
-            visitBox<D + 1>(extent, f, position);
+            detail::visitBox<D + 1>(extent, f, position);
         } else {
-            callAt(f, position);
+            detail::callAt(f, position);
         }
     }
 }
@@ -71,12 +71,12 @@ struct SerialLanes {
 
     template <Index... E, class F>
     FERRY_DETAIL_INLINE void visit(Shape<E...> shape, F& f) const {
-        visitBox(shape.extent(), f);
+        detail::visitBox(shape.extent(), f);
     }
 
     template <int Rank, class F>
     FERRY_DETAIL_INLINE void visit(Vec<Rank> const& extent, F& f) const {
-        visitBox(extent, f);
+        detail::visitBox(extent, f);
     }
 
     template <class S, class F>
@@ -84,7 +84,7 @@ struct SerialLanes {
         for (int d = 0; d < S::rank; ++d) {
             limit[d] = lesser(limit[d], shape.extent()[d]);
         }
-        visitBox(limit, f);
+        detail::visitBox(limit, f);
     }
 
     bool leads() const { return true; }
@@ -107,7 +107,7 @@ public:
     std::byte* const data;
 
 private:
-    static constexpr std::align_val_t alignment{128};
+    static constexpr std::align_val_t alignment{1024};
 };
 
 } // namespace detail
@@ -119,6 +119,9 @@ private:
 /// Runs kernels on the threads of a driver's `parallelFor`.
 class backend::HostExecutor {
 public:
+    /// Work is done when a call returns, on memory that the host can address.
+    static constexpr bool runsOnHost = true;
+
     /// How the items of a block are shared out: all to one thread.
     template <class Items>
     using Lanes = detail::SerialLanes<Items>;

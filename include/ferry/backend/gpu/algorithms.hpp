@@ -5,19 +5,18 @@
 
 #if FERRY_DETAIL_GPU
 #include <ferry/backend/gpu/executor.hpp>
-#include <ferry/core/terms.hpp>
+#include <ferry/core/algorithms.hpp>
 
 #include <iterator>
 
 #ifndef __HIP__
-#include <cub/device/device_merge_sort.cuh>
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_reduce.cuh>
 #include <cub/device/device_scan.cuh>
 #include <cub/device/device_select.cuh>
+#include <cub/version.cuh>
 #include <cuda/std/functional>
 #else
-#include <hipcub/device/device_merge_sort.hpp>
 #include <hipcub/device/device_radix_sort.hpp>
 #include <hipcub/device/device_reduce.hpp>
 #include <hipcub/device/device_scan.hpp>
@@ -88,20 +87,13 @@ struct Clipped {
     FERRY_FN Slot operator()(Index i) const { return {i < span.size() ? span.data() + i : nullptr}; }
 };
 
-/// The library accumulates in the type that an operation returns.
-template <class T, class Op>
-struct Closed {
-    Op op;
-    FERRY_FN T operator()(T const& a, T const& b) const { return op(a, b); }
-};
-
 /// The library is tuned for its own addition.
 template <class T, class Op>
 auto libraryOperation(Op const& op) {
     if constexpr (std::same_as<Op, Plus> && std::is_arithmetic_v<T> && sizeof(T) >= sizeof(int)) {
         return LibraryPlus{};
     } else {
-        return Closed<T, Op>{op};
+        return op;
     }
 }
 
@@ -115,128 +107,109 @@ auto libraryInput(Terms<T, Rank, F> const& terms) {
     }
 }
 
-template <class K, class Compare>
-inline constexpr bool sortsByRadix = std::is_arithmetic_v<K> && !std::same_as<K, bool> && sizeof(K) <= 8 &&
-                                     (std::same_as<Compare, Less> || std::same_as<Compare, Greater>);
+/// The library keeps a tile of values in shared memory, and several in the registers of each thread.
+template <class T>
+concept SmallValue = sizeof(T) <= 128;
 
-struct Algorithms {
+/// Older versions of CUB cut sizes to an int.
+constexpr Index sizeLimitBefore([[maybe_unused]] int version) {
+#ifndef __HIP__
+    return CUB_VERSION < version ? INT32_MAX - (1 << 20) : INT64_MAX;
+#else
+    return INT64_MAX;
+#endif
+}
+
+struct Algorithms : AlgorithmDefaults {
     static constexpr bool wideAccesses = true;
+    static constexpr bool sortsNaNsByBits = true;
+    static constexpr Index maxReduceSize = sizeLimitBefore(200200);
+    static constexpr Index maxScanSize = sizeLimitBefore(200700);
+    static constexpr Index maxCopyIfSize = sizeLimitBefore(200802);
 
-    template <class T, int Rank, class F, class Op>
+    template <SmallValue T, int Rank, class F, class Op>
     static void reduce(backend::Target const& target, Scratch& scratch, T* result, Terms<T, Rank, F> const& terms,
                        T const& init, Op const& op) {
-        OnDevice const scope(target.driver.index());
-        checkLibrary(library::DeviceReduce::Reduce(scratch.data, scratch.bytes, libraryInput(terms), result,
-                                                   terms.extent.product(), libraryOperation<T>(op), init,
-                                                   streamOf(target)),
-                     "reduce");
+        call(target, scratch, "reduce", [&](void* memory, std::size_t& bytes, RawStream stream) {
+            return library::DeviceReduce::Reduce(memory, bytes, FERRY_DETAIL_VENDOR::libraryInput(terms), result,
+                                                 terms.extent.product(), FERRY_DETAIL_VENDOR::libraryOperation<T>(op),
+                                                 init, stream);
+        });
     }
 
-    template <bool Exclusive, class T, class S, class Op>
+    template <bool Exclusive, SmallValue T, class S, class Op>
     static void scan(backend::Target const& target, Scratch& scratch, T* dst, S const* src, Index size, T const& init,
                      Op const& op) {
-        OnDevice const scope(target.driver.index());
-        auto const input = libraryInput(Terms<T, 1, ElementAt<S, 1>>{size, {{src, size}}});
-        if constexpr (Exclusive) {
-            checkLibrary(library::DeviceScan::ExclusiveScan(scratch.data, scratch.bytes, input, dst,
-                                                            libraryOperation<T>(op), init, size, streamOf(target)),
-                         "exclusiveScan");
-        } else {
-            checkLibrary(library::DeviceScan::InclusiveScan(scratch.data, scratch.bytes, input, dst,
-                                                            libraryOperation<T>(op), size, streamOf(target)),
-                         "inclusiveScan");
-        }
+        auto const input = FERRY_DETAIL_VENDOR::libraryInput(detail::elementsAs<T>(src, size));
+        auto const combine = FERRY_DETAIL_VENDOR::libraryOperation<T>(op);
+        call(target, scratch, "scan", [&](void* memory, std::size_t& bytes, RawStream stream) {
+            if constexpr (Exclusive) {
+                return library::DeviceScan::ExclusiveScan(memory, bytes, input, dst, combine, init, size, stream);
+            } else {
+                return library::DeviceScan::InclusiveScan(memory, bytes, input, dst, combine, size, stream);
+            }
+        });
     }
 
-    template <class K, class Compare>
-    static void sort(backend::Target const& target, Scratch& scratch, K* keys, Index size, Compare const& compare) {
-        OnDevice const scope(target.driver.index());
-        if constexpr (sortsByRadix<K, Compare>) {
-            withSpares(target, scratch, size, keys, static_cast<char*>(nullptr),
-                       [&](Scratch& rest, auto& both, auto& /*none*/) {
-                           constexpr int bits = 8 * sizeof(K);
-                           if constexpr (std::same_as<Compare, Less>) {
-                               return library::DeviceRadixSort::SortKeys(rest.data, rest.bytes, both, size, 0, bits,
-                                                                         streamOf(target));
-                           } else {
-                               return library::DeviceRadixSort::SortKeysDescending(rest.data, rest.bytes, both, size, 0,
-                                                                                   bits, streamOf(target));
-                           }
-                       });
-        } else {
-            checkLibrary(
-                library::DeviceMergeSort::SortKeys(scratch.data, scratch.bytes, keys, size, compare, streamOf(target)),
-                "sort");
-        }
-    }
-
-    template <class K, class V, class Compare>
-    static void sortByKey(backend::Target const& target, Scratch& scratch, K* keys, V* values, Index size,
-                          Compare const& compare) {
-        OnDevice const scope(target.driver.index());
-        if constexpr (sortsByRadix<K, Compare> && sizeof(V) <= 16) {
-            withSpares(target, scratch, size, keys, values, [&](Scratch& rest, auto& bothKeys, auto& bothValues) {
-                constexpr int bits = 8 * sizeof(K);
-                if constexpr (std::same_as<Compare, Less>) {
-                    return library::DeviceRadixSort::SortPairs(rest.data, rest.bytes, bothKeys, bothValues, size, 0,
-                                                               bits, streamOf(target));
-                } else {
-                    return library::DeviceRadixSort::SortPairsDescending(rest.data, rest.bytes, bothKeys, bothValues,
-                                                                         size, 0, bits, streamOf(target));
-                }
-            });
-        } else {
-            checkLibrary(library::DeviceMergeSort::StableSortPairs(scratch.data, scratch.bytes, keys, values, size,
-                                                                   compare, streamOf(target)),
-                         "sortByKey");
-        }
-    }
-
-    template <class T, class Count, class Predicate>
+    template <SmallValue T, class Count, class Predicate>
     static void copyIf(backend::Target const& target, Scratch& scratch, Span<T> dst, Count* count, Span<T const> src,
                        Predicate const& predicate) {
-        OnDevice const scope(target.driver.index());
         Numbered<T, typename Clipped<T>::Slot, Clipped<T>> const output{{dst}};
+        call(target, scratch, "copyIf", [&](void* memory, std::size_t& bytes, RawStream stream) {
 #ifndef __HIP__
-        auto const status = library::DeviceSelect::If(scratch.data, scratch.bytes, src.data(), output, count,
-                                                      src.size(), predicate, streamOf(target));
+            return library::DeviceSelect::If(memory, bytes, src.data(), output, count, src.size(), predicate, stream);
 #else // hipCUB would cut the size to an int
-        auto const status = ::rocprim::select(scratch.data, scratch.bytes, src.data(), output, count,
-                                              static_cast<std::size_t>(src.size()), predicate, streamOf(target));
+            return ::rocprim::select(memory, bytes, src.data(), output, count, static_cast<std::size_t>(src.size()),
+                                     predicate, stream);
 #endif
-        checkLibrary(status, "copyIf");
+        });
     }
 
-private:
-    static RawStream streamOf(backend::Target const& target) {
-        return target.stream != nullptr ? rawStream(*target.stream) : nullptr;
-    }
-
-    /// A radix sort goes to and fro between the data and spare arrays, which come first in the scratch memory.
-    template <class K, class V, class Sort>
-    static void withSpares(backend::Target const& target, Scratch& scratch, Index size, K* keys, V* values,
-                           Sort const& sortIn) {
-        auto const bytesOf = [&](auto* data) {
-            return data != nullptr ? static_cast<std::size_t>(size) * sizeof *data : 0;
-        };
-        std::size_t const valuesAt = (bytesOf(keys) + 255) / 256 * 256;
-        std::size_t const restAt = valuesAt + (bytesOf(values) + 255) / 256 * 256;
-        auto const part = [&](std::size_t at) -> void* {
-            return scratch.data != nullptr ? static_cast<std::byte*>(scratch.data) + at : nullptr;
-        };
-        library::DoubleBuffer<K> bothKeys(keys, static_cast<K*>(part(0)));
-        library::DoubleBuffer<V> bothValues(values, static_cast<V*>(part(valuesAt)));
-        Scratch rest{part(restAt), scratch.data != nullptr ? scratch.bytes - restAt : 0};
-        checkLibrary(sortIn(rest, bothKeys, bothValues), "sort");
-        scratch.bytes = restAt + rest.bytes;
+    /// It goes to and fro between the data and spare arrays.
+    template <class K, class V, class Compare>
+        requires RadixOrder<K, Compare>
+    static void radixSort(backend::Target const& target, Scratch& scratch, K* keys, V* values, Index size,
+                          Compare const& /*order*/) {
+        constexpr bool alone = std::same_as<V, NoValues>;
+        library::DoubleBuffer<K> bothKeys(keys, scratch.take<K>(size));
+        library::DoubleBuffer<V> bothValues(values, alone ? nullptr : scratch.take<V>(size));
+        call(target, scratch, "sort", [&](void* memory, std::size_t& bytes, RawStream stream) {
+            using Radix = library::DeviceRadixSort;
+            constexpr bool ascends = std::same_as<Compare, Less>;
+            constexpr int bits = 8 * sizeof(K);
+            if constexpr (alone && ascends) {
+                return Radix::SortKeys(memory, bytes, bothKeys, size, 0, bits, stream);
+            } else if constexpr (alone) {
+                return Radix::SortKeysDescending(memory, bytes, bothKeys, size, 0, bits, stream);
+            } else if constexpr (ascends) {
+                return Radix::SortPairs(memory, bytes, bothKeys, bothValues, size, 0, bits, stream);
+            } else {
+                return Radix::SortPairsDescending(memory, bytes, bothKeys, bothValues, size, 0, bits, stream);
+            }
+        });
         auto const bringBack = [&](auto* data, auto* sorted) {
-            if (scratch.data != nullptr && sorted != data) {
-                FERRY_DETAIL_CALL(MemcpyAsync, data, sorted, bytesOf(data), FERRY_DETAIL_API(MemcpyDefault),
-                                  streamOf(target));
+            if (!scratch.measuring() && sorted != data) {
+                OnDevice const scope(target.driver.index());
+                FERRY_DETAIL_CALL(MemcpyAsync, data, sorted, static_cast<std::size_t>(size) * sizeof *data,
+                                  FERRY_DETAIL_API(MemcpyDefault), rawStream(*target.stream));
             }
         };
         bringBack(keys, bothKeys.Current());
-        bringBack(values, bothValues.Current());
+        if constexpr (!alone) {
+            bringBack(values, bothValues.Current());
+        }
+    }
+
+private:
+    /// The library too says first how much memory it needs.
+    template <class F>
+    static void call(backend::Target const& target, Scratch& scratch, char const* name, F const& f) {
+        OnDevice const scope(target.driver.index());
+        std::size_t bytes = 0;
+        checkLibrary(f(nullptr, bytes, nullptr), name);
+        if (void* const memory = scratch.take<std::byte>(static_cast<Index>(greater<std::size_t>(bytes, 1)))) {
+            checkLibrary(f(memory, bytes, rawStream(*target.stream)), name);
+        }
     }
 };
 

@@ -54,7 +54,7 @@ __global__ void __launch_bounds__(forEachThreads)
         Index i = (spread.firstBlock[2] + blockIdx.x) * (blockDim.x * turns) + threadIdx.x;
 #pragma unroll 1
         for (unsigned turn = 0; turn < turns && i < extent[0]; ++turn, i += blockDim.x) {
-            callAt(kernel, Vec<1>(i), args...);
+            detail::callAt(kernel, Vec<1>(i), args...);
         }
     } else if constexpr (Rank == 3) {
         Vec<3> position{((spread.firstBlock[0] + blockIdx.z) * blockDim.z + threadIdx.z) * turns,
@@ -65,13 +65,13 @@ __global__ void __launch_bounds__(forEachThreads)
             if (end - position[0] == 4) { // a stencil's address arithmetic is then shared among the planes
 #pragma unroll
                 for (int turn = 0; turn < 4; ++turn) {
-                    callAt(kernel, position + Vec{turn, 0, 0}, args...);
+                    detail::callAt(kernel, position + Vec{turn, 0, 0}, args...);
                 }
                 return;
             }
 #pragma unroll 1
             for (; position[0] < end; ++position[0]) {
-                callAt(kernel, position, args...);
+                detail::callAt(kernel, position, args...);
             }
         }
     } else {
@@ -87,7 +87,7 @@ __global__ void __launch_bounds__(forEachThreads)
 #pragma unroll 1
         for (unsigned turn = 0; turn < turns && position[Rank - 2] < extent[Rank - 2];
              ++turn, position[Rank - 2] += step) {
-            callAt(kernel, position, args...);
+            detail::callAt(kernel, position, args...);
         }
     }
 }
@@ -97,27 +97,46 @@ __global__ void __launch_bounds__(lesser<Index>(Kernel::Items::size, 1024))
     blockKernel(Vec<3> const first, Vec<Rank> const grid, unsigned const dynamicBytes, Kernel const kernel,
                 Args const... args) {
     extern __shared__ __align__(128) unsigned char ferrySharedMemory[];
-    runBlock(ThreadLanes<typename Kernel::Items>{},
-             unfold(first[0] + blockIdx.z, first[1] + blockIdx.y, first[2] + blockIdx.x, grid), grid,
-             reinterpret_cast<std::byte*>(ferrySharedMemory), dynamicBytes, kernel, args...);
+    auto* shared = reinterpret_cast<std::byte*>(ferrySharedMemory);
+    if constexpr (sharedAlignment<Kernel>() > 128) {
+        shared += -reinterpret_cast<std::uintptr_t>(shared) % sharedAlignment<Kernel>();
+    }
+    detail::runBlock(ThreadLanes<typename Kernel::Items>{},
+                     unfold(first[0] + blockIdx.z, first[1] + blockIdx.y, first[2] + blockIdx.x, grid), grid, shared,
+                     dynamicBytes, kernel, args...);
 }
+
+/// Lets a kernel use all the shared memory that its collectives leave. Beyond 48 KiB in all, that has to be asked for.
+class SharedAllowance {
+public:
+    FERRY_DETAIL_OUTLINE void require(backend::Driver const& driver, void const* kernel, std::size_t bytes) {
+        std::atomic<std::size_t>& granted = granted_[driver.index() % devices];
+        if (bytes <= granted.load(std::memory_order_acquire) && driver.index() < devices) {
+            return;
+        }
+        OnDevice const scope(driver.index());
+        FERRY_DETAIL_API(FuncAttributes) attributes{};
+        FERRY_DETAIL_CALL(FuncGetAttributes, &attributes, kernel);
+        std::size_t const limit = driver.properties.maxSharedBytes - attributes.sharedSizeBytes;
+        if (bytes > limit) {
+            fail(ErrorCode::limitExceeded,
+                 "launch: %zu bytes of shared memory exceed the %zu that collectives leave on %s", bytes, limit,
+                 driver.title());
+        }
+        FERRY_DETAIL_CALL(FuncSetAttribute, kernel, FERRY_DETAIL_API(FuncAttributeMaxDynamicSharedMemorySize),
+                          static_cast<int>(limit));
+        granted.store(driver.index() < devices ? limit : 0, std::memory_order_release);
+    }
+
+private:
+    static constexpr int devices = 16;
+    std::atomic<std::size_t> granted_[devices]{};
+};
 
 /// `arguments` point to the kernel's parameters, of which `first` is a part.
 FERRY_DETAIL_OUTLINE inline void launchInParts(backend::Target const& target, void const* kernel, Vec<3> const& blocks,
                                                dim3 threads, std::size_t sharedBytes, Vec<3>& first, void** arguments) {
     OnDevice const scope(target.driver.index());
-    if (sharedBytes > 32768) { // with what collectives use, this may pass the 48 KiB that need no asking
-        FERRY_DETAIL_API(FuncAttributes) attributes{};
-        FERRY_DETAIL_CALL(FuncGetAttributes, &attributes, kernel);
-        std::size_t const limit = target.driver.properties.maxSharedBytes - attributes.sharedSizeBytes;
-        if (sharedBytes > limit) {
-            fail(ErrorCode::limitExceeded,
-                 "launch: %zu bytes of shared memory exceed the %zu that collectives leave on %s", sharedBytes, limit,
-                 target.driver.title());
-        }
-        FERRY_DETAIL_CALL(FuncSetAttribute, kernel, FERRY_DETAIL_API(FuncAttributeMaxDynamicSharedMemorySize),
-                          static_cast<int>(limit));
-    }
     Vec<3> const most{65535, 65535, Api::maxGridX};
     auto const part = [&](int d) { return static_cast<unsigned>(lesser(blocks[d] - first[d], most[d])); };
     for (first[0] = 0; first[0] < blocks[0]; first[0] += most[0]) {
@@ -171,6 +190,8 @@ void* addressOf(T const& value) {
 
 class Executor {
 public:
+    static constexpr bool compilesForDevice = true;
+
     template <class Items>
     using Lanes = ThreadLanes<Items>;
 
@@ -180,9 +201,10 @@ public:
         std::size_t widest = 0;
         ((widest = greater(widest, elementBytesOf<Args>)), ...);
         Spread spread;
-        void* arguments[] = {&spread, addressOf(extent), addressOf(kernel), addressOf(args)...};
-        launchForEach(target, reinterpret_cast<void const*>(forEachKernel<Rank, Kernel, Args...>), Rank, fold(extent),
-                      widest == 0 ? 8 : widest, spread, arguments);
+        void* arguments[] = {&spread, FERRY_DETAIL_VENDOR::addressOf(extent), FERRY_DETAIL_VENDOR::addressOf(kernel),
+                             FERRY_DETAIL_VENDOR::addressOf(args)...};
+        FERRY_DETAIL_VENDOR::launchForEach(target, reinterpret_cast<void const*>(forEachKernel<Rank, Kernel, Args...>),
+                                           Rank, fold(extent), widest == 0 ? 8 : widest, spread, arguments);
     }
 
     template <int Rank, class Kernel, class... Args>
@@ -190,10 +212,14 @@ public:
                        Kernel const& kernel, Args const&... args) {
         Vec<3> first;
         auto dynamicBytes = static_cast<unsigned>(sharedBytes);
-        void* arguments[] = {&first, addressOf(grid), &dynamicBytes, addressOf(kernel), addressOf(args)...};
-        launchInParts(target, reinterpret_cast<void const*>(blockKernel<Rank, Kernel, Args...>), fold(grid),
-                      dim3(static_cast<unsigned>(Kernel::Items::size)), staticSharedBytes<Kernel>() + sharedBytes,
-                      first, arguments);
+        void* arguments[] = {&first, FERRY_DETAIL_VENDOR::addressOf(grid), &dynamicBytes,
+                             FERRY_DETAIL_VENDOR::addressOf(kernel), FERRY_DETAIL_VENDOR::addressOf(args)...};
+        auto const* const entry = reinterpret_cast<void const*>(blockKernel<Rank, Kernel, Args...>);
+        std::size_t const bytes = sharedAlignment<Kernel>() - 128 + staticSharedBytes<Kernel>() + sharedBytes;
+        static SharedAllowance allowance;
+        allowance.require(target.driver, entry, bytes);
+        FERRY_DETAIL_VENDOR::launchInParts(target, entry, fold(grid), dim3(static_cast<unsigned>(Kernel::Items::size)),
+                                           bytes, first, arguments);
     }
 };
 

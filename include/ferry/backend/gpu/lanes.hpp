@@ -39,9 +39,9 @@ public:
             unsigned const first = round * count;
             if (first + count <= size || first + thread < size) {
                 if constexpr (addsWithoutCarry<Shape<E...>>()) { // the round's part is then a constant
-                    callAt(f, unflatten(thread, shape.extent()) + unflatten(first, shape.extent()));
+                    detail::callAt(f, unflatten(thread, shape.extent()) + unflatten(first, shape.extent()));
                 } else {
-                    callAt(f, unflatten(first + thread, shape.extent()));
+                    detail::callAt(f, unflatten(first + thread, shape.extent()));
                 }
             }
         }
@@ -50,7 +50,7 @@ public:
     template <int Rank, class F>
     __device__ __forceinline__ void visit(Vec<Rank> const& extent, F& f) const {
         for (Index n = item(), size = extent.product(); n < size; n += count) {
-            callAt(f, unflatten(n, extent));
+            detail::callAt(f, unflatten(n, extent));
         }
     }
 
@@ -58,7 +58,7 @@ public:
     __device__ __forceinline__ void visitBelow(S shape, Vec<S::rank> const& limit, F& f) const {
         auto clipped = [&](Vec<S::rank> const& position) {
             if (isBelow(position, limit)) {
-                callAt(f, position);
+                detail::callAt(f, position);
             }
         };
         visit(shape, clipped);
@@ -72,6 +72,15 @@ public:
         int const from = item() - item() % Width + source;
         if constexpr (Width <= wave) {
             return fromLane(value, from % wave);
+        } else if constexpr (sizeof(T) > sizeof(uint4)) { // a piece at a time, since shared memory is small
+            uint4 pieces[(sizeof(T) + 15) / 16]{};
+            ::memcpy(pieces, __builtin_addressof(value), sizeof(T));
+            for (uint4& piece : pieces) {
+                piece = exchange<Width>(piece, source);
+            }
+            T result = value;
+            ::memcpy(static_cast<void*>(__builtin_addressof(result)), pieces, sizeof(T));
+            return result;
         } else {
             T* const all = scratch<T, count>();
             all[item()] = value;
@@ -91,11 +100,12 @@ public:
             if constexpr (whole) {
                 T const other = fromLane<true>(value, step);
                 constexpr bool commutes = std::same_as<Op, Plus> && std::is_arithmetic_v<T>;
-                value = commutes || (lane & step) == 0 ? op(value, other) : op(other, value);
+                value = commutes || (lane & step) == 0 ? detail::applyOperation(op, value, other)
+                                                       : detail::applyOperation(op, other, value);
             } else {
                 bool const paired = item() + step < Width && lane % (2 * step) == 0;
                 T const other = fromLane(value, paired ? lane + step : lane);
-                value = paired ? op(value, other) : value;
+                value = paired ? detail::applyOperation(op, value, other) : value;
             }
         }
         if constexpr (Width <= wave) {
@@ -118,7 +128,7 @@ public:
         for (int step = 1; step < lesser(Width, wave); step *= 2) {
             bool const upper = (item() & step) != 0;
             T const lower = fromLane(value, (upper ? (item() & -step) - 1 : item()) % wave);
-            value = upper ? op(lower, value) : value;
+            value = upper ? detail::applyOperation(op, lower, value) : value;
         }
         if constexpr (Width > wave) {
             T* const totals = scratch<T, waves>();
@@ -172,7 +182,7 @@ private:
     template <bool Xor = false, class T>
     __device__ static T fromLane(T value, int source) {
         unsigned words[(sizeof(T) + 3) / 4]{};
-        ::memcpy(words, &value, sizeof(T));
+        ::memcpy(words, __builtin_addressof(value), sizeof(T));
 #pragma unroll
         for (unsigned& word : words) {
 #ifndef __HIP__
@@ -181,7 +191,7 @@ private:
             word = Xor ? __shfl_xor(word, source, wave) : __shfl(word, source, wave);
 #endif
         }
-        ::memcpy(&value, words, sizeof(T));
+        ::memcpy(static_cast<void*>(__builtin_addressof(value)), words, sizeof(T));
         return value;
     }
 

@@ -1,0 +1,85 @@
+// Reductions on a CPU. Terms are added up in tiles and the tiles in pairs, so the error grows with the logarithm of
+// their number.
+#pragma once
+
+#include <ferry/backend/cpu/parts.hpp>
+
+namespace ferry::detail::cpu {
+
+/// Whether the order of `Op` on values of `T` is sure to make no difference.
+template <class T, class Op>
+inline constexpr bool isExact = std::integral<T> || std::same_as<Op, Minimum> || std::same_as<Op, Maximum>;
+
+/// `tile(begin, end)` of each tile from `first` up to `last`, combined in pairs and in order.
+template <class T, class Op, class Tile>
+T inPairs(Index first, Index last, Index tileSize, Op const& op, Tile const& tile) {
+    if (isExact<T, Op> || last - first <= tileSize) {
+        return tile(first, last);
+    }
+    Index const middle = first + ceilDiv(last - first, tileSize) / 2 * tileSize;
+    T const left = cpu::inPairs<T>(first, middle, tileSize, op, tile);
+    return op(left, cpu::inPairs<T>(middle, last, tileSize, op, tile));
+}
+
+struct Reduce {
+    template <class T, int Rank, class F, class Op>
+    static void reduce(backend::Target const& target, Scratch& scratch, T* result, Terms<T, Rank, F> const& terms,
+                       T const& init, Op const& op) {
+        Parts const parts(target, terms.extent.product(), 32);
+        T* const totals = scratch.take<T>(parts.count());
+        if (scratch.measuring()) {
+            return;
+        }
+        parts.each([&](Index part, Index first, Index last) {
+            totals[part] = cpu::inPairs<T>(first, last, std::floating_point<T> ? 4096 : 1024, op,
+                                           [&](Index begin, Index end) { return total(terms, begin, end, op); });
+        });
+        *result = op(init, cpu::inPairs<T>(0, parts.count(), 16, op, [&](Index begin, Index end) {
+                         T sum = totals[begin];
+                         while (++begin < end) {
+                             sum = op(sum, totals[begin]);
+                         }
+                         return sum;
+                     }));
+    }
+
+private:
+    /// Numbers are added up in several chains, since a compiler may not reorder floating-point sums to vectorise them.
+    template <class T, int Rank, class F, class Op>
+    FERRY_DETAIL_HOT_LOOP static T total(Terms<T, Rank, F> const terms, Index first, Index last, Op const op) {
+        T sum = terms(first);
+        if (first + 1 == last) {
+            return sum;
+        }
+        detail::visitRows(terms.extent, first + 1, last, [&](Vec<Rank> position, Index begin, Index end) {
+            auto const term = [&](Index i) {
+                position[Rank - 1] = i;
+                return terms.at(position);
+            };
+            if constexpr (std::floating_point<T>) {
+                constexpr Index chains = 64 / sizeof(T);
+                if (end - begin >= 2 * chains) {
+                    T chain[chains];
+                    for (Index k = 0; k < chains; ++k) {
+                        chain[k] = term(begin + k);
+                    }
+                    for (begin += chains; begin + chains <= end; begin += chains) {
+                        FERRY_DETAIL_UNROLL_ON_HOST
+                        for (Index k = 0; k < chains; ++k) {
+                            chain[k] = op(chain[k], term(begin + k));
+                        }
+                    }
+                    for (T const value : chain) {
+                        sum = op(sum, value);
+                    }
+                }
+            }
+            for (Index i = begin; i < end; ++i) {
+                sum = op(sum, term(i));
+            }
+        });
+        return sum;
+    }
+};
+
+} // namespace ferry::detail::cpu

@@ -1,0 +1,212 @@
+// Inputs on which an algorithm could go wrong without a word: NaN, bad comparators, long sums and awkward types.
+#include "support/support.hpp"
+
+#include <ferry/algorithm.hpp>
+
+#include <cmath>
+#include <cstring>
+
+namespace test {
+namespace {
+
+std::vector<std::uint32_t> bitsOf(std::vector<float> const& values) {
+    std::vector<std::uint32_t> bits(values.size());
+    std::memcpy(bits.data(), values.data(), values.size() * sizeof(float));
+    return bits;
+}
+
+std::vector<float> withSpecialValues(Index size) {
+    std::mt19937 random(5);
+    float const special[] = {NAN, -NAN, std::nanf("7"), 0.0F, -0.0F, INFINITY, -INFINITY, 1e-42F};
+    std::vector<float> values;
+    for (Index i = 0; i < size; ++i) {
+        Index const choice = between(random, 0, 40);
+        values.push_back(choice < 8 ? special[choice] : static_cast<float>(between(random, -999, 999)) / 8);
+    }
+    return values;
+}
+
+template <class Acc, class Compare>
+void checkOrderWithNaN(ferry::Queue<Acc> const& queue, Index size, Compare compare) {
+    auto const values = withSpecialValues(size);
+    auto const rank = [&](int i) { return std::isnan(values[i]) ? 2e300 : std::fmin(double{values[i]}, 1e300); };
+    auto order = counting(size);
+    std::stable_sort(order.begin(), order.end(), [&](int a, int b) { return compare(rank(a), rank(b)); });
+    std::vector<float> sorted;
+    for (int const i : order) {
+        sorted.push_back(values[i]);
+    }
+    auto const keys = upload(queue, values);
+    auto const positions = upload(queue, counting(size));
+    ferry::sortByKey(queue, keys, positions, compare);
+    REQUIRE((contents(queue, positions) == order));
+    REQUIRE((bitsOf(contents(queue, keys)) == bitsOf(sorted)));
+}
+
+ACCELERATOR_TEST("sorts put every NaN above every number, and keep its bits", "[algorithm]") {
+    ferry::Queue<Acc> const queue;
+    for (Index const size : {9, 100'003}) {
+        checkOrderWithNaN(queue, size, ferry::Less{});
+        checkOrderWithNaN(queue, size, ferry::Greater{});
+    }
+}
+
+/// Answers at random where `noise` is not 0, and differently each time.
+struct Fickle {
+    Span<unsigned> calls;
+    unsigned noise;
+
+    FERRY_FN bool operator()(int a, int b) const {
+        unsigned const roll = (ferry::atomicAdd(calls[0], 1U) * 2654435761U) >> 16U;
+        return noise != 0 && roll % noise == 0 ? b <= a : a < b;
+    }
+};
+
+template <class Acc>
+struct FickleWith {
+    ferry::DeviceBuffer<unsigned, 1, Acc> calls;
+    unsigned noise;
+    auto kernelArgument(auto convert) const { return Fickle{convert(calls), noise}; }
+};
+
+ACCELERATOR_TEST("no comparator makes a sort lose an element", "[algorithm]") {
+    ferry::Queue<Acc> const queue;
+    for (unsigned const noise : {0U, 1U, 2U, 50U, 20'000U}) {
+        CAPTURE(noise);
+        auto values = counting(20'011);
+        std::shuffle(values.begin(), values.end(), std::mt19937(noise));
+        auto const keys = upload(queue, values);
+        ferry::sort(queue, keys, FickleWith<Acc>{upload(queue, std::vector{0U}), noise});
+        values = contents(queue, keys);
+        if (noise != 0) {
+            std::sort(values.begin(), values.end());
+        }
+        REQUIRE((values == counting(20'011)));
+    }
+}
+
+ACCELERATOR_TEST("Minimum and Maximum prefer a number to NaN", "[algorithm]") {
+    ferry::Queue<Acc> const queue;
+    std::vector<double> values(10'000, NAN);
+    values[17] = 9;
+    values[9000] = 2;
+    auto const device = upload(queue, values);
+    CHECK(ferry::reduce(queue, device, -HUGE_VAL, ferry::Maximum{}) == 9);
+    CHECK(ferry::reduce(queue, device, double{NAN}, ferry::reproducible(ferry::Minimum{})) == 2);
+    ferry::inclusiveScan(queue, device, device, ferry::Minimum{});
+    values = contents(queue, device);
+    CHECK(std::isnan(values[16]));
+    CHECK(values[8999] == 9);
+    CHECK(values[9999] == 2);
+}
+
+template <class T>
+struct Constant {
+    T value;
+    FERRY_FN T operator()(Index /*i*/) const { return value; }
+};
+
+ACCELERATOR_TEST("long sums and running totals of floats stay accurate", "[algorithm]") {
+    ferry::Queue<Acc> const queue;
+    Index const size = smallOnly() ? 1'000'000 : 20'000'000;
+    double const exact = double{0.1F} * static_cast<double>(size);
+    using C = ferry::Complex<float>;
+    CHECK(std::abs(ferry::transformReduce(queue, size, C{0}, ferry::Plus{}, Constant<C>{0.1F}).re / exact - 1) < 2e-5);
+    auto const tenths = ferry::allocate<float>(queue, size);
+    ferry::fill(queue, tenths, 0.1F);
+    CHECK(std::abs(ferry::reduce(queue, tenths, 0.0F) / exact - 1) < 2e-5);
+    ferry::exclusiveScan(queue, tenths, tenths, 0.1F);
+    CHECK(std::abs(contents(queue, tenths.subView(size - 1, 1))[0] / exact - 1) < 2e-4);
+}
+
+/// No default constructor, no assignment and no address.
+template <std::size_t Words, std::size_t Alignment>
+struct alignas(Alignment) Awkward {
+    FERRY_FN explicit Awkward(int value) : first(value), rest{} { rest[Words - 1] = -value; }
+    void operator&() const = delete; // NOLINT(google-runtime-operator)
+
+    FERRY_FN Awkward operator+(Awkward const& other) const { return Awkward(first - other.rest[Words - 1]); }
+    FERRY_FN bool operator<(Awkward const& other) const { return first % 7 < other.first % 7; }
+
+    int const first;
+    int rest[Words];
+};
+
+template <class T>
+struct Make {
+    FERRY_FN T operator()(int value) const { return T(value); }
+};
+
+struct First {
+    FERRY_FN int operator()(auto const& value) const { return value.first; }
+};
+
+struct FirstIsEven {
+    FERRY_FN bool operator()(auto const& value) const { return value.first % 2 == 0; }
+};
+
+template <class T, class Acc>
+void checkEveryAlgorithm(ferry::Queue<Acc> const& queue, int size) {
+    auto const numbers = upload(queue, counting(size));
+    auto const firsts = [&](auto const& view) {
+        auto const result = ferry::allocate<int>(queue, view.size());
+        ferry::transform(queue, result, First{}, view);
+        return contents(queue, result);
+    };
+    auto const values = ferry::allocate<T>(queue, size);
+    auto const other = ferry::allocate<T>(queue, size);
+    ferry::transform(queue, values, Make<T>{}, numbers);
+    CHECK(ferry::reduce(queue, values, T(5)).first == 5 + size * (size - 1) / 2);
+
+    auto expected = counting(size);
+    std::exclusive_scan(expected.begin(), expected.end(), expected.begin(), 3);
+    ferry::exclusiveScan(queue, other, values, T(3));
+    CHECK((firsts(other) == expected));
+
+    expected = counting(size);
+    std::erase_if(expected, [](int value) { return value % 2 != 0; });
+    CHECK((firsts(other.subView(0, ferry::copyIf(queue, other, values, FirstIsEven{}))) == expected));
+
+    expected = counting(size);
+    std::stable_sort(expected.begin(), expected.end(), [](int a, int b) { return a % 7 < b % 7; });
+    ferry::transform(queue, other, Make<T>{}, numbers);
+    ferry::sortByKey(queue, values, other);
+    CHECK((firsts(values) == expected));
+    CHECK((firsts(other) == expected));
+}
+
+ACCELERATOR_TEST("any trivially copyable type works, however large and whatever its constructors", "[algorithm]") {
+    ferry::Queue<Acc> const queue;
+    checkEveryAlgorithm<Awkward<1, 4>>(queue, 9001);
+    checkEveryAlgorithm<Awkward<1200, 512>>(queue, 4500);
+}
+
+struct ByTable {
+    Span<int const> table;
+    FERRY_FN bool operator()(int i) const { return table[i] > 0; }
+    FERRY_FN int operator()(int i, int j) const { return table[i] < table[j] ? j : i; }
+};
+
+template <class Acc>
+struct Table {
+    ferry::DeviceBuffer<int, 1, Acc> table;
+    auto kernelArgument(auto convert) const { return ByTable{convert(ferry::readOnly(table))}; }
+};
+
+ACCELERATOR_TEST("predicates and operations are converted like kernels, and keep their buffers", "[algorithm]") {
+    ferry::Queue<Acc> const queue;
+    auto const positions = upload(queue, counting(4));
+    auto const kept = upload(queue, std::vector(4, -1));
+    auto const count = ferry::allocate<int>(queue, 1);
+    auto const table = [&] { return Table<Acc>{upload(queue, std::vector{3, 0, 8, 1})}; };
+    ferry::copyIf(queue, kept, count, positions, table());
+    CHECK(contents(queue, kept) == std::vector{0, 2, 3, -1});
+    CHECK(ferry::reduce(queue, positions, 1, ferry::reproducible(table())) == 2);
+    ferry::inclusiveScan(queue, kept, positions, table());
+    CHECK(contents(queue, kept) == std::vector{0, 0, 2, 2});
+    REQUIRE_REFUSED(ferry::exclusiveScan(queue, kept, positions, 0.5), invalidArgument, "0.5");
+    REQUIRE_REFUSED(ferry::reduce(queue, count, positions, Index{1} << 40), invalidArgument, "does not fit");
+}
+
+} // namespace
+} // namespace test
