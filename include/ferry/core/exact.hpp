@@ -14,11 +14,9 @@ concept WholeNumber = std::integral<T> && !std::same_as<T, bool>;
 /// char.
 template <WholeNumber T, class U>
 FERRY_FN constexpr bool survives([[maybe_unused]] U value) {
-    if constexpr (!std::integral<U>) {
-        return detail::fitsIn<T>(value);
-    } else if constexpr (sizeof(U) <= sizeof(T)) {
+    if constexpr (std::integral<U> && sizeof(U) <= sizeof(T)) {
         return true;
-    } else if constexpr (std::is_unsigned_v<T> || std::same_as<T, char>) {
+    } else if constexpr (std::integral<U> && (std::is_unsigned_v<T> || std::same_as<T, char>)) {
         return detail::fitsIn<std::make_unsigned_t<T>>(value) ||
                detail::fitsIn<std::make_signed_t<T>>(static_cast<std::make_signed_t<U>>(value));
     } else {
@@ -35,7 +33,7 @@ FERRY_DETAIL_OUTLINE FERRY_FN void failInexact(ErrorCode code, char const* call,
 #if FERRY_DETAIL_DEVICE_PASS
     (void)code;
     ::printf("ferry: " FERRY_DETAIL_INEXACT "\n", call, value, kind, bits);
-    gpuTrap();
+    __assert_fail("the value fits", __FILE__, __LINE__, call); // gpuTrap would need a back end, which math.hpp lacks
 #else
     fail(code, FERRY_DETAIL_INEXACT, call, value, kind, bits);
 #endif

@@ -48,6 +48,13 @@ public:
         memory_[position] = value;
     }
 
+    /// Sets an integer texel from a number of another type. Fails like an assertion where it cannot hold the value.
+    template <Number U>
+        requires(detail::WholeNumber<Value> && !std::same_as<U, Value>)
+    FERRY_FN void write(Vec<Rank> const& position, U value) const {
+        write(position, detail::exactly<Value>(value, "ImageSpan::write"));
+    }
+
 private:
     template <class, int>
     friend class ImageSpan;

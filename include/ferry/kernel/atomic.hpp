@@ -1,7 +1,8 @@
-// Atomic operations and fences. All operations are relaxed, and return the old value.
+// Atomic operations and fences. All operations are relaxed, and return the old value. A value of another type that an
+// integer place cannot hold fails like an assertion.
 #pragma once
 
-#include <ferry/core/intrinsics.hpp>
+#include <ferry/core/exact.hpp>
 
 #include <concepts>
 #include <type_traits>
@@ -27,10 +28,10 @@ FERRY_FN T combine(T old, T value) {
         return static_cast<T>(static_cast<BitsOf<T>>(old) + static_cast<BitsOf<T>>(value));
     } else if constexpr (Op == AtomicOp::add) {
         return old + value;
-    } else if constexpr (Op == AtomicOp::min) { // as fmin: a number wins over NaN, the one value unequal to itself
-        return value < old || old != old ? value : old; // NOLINT(misc-redundant-expression)
+    } else if constexpr (Op == AtomicOp::min) { // as fmin: a number wins over NaN
+        return detail::isNaN(old) || (!detail::isNaN(value) && value < old) ? value : old;
     } else if constexpr (Op == AtomicOp::max) {
-        return old < value || old != old ? value : old; // NOLINT(misc-redundant-expression)
+        return detail::isNaN(old) || (!detail::isNaN(value) && old < value) ? value : old;
     } else if constexpr (Op == AtomicOp::exchange) {
         return value;
     } else if constexpr (Op == AtomicOp::bitAnd) {
@@ -120,65 +121,98 @@ FERRY_DETAIL_INLINE FERRY_FN inline T update(T& place, T value, Scope scope) {
 #endif
 }
 
+/// The operand of an operation for which the high bits of an integer cannot matter to an unsigned place.
+template <class T, class U>
+FERRY_FN T modular(U value, char const* call) {
+    if constexpr (std::is_unsigned_v<T> && std::integral<NumberOf<U, T>>) {
+        return static_cast<T>(value);
+    } else {
+        return detail::exactly<T>(value, call);
+    }
+}
+
+/// Min or max. A value that the place cannot hold does no harm where it loses.
+template <AtomicOp Op, class T, class U>
+FERRY_FN T updateExtreme(T& place, U value, Scope scope) {
+    if constexpr (std::integral<T> && !std::same_as<NumberOf<U, T>, T>) {
+        NumberOf<U, T> const number = value;
+        if (!detail::fitsIn<T>(number)) {
+            using Wide = std::conditional_t<std::integral<NumberOf<U, T>>, NumberOf<U, T>, double>;
+            auto const wide = static_cast<Wide>(number);
+            T const old = detail::loadRelaxed(place);
+            if (!detail::isNaN(wide) && (Op == AtomicOp::min ? detail::isLess(wide, old) : detail::isLess(old, wide))) {
+                detail::failInexact<T>(ErrorCode::assertion, Op == AtomicOp::min ? "atomicMin" : "atomicMax",
+                                       static_cast<double>(number));
+            }
+            return old;
+        }
+    }
+    return detail::update<Op>(place, static_cast<T>(value), scope);
+}
+
 } // namespace detail
 
 /// Adds `value`. Integers wrap around.
-template <AtomicValue T>
-FERRY_FN T atomicAdd(T& place, std::type_identity_t<T> value, Scope scope = Scope::device) {
-    return detail::update<detail::AtomicOp::add>(place, value, scope);
+template <AtomicValue T, std::convertible_to<T> U = T>
+FERRY_FN T atomicAdd(T& place, U value, Scope scope = Scope::device) {
+    return detail::update<detail::AtomicOp::add>(place, detail::modular<T>(value, "atomicAdd"), scope);
 }
 
 /// Subtracts `value`. Integers wrap around.
-template <AtomicValue T>
-FERRY_FN T atomicSub(T& place, std::type_identity_t<T> value, Scope scope = Scope::device) {
+template <AtomicValue T, std::convertible_to<T> U = T>
+FERRY_FN T atomicSub(T& place, U value, Scope scope = Scope::device) {
+    T const amount = detail::modular<T>(value, "atomicSub");
     if constexpr (std::integral<T>) {
-        return ferry::atomicAdd(place, static_cast<T>(0U - static_cast<detail::BitsOf<T>>(value)), scope);
+        return ferry::atomicAdd(place, static_cast<T>(0U - static_cast<detail::BitsOf<T>>(amount)), scope);
     } else {
-        return ferry::atomicAdd(place, -value, scope);
+        return ferry::atomicAdd(place, -amount, scope);
     }
 }
 
 /// Stores the lesser value. As in `fmin`, a number wins over NaN.
-template <AtomicValue T>
-FERRY_FN T atomicMin(T& place, std::type_identity_t<T> value, Scope scope = Scope::device) {
-    return detail::update<detail::AtomicOp::min>(place, value, scope);
+template <AtomicValue T, std::convertible_to<T> U = T>
+FERRY_FN T atomicMin(T& place, U value, Scope scope = Scope::device) {
+    return detail::updateExtreme<detail::AtomicOp::min>(place, value, scope);
 }
 
 /// Stores the greater value. As in `fmax`, a number wins over NaN.
-template <AtomicValue T>
-FERRY_FN T atomicMax(T& place, std::type_identity_t<T> value, Scope scope = Scope::device) {
-    return detail::update<detail::AtomicOp::max>(place, value, scope);
+template <AtomicValue T, std::convertible_to<T> U = T>
+FERRY_FN T atomicMax(T& place, U value, Scope scope = Scope::device) {
+    return detail::updateExtreme<detail::AtomicOp::max>(place, value, scope);
 }
 
 /// Stores `value`.
-template <AtomicValue T>
-FERRY_FN T atomicExchange(T& place, std::type_identity_t<T> value, Scope scope = Scope::device) {
-    return detail::update<detail::AtomicOp::exchange>(place, value, scope);
+template <AtomicValue T, std::convertible_to<T> U = T>
+FERRY_FN T atomicExchange(T& place, U value, Scope scope = Scope::device) {
+    return detail::update<detail::AtomicOp::exchange>(place, detail::exactly<T>(value, "atomicExchange"), scope);
 }
 
 /// Stores `desired` if `place` has the bits of `expected`.
-template <AtomicValue T>
-FERRY_FN T atomicCompareExchange(T& place, std::type_identity_t<T> expected, std::type_identity_t<T> desired,
-                                 Scope scope = Scope::device) {
-    return detail::compareExchange(place, expected, desired, scope);
+template <AtomicValue T, std::convertible_to<T> U = T, std::convertible_to<T> V = T>
+FERRY_FN T atomicCompareExchange(T& place, U expected, V desired, Scope scope = Scope::device) {
+    return detail::compareExchange(place, detail::exactly<T>(expected, "atomicCompareExchange"),
+                                   detail::exactly<T>(desired, "atomicCompareExchange"), scope);
 }
 
 /// Clears the bits that are not in `value`.
-template <AtomicInteger T>
-FERRY_FN T atomicAnd(T& place, std::type_identity_t<T> value, Scope scope = Scope::device) {
-    return detail::update<detail::AtomicOp::bitAnd>(place, value, scope);
+template <AtomicInteger T, std::convertible_to<T> U = T>
+FERRY_FN T atomicAnd(T& place, U value, Scope scope = Scope::device) {
+    auto const mask = detail::modular<detail::BitsOf<T>>(static_cast<detail::NumberOf<U, T>>(value), "atomicAnd");
+    return detail::update<detail::AtomicOp::bitAnd>(place, static_cast<T>(mask), scope);
 }
 
 /// Sets the bits of `value`.
-template <AtomicInteger T>
-FERRY_FN T atomicOr(T& place, std::type_identity_t<T> value, Scope scope = Scope::device) {
-    return detail::update<detail::AtomicOp::bitOr>(place, value, scope);
+template <AtomicInteger T, std::convertible_to<T> U = T>
+FERRY_FN T atomicOr(T& place, U value, Scope scope = Scope::device) {
+    auto const mask = detail::exactly<std::make_unsigned_t<T>>(static_cast<detail::NumberOf<U, T>>(value), "atomicOr");
+    return detail::update<detail::AtomicOp::bitOr>(place, static_cast<T>(mask), scope);
 }
 
 /// Flips the bits of `value`.
-template <AtomicInteger T>
-FERRY_FN T atomicXor(T& place, std::type_identity_t<T> value, Scope scope = Scope::device) {
-    return detail::update<detail::AtomicOp::bitXor>(place, value, scope);
+template <AtomicInteger T, std::convertible_to<T> U = T>
+FERRY_FN T atomicXor(T& place, U value, Scope scope = Scope::device) {
+    auto const mask = detail::modular<detail::BitsOf<T>>(static_cast<detail::NumberOf<U, T>>(value), "atomicXor");
+    return detail::update<detail::AtomicOp::bitXor>(place, static_cast<T>(mask), scope);
 }
 
 /// Reads a value that others may be changing atomically.

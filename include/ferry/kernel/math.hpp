@@ -1,7 +1,7 @@
 // The functions of <cmath> for kernels. Those of the standard library work on a GPU only for exact argument types.
 #pragma once
 
-#include <ferry/core/config.hpp>
+#include <ferry/core/exact.hpp>
 
 #include <cmath>
 #include <concepts>
@@ -16,6 +16,62 @@ concept Number = std::integral<T> || std::same_as<T, float> || std::same_as<T, d
 /// The type that `<cmath>` computes in: float where all are float, else double.
 template <Number... T>
 using Real = std::conditional_t<(std::same_as<T, float> && ...), float, double>;
+
+namespace detail {
+
+/// The type of a result from a `T` and a `U`: `T`, unless that is an integer and `U` is a float or a wider integer.
+template <class T, class U, class N = NumberOf<U, T>>
+using Widened =
+    std::conditional_t<std::integral<T> && (std::floating_point<N> || sizeof(N) > sizeof(T) || std::same_as<T, bool>),
+                       N, T>;
+
+/// The same for the lesser of the two, which may be negative where `T` is signed.
+template <class T, class U>
+using WidenedDown = std::conditional_t<std::is_signed_v<T> && std::is_unsigned_v<Widened<T, U>>, T, Widened<T, U>>;
+
+/// `T` where it is a float or a double, and else the widest float among the others, or `Otherwise` if there is none.
+template <class Otherwise, class T, class U, class V = U,
+          class Sum = decltype(T{} + NumberOf<U, T>{} + NumberOf<V, T>{})>
+using FloatingOr =
+    std::conditional_t<std::floating_point<T>, T, std::conditional_t<std::floating_point<Sum>, Sum, Otherwise>>;
+
+/// The type that the caller spelled out, as in `max<double>(0, x)`, or else `Deduced`.
+template <class Named, class Deduced>
+using NamedOr = std::conditional_t<std::is_void_v<Named>, Deduced, Named>;
+
+/// Arguments for a function whose first one decides the type, unless the caller names it.
+template <class Named, class T, class... U>
+concept Arguments = (Number<NamedOr<Named, T>> || std::floating_point<NamedOr<Named, T>>) &&
+                    std::convertible_to<T, NamedOr<Named, T>> && (std::convertible_to<U, NamedOr<Named, T>> && ...);
+
+/// The greater or the lesser value as an `R`. Integers are compared first and converted afterwards.
+template <bool Greater, class R, class T, class U>
+FERRY_FN constexpr R extreme(T first, U second) {
+    using A = std::conditional_t<WholeNumber<R>, NumberOf<T, R>, R>;
+    using B = std::conditional_t<WholeNumber<R>, NumberOf<U, R>, R>;
+    auto const a = static_cast<A>(first);
+    auto const b = static_cast<B>(second);
+    bool const replace = Greater ? detail::isLess(a, b) : detail::isLess(b, a);
+    if constexpr (std::integral<A> && std::integral<B> && !std::same_as<A, B>) {
+        if (replace ? !detail::fitsIn<R>(b) : !detail::fitsIn<R>(a)) {
+            detail::failInexact<R>(ErrorCode::assertion, Greater ? "math::max" : "math::min",
+                                   replace ? static_cast<double>(b) : static_cast<double>(a));
+        }
+    }
+    return replace ? static_cast<R>(b) : static_cast<R>(a);
+}
+
+template <class T>
+FERRY_FN constexpr T infinity() {
+    return __builtin_bit_cast(T, Encoding<T>::infinity);
+}
+
+template <class T>
+FERRY_FN constexpr T notANumber() {
+    return __builtin_bit_cast(T, Encoding<T>::infinity | Encoding<T>::leastNormal / 2);
+}
+
+} // namespace detail
 
 /// Every function of `<cmath>` but the special ones, with its usual name and meaning, and a few more.
 namespace math {
@@ -38,11 +94,6 @@ namespace math {
 #define FERRY_DETAIL_MATH_WITH(name, Second)                                                                           \
     template <Number T, class R = Real<T>>                                                                             \
     FERRY_DETAIL_MATH(name, R, (T x, Second y), static_cast<R>(x), y)
-#define FERRY_DETAIL_MATH_TEST(name)                                                                                   \
-    template <Number T>                                                                                                \
-    FERRY_FN bool name(T x) {                                                                                          \
-        return std::name(static_cast<Real<T>>(x));                                                                     \
-    }
 
 // clang-format off
 FERRY_DETAIL_MATH_1(acos, R) FERRY_DETAIL_MATH_1(acosh, R) FERRY_DETAIL_MATH_1(asin, R) FERRY_DETAIL_MATH_1(asinh, R)
@@ -60,25 +111,22 @@ FERRY_DETAIL_MATH_2(fmin) FERRY_DETAIL_MATH_2(fmod) FERRY_DETAIL_MATH_2(hypot) F
 FERRY_DETAIL_MATH_2(pow) FERRY_DETAIL_MATH_2(remainder)
 FERRY_DETAIL_MATH_WITH(frexp, int*) FERRY_DETAIL_MATH_WITH(ldexp, int) FERRY_DETAIL_MATH_WITH(modf, R*)
 FERRY_DETAIL_MATH_WITH(scalbn, int) FERRY_DETAIL_MATH_WITH(scalbln, long)
-FERRY_DETAIL_MATH_TEST(isfinite) FERRY_DETAIL_MATH_TEST(isinf) FERRY_DETAIL_MATH_TEST(isnan) FERRY_DETAIL_MATH_TEST(signbit)
 
 template <Number T, Number U, Number V, class R = Real<T, U, V>>
 FERRY_DETAIL_MATH(fma, R, (T x, U y, V z), static_cast<R>(x), static_cast<R>(y), static_cast<R>(z))
 template <Number T, Number U, class R = Real<T, U>>
 FERRY_DETAIL_MATH(remquo, R, (T x, U y, int* quotient), static_cast<R>(x), static_cast<R>(y), quotient)
-// clang-format on
 
 #undef FERRY_DETAIL_MATH
 #undef FERRY_DETAIL_MATH_1
 #undef FERRY_DETAIL_MATH_2
 #undef FERRY_DETAIL_MATH_WITH
-#undef FERRY_DETAIL_MATH_TEST
-                                                                    /// \endcond
+/// \endcond
 
-                                                                    /// The ratio of a circle to its diameter.
-                                                                    template <std::floating_point T>
-                                                                    inline constexpr T pi =
-                                                                        static_cast<T>(3.14159265358979323846);
+/// The ratio of a circle to its diameter.
+template <std::floating_point T>
+inline constexpr T pi = static_cast<T>(3.14159265358979323846);
+// clang-format on
 
 /// The absolute value, in the type of `x`.
 template <Number T>
@@ -106,28 +154,149 @@ FERRY_FN Real<T> rsqrt(T x) {
 #endif
 }
 
-/// The lesser value.
+/// Whether `x` is NaN. This and the other tests stay right under `-ffast-math`.
 template <Number T>
-FERRY_FN constexpr T min(T a, std::type_identity_t<T> b) {
-    return b < a ? b : a;
+FERRY_FN constexpr bool isnan(T x) {
+    return detail::isNaN(x);
 }
 
-/// The greater value.
+/// Whether `x` is an infinity.
 template <Number T>
-FERRY_FN constexpr T max(T a, std::type_identity_t<T> b) {
-    return a < b ? b : a;
+FERRY_FN bool isinf(T x) {
+    if constexpr (detail::assumesFinite) {
+        return detail::Encoding<T>::magnitude(x) == detail::Encoding<T>::infinity;
+    } else {
+        return std::isinf(static_cast<Real<T>>(x));
+    }
 }
 
-/// The value from `low` to `high` that is nearest to `x`.
+/// Whether `x` is neither an infinity nor NaN.
 template <Number T>
-FERRY_FN constexpr T clamp(T x, std::type_identity_t<T> low, std::type_identity_t<T> high) {
-    return math::min(math::max(x, low), high);
+FERRY_FN bool isfinite(T x) {
+    if constexpr (detail::assumesFinite) {
+        return detail::Encoding<T>::magnitude(x) < detail::Encoding<T>::infinity;
+    } else {
+        return std::isfinite(static_cast<Real<T>>(x));
+    }
 }
 
-/// `a` where `t` is 0, `b` where it is 1, and linear in `t`.
-template <std::floating_point T>
-FERRY_FN constexpr T lerp(T a, std::type_identity_t<T> b, std::type_identity_t<T> t) {
-    return (1 - t) * a + t * b;
+/// Whether the sign is set, of a zero or a NaN too.
+template <Number T>
+FERRY_FN constexpr bool signbit(T x) {
+    return (detail::Encoding<T>::of(x) & detail::Encoding<T>::sign) != 0;
+}
+
+/// `FP_ZERO`, `FP_SUBNORMAL`, `FP_NORMAL`, `FP_INFINITE` or `FP_NAN`, also where subnormals are flushed to zero.
+template <Number T>
+FERRY_FN constexpr int fpclassify(T x) {
+    using Encoding = detail::Encoding<T>;
+    auto const bits = Encoding::magnitude(x);
+    if (bits < Encoding::leastNormal) {
+        return bits == 0 ? FP_ZERO : FP_SUBNORMAL;
+    }
+    return bits < Encoding::infinity ? FP_NORMAL : bits == Encoding::infinity ? FP_INFINITE : FP_NAN;
+}
+
+/// Whether `x` is finite, and neither zero nor subnormal.
+template <Number T>
+FERRY_FN constexpr bool isnormal(T x) {
+    return math::fpclassify(x) == FP_NORMAL;
+}
+
+/// Whether either is NaN.
+template <Number T, Number U>
+FERRY_FN constexpr bool isunordered(T x, U y) {
+    return math::isnan(x) || math::isnan(y);
+}
+
+/// Whether neither is NaN, and `x < y`.
+template <Number T, Number U>
+FERRY_FN constexpr bool isless(T x, U y) {
+    return !math::isunordered(x, y) && static_cast<Real<T, U>>(x) < static_cast<Real<T, U>>(y);
+}
+
+/// Whether neither is NaN, and `x > y`.
+template <Number T, Number U>
+FERRY_FN constexpr bool isgreater(T x, U y) {
+    return math::isless(y, x);
+}
+
+/// Whether neither is NaN, and `x <= y`.
+template <Number T, Number U>
+FERRY_FN constexpr bool islessequal(T x, U y) {
+    return !math::isunordered(x, y) && !math::isless(y, x);
+}
+
+/// Whether neither is NaN, and `x >= y`.
+template <Number T, Number U>
+FERRY_FN constexpr bool isgreaterequal(T x, U y) {
+    return math::islessequal(y, x);
+}
+
+/// Whether neither is NaN, and they differ.
+template <Number T, Number U>
+FERRY_FN constexpr bool islessgreater(T x, U y) {
+    return math::isless(x, y) || math::isless(y, x);
+}
+
+/// \cond
+using ::nan;
+using ::nanf;
+/// \endcond
+
+/// The length of a vector of three, with no overflow on the way. Infinite where a part is, even beside NaN.
+template <Number T, Number U, Number V>
+FERRY_FN Real<T, U, V> hypot(T x, U y, V z) {
+    using R = Real<T, U, V>;
+    return math::hypot(math::hypot(static_cast<R>(x), static_cast<R>(y)), static_cast<R>(z));
+}
+
+/// The neighbour of `from` in the direction of `to`, which may be more precise.
+template <Number T, class U>
+    requires std::is_arithmetic_v<U>
+FERRY_FN Real<T> nexttoward(T from, U to) {
+    using R = Real<T>;
+    auto const x = static_cast<R>(from);
+    auto const y = static_cast<decltype(to + 0.0)>(to);
+    if (detail::isNaN(y) || x == y) {
+        return static_cast<R>(y);
+    }
+    return math::nextafter(x, x < y ? detail::infinity<R>() : -detail::infinity<R>());
+}
+
+/// The lesser value, and `a` where either is NaN. It has the type of `a`, unless that is an integer and `b` is a float
+/// or a wider integer. Fails like an assertion where an unsigned result would have to be negative.
+template <class Named = void, class T = Named, class U = T>
+    requires detail::Arguments<Named, T, U>
+FERRY_FN constexpr detail::NamedOr<Named, detail::WidenedDown<T, U>> min(T a, U b) {
+    return detail::extreme<false, detail::NamedOr<Named, detail::WidenedDown<T, U>>>(a, b);
+}
+
+/// The greater value, and `a` where either is NaN. Its type is chosen as for `min`. Fails like an assertion where a
+/// signed result cannot hold an unsigned `b`.
+template <class Named = void, class T = Named, class U = T>
+    requires detail::Arguments<Named, T, U>
+FERRY_FN constexpr detail::NamedOr<Named, detail::Widened<T, U>> max(T a, U b) {
+    return detail::extreme<true, detail::NamedOr<Named, detail::Widened<T, U>>>(a, b);
+}
+
+/// The value from `low` to `high` that is nearest to `x`, and NaN for NaN. Its type is chosen as for `min`.
+template <class Named = void, class T = Named, class U = T, class V = T,
+          class R = detail::NamedOr<Named, detail::FloatingOr<detail::WidenedDown<detail::Widened<T, U>, V>,
+                                                              detail::NumberOf<T, Named>, U, V>>>
+    requires detail::Arguments<Named, T, U, V>
+FERRY_FN constexpr R clamp(T x, U low, V high) {
+    using Raised = std::conditional_t<std::integral<R>, detail::Widened<detail::NumberOf<T, R>, U>, R>;
+    return detail::extreme<false, R>(detail::extreme<true, Raised>(x, low), high);
+}
+
+/// `std::lerp`: exactly `a` where `t` is 0 and `b` where it is 1, and monotonic. It has the type of `a`, or where that
+/// is an integer, of the widest float beside it.
+template <class Named = void, class T = Named, class U = T, class V = T,
+          std::floating_point R = detail::NamedOr<Named, detail::FloatingOr<double, detail::NumberOf<T, Named>, U, V>>>
+    requires detail::Arguments<Named, T, U, V>
+FERRY_FN constexpr R lerp(T a, U b, V t) {
+    return std::lerp(static_cast<R>(a), static_cast<R>(b), static_cast<R>(t));
 }
 
 } // namespace math

@@ -31,9 +31,12 @@ public:
     }
 
     /// The sequence `stream` of `seed`, from its `start`th group of four words on. A position makes a good stream.
-    template <std::integral I = std::uint64_t>
-    FERRY_FN constexpr explicit Philox(std::uint64_t seed, I stream = 0, std::uint64_t start = 0)
-        : seed_(seed), stream_(static_cast<std::uint64_t>(stream)), next_(start) {}
+    /// A seed or a start with a fraction fails like an assertion.
+    template <std::convertible_to<std::uint64_t> Seed = std::uint64_t, std::integral I = std::uint64_t,
+              std::convertible_to<std::uint64_t> Start = std::uint64_t>
+    FERRY_FN constexpr explicit Philox(Seed seed, I stream = 0, Start start = 0)
+        : seed_(detail::exactly<std::uint64_t>(seed, "Philox")), stream_(static_cast<std::uint64_t>(stream)),
+          next_(detail::exactly<std::uint64_t>(start, "Philox")) {}
 
     /// The next 32 bits.
     FERRY_FN constexpr std::uint32_t bits() {
