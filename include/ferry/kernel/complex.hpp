@@ -1,62 +1,52 @@
-// Complex numbers for kernels.
+// Complex numbers for kernels, with the functions of <complex>.
 #pragma once
 
-#include <ferry/kernel/math.hpp>
+#include <ferry/kernel/complex_formulas.hpp>
+
+// A CPU calls the C library, as std::complex does. No GPU has one.
+#if FERRY_DETAIL_DEVICE_PASS
+#define FERRY_DETAIL_COMPLEX(name, z) detail::ComplexFormulas<T>::name(z)
+#else
+#define FERRY_DETAIL_COMPLEX(name, z)                                                                                  \
+    detail::throughC(z, [](auto c) {                                                                                   \
+        if constexpr (std::same_as<T, float>) {                                                                        \
+            return __builtin_c##name##f(c);                                                                            \
+        } else {                                                                                                       \
+            return __builtin_c##name(c);                                                                               \
+        }                                                                                                              \
+    })
+#endif
 
 namespace ferry {
 
-/// A complex number with the layout of `cuComplex` and `hipComplex`, and of `std::complex` but for its alignment.
-template <std::floating_point T>
-struct alignas(2 * sizeof(T)) Complex {
-    T re; ///< The real part.
-    T im; ///< The imaginary part.
+#if !FERRY_DETAIL_DEVICE_PASS
+namespace detail {
 
-    /// Uninitialised, like a float; `Complex{}` is zero.
-    Complex() = default;
-    /// From its parts.
-    FERRY_FN constexpr Complex(T real, T imaginary = 0) : re(real), im(imaginary) {}
+__extension__ using CFloat = __complex__ float;
+__extension__ using CDouble = __complex__ double;
 
-    /// The real part.
-    FERRY_FN constexpr T real() const { return re; }
-    /// The imaginary part.
-    FERRY_FN constexpr T imag() const { return im; }
+template <Number T, class F>
+Complex<T> throughC(Complex<T> z, F const& f) {
+    auto const result = f(bitCast<std::conditional_t<std::same_as<T, float>, CFloat, CDouble>>(z));
+    return bitCast<Complex<T>>(result);
+}
 
-    /// The negative.
-    FERRY_FN friend constexpr Complex operator-(Complex a) { return {-a.re, -a.im}; }
-    /// The sum.
-    FERRY_FN friend constexpr Complex operator+(Complex a, Complex b) { return {a.re + b.re, a.im + b.im}; }
-    /// The difference.
-    FERRY_FN friend constexpr Complex operator-(Complex a, Complex b) { return {a.re - b.re, a.im - b.im}; }
-    /// The product, with no special treatment of infinities.
-    FERRY_FN friend constexpr Complex operator*(Complex a, Complex b) {
-        return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
-    }
-    /// The product with a real number.
-    FERRY_FN friend constexpr Complex operator*(Complex a, T b) { return {a.re * b, a.im * b}; }
-    /// The product with a real number.
-    FERRY_FN friend constexpr Complex operator*(T a, Complex b) { return b * a; }
-    /// The quotient by a real number.
-    FERRY_FN friend constexpr Complex operator/(Complex a, T b) { return {a.re / b, a.im / b}; }
-    /// The quotient, scaled so that it does not overflow on the way.
-    FERRY_FN friend Complex operator/(Complex a, Complex b) {
-        T const scale = math::fmax(math::fabs(b.re), math::fabs(b.im));
-        Complex const unit = b / scale;
-        return a / scale * Complex{unit.re, -unit.im} / (unit.re * unit.re + unit.im * unit.im);
-    }
-    /// Whether both parts are equal.
-    FERRY_FN friend constexpr bool operator==(Complex a, Complex b) { return a.re == b.re && a.im == b.im; }
-
-    /// Adds.
-    FERRY_FN constexpr Complex& operator+=(Complex other) { return *this = *this + other; }
-    /// Subtracts.
-    FERRY_FN constexpr Complex& operator-=(Complex other) { return *this = *this - other; }
-    /// Multiplies.
-    FERRY_FN constexpr Complex& operator*=(Complex other) { return *this = *this * other; }
-    /// Divides.
-    FERRY_FN Complex& operator/=(Complex other) { return *this = *this / other; }
-};
+} // namespace detail
+#endif
 
 namespace math {
+
+/// The real part.
+template <std::floating_point T>
+FERRY_FN constexpr T real(Complex<T> z) {
+    return z.re;
+}
+
+/// The imaginary part.
+template <std::floating_point T>
+FERRY_FN constexpr T imag(Complex<T> z) {
+    return z.im;
+}
 
 /// The conjugate.
 template <std::floating_point T>
@@ -82,38 +72,196 @@ FERRY_FN T arg(Complex<T> z) {
     return math::atan2(z.im, z.re);
 }
 
-/// The number with this magnitude and angle.
+/// The projection onto the Riemann sphere, where all infinities are one.
 template <std::floating_point T>
-FERRY_FN Complex<T> polar(T magnitude, std::type_identity_t<T> angle) {
-    return {magnitude * math::cos(angle), magnitude * math::sin(angle)};
+FERRY_FN Complex<T> proj(Complex<T> z) {
+    return detail::isInfinite(z) ? Complex<T>{detail::infinity<T>(), math::copysign(T{0}, z.im)} : z;
+}
+
+/// `real` of a real number.
+template <Number T>
+FERRY_FN constexpr Real<T> real(T x) {
+    return math::real(Complex{static_cast<Real<T>>(x)});
+}
+
+/// `imag` of a real number.
+template <Number T>
+FERRY_FN constexpr Real<T> imag(T x) {
+    return math::imag(Complex{static_cast<Real<T>>(x)});
+}
+
+/// `norm` of a real number.
+template <Number T>
+FERRY_FN constexpr Real<T> norm(T x) {
+    return math::norm(Complex{static_cast<Real<T>>(x)});
+}
+
+/// `arg` of a real number.
+template <Number T>
+FERRY_FN Real<T> arg(T x) {
+    return math::arg(Complex{static_cast<Real<T>>(x)});
+}
+
+/// `conj` of a real number.
+template <Number T>
+FERRY_FN constexpr Complex<Real<T>> conj(T x) {
+    return math::conj(Complex{static_cast<Real<T>>(x)});
+}
+
+/// `proj` of a real number.
+template <Number T>
+FERRY_FN Complex<Real<T>> proj(T x) {
+    return math::proj(Complex{static_cast<Real<T>>(x)});
+}
+
+/// The number with this magnitude and angle. It has the precision of `magnitude`, or where that is an integer, of
+/// `angle`.
+template <class Named = void, class T = Named, class U = T,
+          std::floating_point R = detail::NamedOr<Named, detail::FloatingOr<double, detail::NumberOf<T, Named>, U>>>
+    requires detail::Arguments<Named, T, U>
+FERRY_FN Complex<R> polar(T magnitude, U angle = {}) {
+    return Complex<R>{math::cos(static_cast<R>(angle)), math::sin(static_cast<R>(angle))} * static_cast<R>(magnitude);
 }
 
 /// The exponential.
 template <std::floating_point T>
 FERRY_FN Complex<T> exp(Complex<T> z) {
-    return math::polar(math::exp(z.re), z.im);
+    return FERRY_DETAIL_COMPLEX(exp, z);
 }
 
 /// The principal logarithm.
 template <std::floating_point T>
 FERRY_FN Complex<T> log(Complex<T> z) {
-    return {math::log(math::abs(z)), math::arg(z)};
+    return FERRY_DETAIL_COMPLEX(log, z);
 }
 
 /// The principal square root.
 template <std::floating_point T>
 FERRY_FN Complex<T> sqrt(Complex<T> z) {
-    T const larger = math::sqrt(math::abs(z) / 2 + math::fabs(z.re) / 2);
-    T const smaller = larger == 0 ? T{0} : math::fabs(z.im) / (2 * larger);
-    return z.re >= 0 ? Complex<T>{larger, math::copysign(smaller, z.im)}
-                     : Complex<T>{smaller, math::copysign(larger, z.im)};
+    return FERRY_DETAIL_COMPLEX(sqrt, z);
 }
 
-/// The principal power.
+/// The sine.
+template <std::floating_point T>
+FERRY_FN Complex<T> sin(Complex<T> z) {
+    return FERRY_DETAIL_COMPLEX(sin, z);
+}
+
+/// The cosine.
+template <std::floating_point T>
+FERRY_FN Complex<T> cos(Complex<T> z) {
+    return FERRY_DETAIL_COMPLEX(cos, z);
+}
+
+/// The tangent.
+template <std::floating_point T>
+FERRY_FN Complex<T> tan(Complex<T> z) {
+    return FERRY_DETAIL_COMPLEX(tan, z);
+}
+
+/// The hyperbolic sine.
+template <std::floating_point T>
+FERRY_FN Complex<T> sinh(Complex<T> z) {
+    return FERRY_DETAIL_COMPLEX(sinh, z);
+}
+
+/// The hyperbolic cosine.
+template <std::floating_point T>
+FERRY_FN Complex<T> cosh(Complex<T> z) {
+    return FERRY_DETAIL_COMPLEX(cosh, z);
+}
+
+/// The hyperbolic tangent.
+template <std::floating_point T>
+FERRY_FN Complex<T> tanh(Complex<T> z) {
+    return FERRY_DETAIL_COMPLEX(tanh, z);
+}
+
+/// The principal inverse sine.
+template <std::floating_point T>
+FERRY_FN Complex<T> asin(Complex<T> z) {
+    return FERRY_DETAIL_COMPLEX(asin, z);
+}
+
+/// The principal inverse cosine.
+template <std::floating_point T>
+FERRY_FN Complex<T> acos(Complex<T> z) {
+    return FERRY_DETAIL_COMPLEX(acos, z);
+}
+
+/// The principal inverse tangent.
+template <std::floating_point T>
+FERRY_FN Complex<T> atan(Complex<T> z) {
+    return FERRY_DETAIL_COMPLEX(atan, z);
+}
+
+/// The principal inverse hyperbolic sine.
+template <std::floating_point T>
+FERRY_FN Complex<T> asinh(Complex<T> z) {
+    return FERRY_DETAIL_COMPLEX(asinh, z);
+}
+
+/// The principal inverse hyperbolic cosine.
+template <std::floating_point T>
+FERRY_FN Complex<T> acosh(Complex<T> z) {
+    return FERRY_DETAIL_COMPLEX(acosh, z);
+}
+
+/// The principal inverse hyperbolic tangent.
+template <std::floating_point T>
+FERRY_FN Complex<T> atanh(Complex<T> z) {
+    return FERRY_DETAIL_COMPLEX(atanh, z);
+}
+
+/// The principal logarithm to base 10.
+template <std::floating_point T>
+FERRY_FN Complex<T> log10(Complex<T> z) {
+    return math::log(z) / static_cast<T>(2.30258509299404568402);
+}
+
+/// The principal power. Anything to the power of zero is 1.
 template <std::floating_point T>
 FERRY_FN Complex<T> pow(Complex<T> z, std::type_identity_t<Complex<T>> exponent) {
-    return z == T{0} ? Complex<T>(exponent == T{0} ? T{1} : T{0}) : math::exp(exponent * math::log(z));
+    return exponent == T{0} ? Complex<T>{1} : math::exp(detail::multiply(exponent, math::log(z)));
+}
+
+/// The principal power, in the greater of two precisions.
+template <std::floating_point T, std::floating_point U>
+    requires(!std::same_as<T, U>)
+FERRY_FN Complex<Real<T, U>> pow(Complex<T> z, Complex<U> exponent) {
+    return math::pow(Complex<Real<T, U>>(z), Complex<Real<T, U>>(exponent));
+}
+
+/// A real power, in the precision of `z`. An integer power is made of products, and so is exact where they are.
+template <std::floating_point T, Number U>
+FERRY_FN Complex<T> pow(Complex<T> z, U exponent) {
+    if constexpr (std::integral<U>) {
+        auto const bits = static_cast<std::uint64_t>(exponent);
+        std::uint64_t left = detail::isNegative(exponent) ? 0 - bits : bits;
+        Complex<T> power = left % 2 != 0 ? z : Complex<T>{1};
+        while ((left /= 2) != 0) {
+            z = detail::multiply(z, z);
+            power = left % 2 != 0 ? detail::multiply(power, z) : power;
+        }
+        return detail::isNegative(exponent) ? T{1} / power : power;
+    } else {
+        auto const y = static_cast<T>(exponent);
+        if (y == 0 || (z.im == 0 && z.re > 0)) {
+            return math::pow(z.re, y);
+        }
+        return math::exp(math::log(z) * y);
+    }
+}
+
+/// A complex power of a real number, in the precision of `exponent` or of a double `x`.
+template <Number U, std::floating_point T, class R = detail::FloatingOr<T, int, U, T>>
+FERRY_FN Complex<R> pow(U x, Complex<T> exponent) {
+    auto const base = static_cast<R>(x);
+    Complex<R> const w = exponent;
+    return base > 0 && w.im == 0 ? Complex<R>{math::pow(base, w.re)} : math::pow(Complex<R>{base}, w);
 }
 
 } // namespace math
 } // namespace ferry
+
+#undef FERRY_DETAIL_COMPLEX
