@@ -40,6 +40,9 @@ static_assert(gives<unsigned>(math::clamp(4U, -2, 9), 4));
 static_assert(gives<double>(math::lerp(0, 3, 0.5), 1.5));
 static_assert(gives<float>(math::lerp(0.0F, 3, 0.5), 1.5F));
 static_assert(gives<double>(math::lerp(0.1, 0.1, 0.3), 0.1));
+static_assert(ferry::ceilDiv(10.5, 5) == 3 && ferry::ceilDiv(10, 2.5) == 4 && ferry::ceilDiv(1e6, 256) == 3907);
+static_assert(ferry::ceilDiv(INT64_MAX / 2, 1.0) == INT64_MAX / 2);
+static_assert(ferry::ceilDiv(Vec{10, 11}, 2.5) == Vec{4, 5});
 
 ACCELERATOR_TEST("fill refuses a value that its integers cannot hold", "[kernel]") {
     struct Pair {

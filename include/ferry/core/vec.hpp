@@ -137,6 +137,22 @@ FERRY_FN constexpr Index ceilDiv(Index extent, Index tile) {
     return extent / tile + (extent % tile > 0 ? 1 : 0);
 }
 
+/// The same where either is a float, whose fraction counts.
+template <std::convertible_to<Index> E, std::convertible_to<Index> T>
+    requires(std::floating_point<E> || std::floating_point<T>)
+FERRY_FN constexpr Index ceilDiv(E extent, T tile) {
+    auto const length = static_cast<double>(extent);
+    auto const step = static_cast<double>(tile);
+    auto const isWhole = [](double x) {
+        return x > -0x1p63 && x < 0x1p63 && static_cast<double>(static_cast<Index>(x)) == x;
+    };
+    if (isWhole(length) && isWhole(step)) { // a double would round an integer past 2^53
+        return ferry::ceilDiv(static_cast<Index>(extent), static_cast<Index>(tile));
+    }
+    auto const tiles = static_cast<Index>(length / step);
+    return tiles + (static_cast<double>(tiles) < length / step ? 1 : 0);
+}
+
 /// The number of tiles of size `tile` that cover `extent`, in each dimension.
 template <int N>
     requires(N > 1)
@@ -152,6 +168,16 @@ template <int N>
     requires(N > 1)
 FERRY_FN constexpr Vec<N> ceilDiv(Vec<N> const& extent, Index tile) {
     return ceilDiv(extent, Vec<N>::all(tile));
+}
+
+/// The same for a float, whose fraction counts.
+template <int N, std::floating_point T>
+    requires(N > 1)
+FERRY_FN constexpr Vec<N> ceilDiv(Vec<N> extent, T tile) {
+    for (int d = 0; d < N; ++d) {
+        extent[d] = ferry::ceilDiv(extent[d], tile);
+    }
+    return extent;
 }
 
 /// An extent known at compile time.
