@@ -178,7 +178,7 @@ void checkEveryAlgorithm(ferry::Queue<Acc> const& queue, int size) {
 ACCELERATOR_TEST("any trivially copyable type works, however large and whatever its constructors", "[algorithm]") {
     ferry::Queue<Acc> const queue;
     checkEveryAlgorithm<Awkward<1, 4>>(queue, 9001);
-    checkEveryAlgorithm<Awkward<1200, 512>>(queue, 4500);
+    checkEveryAlgorithm<Awkward<1030, 512>>(queue, 4500);
 }
 
 struct ByTable {

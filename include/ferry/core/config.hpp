@@ -29,8 +29,15 @@
 #define FERRY_FN
 #endif
 
-// clang takes a deduction guide for a host function, and nvcc refuses to be told otherwise.
-#ifdef __HIP__
+// Whether the vendor has atomicMin and atomicMax of floating-point numbers that prefer a number to NaN.
+#if defined(__HIP__) && HIP_VERSION >= 70200000
+#define FERRY_DETAIL_FLOAT_EXTREMES 1
+#else
+#define FERRY_DETAIL_FLOAT_EXTREMES 0
+#endif
+
+// Before version 22 clang takes a deduction guide for a host function; nvcc refuses to be told otherwise.
+#if defined(__HIP__) && __clang_major__ < 22
 #define FERRY_DETAIL_GUIDE FERRY_FN
 #else
 #define FERRY_DETAIL_GUIDE

@@ -10,13 +10,12 @@ namespace ferry::detail {
 template <class T>
 concept WholeNumber = std::integral<T> && !std::same_as<T, bool>;
 
-/// Whether `value` survives conversion to `T`. Bit patterns do: -1 as an unsigned, 0xDEADBEEF as an int, 0xFF as a
-/// char.
+/// Whether `value` survives conversion to `T`. Bit patterns do: -1 as an unsigned, 0xFFFF as a short.
 template <WholeNumber T, class U>
 FERRY_FN constexpr bool survives([[maybe_unused]] U value) {
     if constexpr (std::integral<U> && sizeof(U) <= sizeof(T)) {
         return true;
-    } else if constexpr (std::integral<U> && (std::is_unsigned_v<T> || std::same_as<T, char>)) {
+    } else if constexpr (std::integral<U>) {
         return detail::fitsIn<std::make_unsigned_t<T>>(value) ||
                detail::fitsIn<std::make_signed_t<T>>(static_cast<std::make_signed_t<U>>(value));
     } else {

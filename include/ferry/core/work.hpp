@@ -77,8 +77,8 @@ private:
 };
 
 template <class F>
-Ref<Operation> makeOperation(F function) {
-    return new FunctionOperation<F>(std::move(function));
+Ref<Operation> makeOperation(F&& function) {
+    return new FunctionOperation<std::remove_cvref_t<F>>(std::forward<F>(function));
 }
 
 /// Memory that queued work can be given.

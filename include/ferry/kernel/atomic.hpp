@@ -92,7 +92,7 @@ template <AtomicOp Op, class T>
 FERRY_DETAIL_INLINE FERRY_FN inline T update(T& place, T value, Scope scope) {
     constexpr bool compares = Op == AtomicOp::min || Op == AtomicOp::max;
 #if FERRY_DETAIL_DEVICE_PASS
-    if constexpr (compares && !std::integral<T>) {
+    if constexpr (compares && !std::integral<T> && !FERRY_DETAIL_FLOAT_EXTREMES) {
         return updateByLoop<Op>(place, value, scope);
     } else if constexpr (Op == AtomicOp::exchange) {
         return bitCast<T>(gpuAtomic<Op>(reinterpret_cast<BitsOf<T>*>(&place), bitCast<BitsOf<T>>(value), scope));

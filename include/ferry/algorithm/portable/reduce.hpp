@@ -14,7 +14,7 @@ inline constexpr Index sumTile = 16 * sumItems;
 /// `value`, in a way that keeps a compiler from fusing the multiplication that made it with the addition to come.
 template <class T>
 FERRY_FN T rounded(T const& value, unsigned zero) {
-    if constexpr (std::integral<T> || sizeof(T) % sizeof(unsigned) != 0) {
+    if constexpr (std::integral<T> || Large<T> || sizeof(T) % sizeof(unsigned) != 0) {
         return value;
     } else {
         unsigned words[sizeof(T) / sizeof(unsigned)];
@@ -116,7 +116,7 @@ struct CombineItems {
 template <class Executor, class T, int Rank, class F, class Op>
 void reduce(backend::Target const& target, Scratch& scratch, T* result, Terms<T, Rank, F> const& terms, T const& init,
             Op const op) {
-    constexpr bool large = sizeof(T) > 256;
+    constexpr bool large = Large<T>;
     Index size = terms.extent.product();
     auto const itemCount = [&] { return size / sumTile * sumItems + lesser(size % sumTile, sumItems); };
     T* sums = scratch.take<T>(2 * ceilDiv(size, sumTile));
