@@ -135,8 +135,10 @@ ACCELERATOR_TEST("adopt asks the driver what a pointer is", "[gpu]") {
     ferry::fill(queue, ferry::adopt<ferry::ManagedMemory<Acc>>(device, managed.data(), 4, ferry::keep), 6);
     CHECK(managed[3] == 6);
     ferry::fill(queue, ferry::adopt(device, raw, 1000, ferry::transfer), 1);
-    CHECK(eventually(
-        [&] { return ferry::detail::Internals::of(device).gpu->inspect(raw).kind != ferry::MemoryKind::device; }));
+    CHECK(eventually([&] {
+        return ferry::detail::Internals::of(device).streams->pointerInspector()->inspect(raw).kind !=
+               ferry::MemoryKind::device;
+    }));
 }
 
 struct SpinUntilSet {

@@ -141,7 +141,7 @@ public:
 
     List<Copy> takeCopies() { return std::move(copies_); }
 
-    Mutex mutex;
+    Mutex mutex{locks::coherence};
     std::string const label;
 
 private:
@@ -238,7 +238,7 @@ private:
         if (own != nullptr) {
             migrate(*own);
         } else {
-            members_->withMover(target.gpu != nullptr || from == &hostDriver() ? target : *from, copies_[copy].number,
+            members_->withMover(target.hasStreams() || from == &hostDriver() ? target : *from, copies_[copy].number,
                                 migrate);
         }
     }

@@ -31,7 +31,7 @@ public:
     /// Where the copy that CPUs share is allocated: pinned, if there is a GPU to copy it to.
     Place hostPlace() const {
         for (backend::Driver* member : drivers) {
-            if (member->gpu != nullptr) {
+            if (member->hasStreams()) {
                 return {member, MemoryKind::pinned};
             }
         }
@@ -51,7 +51,7 @@ public:
                 chosen = &mover;
             }
         }
-        for (std::size_t i = 0; chosen == nullptr && driver.gpu != nullptr && i < movers_.size(); ++i) {
+        for (std::size_t i = 0; chosen == nullptr && driver.hasStreams() && i < movers_.size(); ++i) {
             QueueState& queue = *movers_[i].handle->state;
             chosen = &queue.driver == &driver && queue.poll(queue.enqueued()) ? &movers_[i] : nullptr;
         }
@@ -71,7 +71,7 @@ private:
         std::uint64_t copy = 0;
     };
 
-    Mutex mutex_;
+    Mutex mutex_{locks::movers};
     List<Mover> movers_;
 };
 

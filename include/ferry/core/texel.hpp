@@ -1,8 +1,7 @@
-// Images free of element types: what the front end and the GPU back end say to each other about them.
+// Texels, their formats, and how they are sampled.
 #pragma once
 
-#include <ferry/core/box.hpp>
-#include <ferry/core/ref.hpp>
+#include <ferry/core/vec.hpp>
 
 namespace ferry {
 
@@ -49,8 +48,6 @@ struct alignas(N == 2 || N == 4 ? sizeof(Channel) * static_cast<std::size_t>(N) 
 
 namespace detail {
 
-class Stream;
-
 template <class T>
 struct TexelTraits {
     using Channel = T;
@@ -74,23 +71,6 @@ struct TexelFormat {
     int channels = 1;
 
     Index bytes() const { return Index{channelBytes} * channels; }
-};
-
-/// An image in a GPU's opaque layout. Positions and extents have rank 3, with unused leading dimensions 0 and 1.
-class Array : public Counted {
-public:
-    /// A region of an array, or else linear memory that the stream can copy, with one dimension for each of the image.
-    struct Side {
-        Array const* array = nullptr;
-        Vec<3> offset;
-        Box box{};
-    };
-
-    /// Enqueues a copy of which this array is one side.
-    virtual void copy(Stream& stream, Side const& to, Side const& from, Vec<3> const& extent) const = 0;
-    virtual std::uint64_t surface() = 0;
-    virtual std::uint64_t texture(Sampler const& sampler, bool normalisedTexels) = 0;
-    virtual void* native() const = 0;
 };
 
 } // namespace detail

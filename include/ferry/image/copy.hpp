@@ -24,7 +24,7 @@ struct OperandTraits<I> {
 struct ImageSide {
     Region region;
     Ref<Allocation> allocation;
-    Array* array = nullptr;
+    NativeArray* array = nullptr;
     Vec<3> offset{};
 };
 
@@ -58,7 +58,7 @@ public:
     }
 
     void run(backend::Target const& target) override {
-        Ref<Stream> const stream = hostStep ? device_.gpu->createStream() : target.stream;
+        Ref<Stream> const stream = hostStep ? device_.streams->createStream() : target.stream;
         issue(*stream);
         if (hostStep) {
             stream->wait();
@@ -80,8 +80,8 @@ private:
     }
 
     backend::Driver& device_;
-    Array::Side to_;
-    Array::Side from_;
+    NativeArray::Side to_;
+    NativeArray::Side from_;
     Vec<3> extent_;
 };
 

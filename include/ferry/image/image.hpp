@@ -1,6 +1,7 @@
 // Images: memory laid out for sampling.
 #pragma once
 
+#include <ferry/contract/images.hpp>
 #include <ferry/image/texels.hpp>
 #include <ferry/kernel/argument.hpp>
 #include <ferry/memory/adopt.hpp>
@@ -41,7 +42,7 @@ template <class T, int Rank>
 struct ImageParts {
     Span<T, Rank> memory;
     Allocation* allocation = nullptr;
-    Array* array = nullptr;
+    NativeArray* array = nullptr;
     Vec<Rank> offset;
 
     /// Declares the region as an argument of a kernel.
@@ -174,13 +175,14 @@ Image<T, detail::rankOf<E>, Acc> allocateImage(Device<Acc> const& device, E cons
                      detail::AnyVec(shape).text(), static_cast<long long>(limit), driver.title());
     }
     detail::Place const place = detail::placeOf<DeviceMemory<Acc>, Acc>(driver);
-    if (bytes == 0 || driver.gpu == nullptr || !driver.gpu->hasArrays() || detail::softwareImagesOnly) {
+    detail::ImageUnits* const units = driver.hasStreams() ? driver.streams->imageUnits() : nullptr;
+    if (bytes == 0 || units == nullptr || detail::softwareImagesOnly) {
         auto const memory = detail::allocateBound<T>(place, nullptr, shape, label, "allocateImage", {});
         return detail::Internals::make<Image<T, rank, Acc>>(
             detail::ImageParts<T, rank>{memory.span, memory.allocation.get(), nullptr, {}});
     }
-    auto const create = [&] { return driver.gpu->createArray(detail::formatOf<T>(), rank, detail::padded(shape, 1)); };
-    detail::Ref<detail::Array> array = create();
+    auto const create = [&] { return units->createArray(detail::formatOf<T>(), rank, detail::padded(shape, 1)); };
+    detail::Ref<detail::NativeArray> array = create();
     if (!array && static_cast<std::size_t>(bytes) <= driver.properties.memoryBytes) {
         detail::Pools::of(driver).trim();
         array = create();
@@ -191,7 +193,7 @@ Image<T, detail::rankOf<E>, Acc> allocateImage(Device<Acc> const& device, E cons
     }
     ++detail::processTotals.allocations;
     detail::Ref<detail::Allocation> const allocation =
-        new detail::Allocation(detail::boxOf(nullptr, bytes), place, new detail::ForeignStorage(driver.gpu, array));
+        new detail::Allocation(detail::boxOf(nullptr, bytes), place, new detail::ForeignStorage(driver.streams, array));
     allocation->owned = false;
     allocation->label = label;
     return detail::Internals::make<Image<T, rank, Acc>>(

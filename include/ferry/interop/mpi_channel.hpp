@@ -24,7 +24,7 @@ inline void checkMpi(int status, char const* call) {
 
 /// Whether the MPI library says that it takes device memory of `driver`.
 inline bool mpiTakes(backend::Driver const& driver) {
-    if (driver.gpu == nullptr) {
+    if (!driver.hasStreams()) {
         return false;
     }
 #ifdef OMPI_HAVE_MPI_EXT_CUDA
@@ -171,7 +171,7 @@ public:
     int maxTag = 0;
 
     // Collectives have no tag, so they are run in the order of their calls even across queues.
-    Mutex collectiveMutex;
+    Mutex collectiveMutex{locks::turns};
     Ref<Marker> lastCollective;
 
 private:

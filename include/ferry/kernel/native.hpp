@@ -9,14 +9,15 @@ namespace ferry {
 namespace detail {
 
 template <class Acc>
-Queue<Acc> adoptStream(Device<Acc> const& device, void* native, bool owned, Ref<Marker> const& ready) {
+Queue<Acc> adoptStream(Device<Acc> const& device, void* native, StreamOwner owner, Ref<Marker> const& ready) {
     backend::Driver& driver = Internals::of(device);
-    if (driver.gpu == nullptr && native != nullptr) {
+    Ref<Stream> const stream = driver.hasStreams() ? driver.streams->adoptStream(native, owner) : Ref<Stream>();
+    if (!stream && native != nullptr) {
         fail(ErrorCode::invalidArgument, "adoptQueue: %s has no native streams; only a null one is accepted",
              driver.title());
     }
-    Ref<QueueHandle> const handle = new QueueHandle(
-        new QueueState(driver, driver.gpu != nullptr ? driver.gpu->adoptStream(native, owned) : Ref<Stream>(), false));
+    Ref<QueueHandle> const handle =
+        stream ? new QueueHandle(new QueueState(driver, stream, false)) : openQueue(driver, false);
     handle->state->native();
     if (ready) {
         waitFor(*handle->state, *ready);
@@ -49,7 +50,7 @@ void submitNative(Submission& submission, F f, Args... args) {
         auto const body = [&](Index /*begin*/, Index /*end*/) {
             call(static_cast<NativeQueue<Acc>>(target.stream->native()), held...);
         };
-        target.stream->whileCurrent(backend::Loop(body));
+        target.driver.streams->whileCurrent(backend::Loop(body));
     };
     Ref<Operation> const operation = detail::makeOperation(std::move(calls));
     operation->userCode = true;
@@ -62,13 +63,13 @@ void submitNative(Submission& submission, F f, Args... args) {
 /// the queue. Throws `Error` for a stream of another device. On a CPU, a null stream gives a new queue.
 template <Accelerator Acc>
 Queue<Acc> adoptQueue(Device<Acc> const& device, NativeQueue<Acc> stream, KeepOwnership const& ownership) {
-    return detail::adoptStream(device, stream, false, ownership.ready);
+    return detail::adoptStream(device, stream, detail::StreamOwner::application, ownership.ready);
 }
 
 /// The same, and the last handle destroys the stream.
 template <Accelerator Acc>
 Queue<Acc> adoptQueue(Device<Acc> const& device, NativeQueue<Acc> stream, TransferOwnership const& ownership) {
-    return detail::adoptStream(device, stream, true, ownership.ready);
+    return detail::adoptStream(device, stream, detail::StreamOwner::ferry, ownership.ready);
 }
 
 /// Calls `f(stream, args...)` when it is the turn of native calls on the stream of `queue`, with its device current,

@@ -1,6 +1,7 @@
 // Buffers over memory that was allocated elsewhere.
 #pragma once
 
+#include <ferry/contract/pointers.hpp>
 #include <ferry/memory/allocate.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
@@ -41,14 +42,18 @@ inline char const* nameOf(MemoryKind kind) {
 }
 
 /// Throws unless `box` is memory of the kind and device of `place`. Returns where it really is.
-FERRY_DETAIL_OUTLINE inline Place vet(Place const& place, backend::Driver& asked, Box const& box) {
-    backend::Driver* const judge = asked.gpu != nullptr             ? &asked
-                                   : place.kind == MemoryKind::host ? someGpu.load()
+FERRY_DETAIL_OUTLINE inline Place verifyPointer(Place const& place, backend::Driver& asked, Box const& box) {
+    backend::Driver* const judge = asked.hasStreams()               ? &asked
+                                   : place.kind == MemoryKind::host ? someInspectingDevice.load()
                                                                     : nullptr;
     if (judge == nullptr || box.bytes() == 0) {
         return {};
     }
-    PointerFacts const facts = judge->gpu->inspect(box.data);
+    PointerInspector* const inspector = judge->streams->pointerInspector();
+    if (inspector == nullptr) {
+        return place;
+    }
+    PointerFacts const facts = inspector->inspect(box.data);
     bool const fits = place.kind == MemoryKind::host
                           ? facts.kind != MemoryKind::device
                           : facts.kind == (place.kind == MemoryKind::mapped ? MemoryKind::pinned : place.kind);
@@ -71,15 +76,15 @@ FERRY_DETAIL_OUTLINE inline Place vet(Place const& place, backend::Driver& asked
 /// Runs `freeing` when the memory is idle: at once on a CPU, and on a GPU when that holds nobody up.
 class ForeignStorage final : public Storage {
 public:
-    ForeignStorage(Gpu* gpu, Ref<Counted> freeing) : gpu_(gpu), freeing_(std::move(freeing)) {}
+    ForeignStorage(StreamDevice* gpu, Ref<Counted> freeing) : gpu_(gpu), freeing_(std::move(freeing)) {}
     ~ForeignStorage() override {
         if (gpu_ != nullptr) {
-            immortal<Janitor>().add(*gpu_, std::move(freeing_));
+            immortal<LateFrees>().add(*gpu_, std::move(freeing_));
         }
     }
 
 private:
-    Gpu* gpu_;
+    StreamDevice* gpu_;
     Ref<Counted> freeing_;
 };
 
@@ -88,7 +93,8 @@ Buffer<T, Rank, Space> adoptSpan(Device<Acc> const& device, Span<T, Rank> const&
                                  Ownership<Transfers> const& ownership, Deleter deleter) {
     Place const place = detail::placeOf<Space, Acc>(Internals::of(device));
     Box const box = detail::boxOf(span);
-    Place const real = detail::vet(place, place.kind == MemoryKind::host ? Internals::of(device) : *place.driver, box);
+    Place const real =
+        detail::verifyPointer(place, place.kind == MemoryKind::host ? Internals::of(device) : *place.driver, box);
     Ref<Allocation> const allocation = Transfers ? new Allocation(box, place, {}) : borrowedAllocation(box, place);
     if (ownership.ready) {
         ownership.ready->refuseCapture("adopt");
@@ -113,7 +119,7 @@ Buffer<T, Rank, Space> adoptSpan(Device<Acc> const& device, Span<T, Rank> const&
                 }
             }
         };
-        allocation->storage = new ForeignStorage(real.driver->gpu, detail::atRelease(std::move(freeing)));
+        allocation->storage = new ForeignStorage(real.driver->streams, detail::atRelease(std::move(freeing)));
     }
     return detail::fromBound<Buffer<T, Rank, Space>>(Bound<T, Rank>{span, allocation});
 }

@@ -18,7 +18,7 @@ public:
             transfer_.from = transfer_.to;
         }
         collapse(transfer_.to, transfer_.from);
-        hostStep = device.gpu == nullptr || !device.gpu->accepts(transfer_);
+        hostStep = !device.hasStreams() || !device.streams->accepts(transfer_);
     }
 
     FERRY_DETAIL_OUTLINE void run(backend::Target const& target) override {
@@ -30,8 +30,15 @@ public:
     }
 
     bool tryAtOnce(backend::Target const& target) override {
-        return hostStep ? target.stream != nullptr && target.stream->tryAtOnce(transfer_, target.drained)
-                        : Operation::tryAtOnce(target);
+        if (!hostStep) {
+            return Operation::tryAtOnce(target);
+        }
+        bool const possible = target.stream != nullptr && target.stream->copiesAtOnce(transfer_) &&
+                              !target.stream->captured() && (target.drained || target.stream->idle());
+        if (possible) {
+            target.stream->copyAtOnce(transfer_);
+        }
+        return possible;
     }
 
     Transfer const* transfer() const override { return &transfer_; }
@@ -52,7 +59,7 @@ Ticket splitTransfer(QueueState& queue, Ref<Operation> const& operation) {
         return 0;
     }
     Place const pinned{&queue.driver, MemoryKind::pinned};
-    if (!queue.driver.gpu->accepts({{}, whole->toPlace.remote() ? whole->toPlace : whole->fromPlace, {}, pinned})) {
+    if (!queue.driver.streams->accepts({{}, whole->toPlace.remote() ? whole->toPlace : whole->fromPlace, {}, pinned})) {
         return 0;
     }
     Ticket ticket = queue.push(operation, true);

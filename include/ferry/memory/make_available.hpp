@@ -16,7 +16,7 @@ inline Ref<Operation> noOperation() {
 FERRY_DETAIL_OUTLINE inline void lendInPlace(Submission& submission, Region const& source, bool toHost, bool writes) {
     backend::Driver& driver = submission.queue.driver;
     Box const box = source.box;
-    bool const prefetches = source.place().kind == MemoryKind::managed && driver.gpu != nullptr &&
+    bool const prefetches = source.place().kind == MemoryKind::managed && driver.hasStreams() &&
                             source.place().driver->accelerator() == driver.accelerator();
     if (box.bytes() == 0 || !(prefetches || (writes && activeObserver() != nullptr))) {
         return;

@@ -2,7 +2,7 @@
 // allocations, so pooled memory is fit for peers and for GPU-aware MPI.
 #pragma once
 
-#include <ferry/memory/janitor.hpp>
+#include <ferry/memory/late_frees.hpp>
 #include <ferry/runtime/allocation.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
@@ -41,7 +41,7 @@ public:
 
         FERRY_DETAIL_OUTLINE void outlast(Use const& use, bool onlyUse, Index bytes) override {
             // Checked poisons what is freed, so it waits.
-            if (onlyUse && pools_.driver_.observer == nullptr && (!chunk.surplus || pools_.driver_.gpu != nullptr)) {
+            if (onlyUse && pools_.driver_.observer == nullptr && (!chunk.surplus || pools_.driver_.hasStreams())) {
                 chunk.last = use;
             } else {
                 handTo(use, bytes);
@@ -74,8 +74,8 @@ public:
     /// Frees all idle memory, and returns when it is gone.
     FERRY_DETAIL_OUTLINE void trim() {
         freeIdle(false);
-        if (driver_.gpu != nullptr) {
-            immortal<Janitor>().flush();
+        if (driver_.hasStreams()) {
+            immortal<LateFrees>().flush();
         }
     }
 
@@ -189,7 +189,7 @@ private:
             driver_.observer->poison(boxOf(chunk.data, static_cast<Index>(chunk.capacity)));
             chunk.surplus = false;
         }
-        bool const freesNow = chunk.surplus && driver_.gpu == nullptr;
+        bool const freesNow = chunk.surplus && !driver_.hasStreams();
         if (freesNow) {
             driver_.free(chunk.kind, chunk.data, chunk.capacity);
         }
@@ -218,11 +218,11 @@ private:
     }
 
     FERRY_DETAIL_OUTLINE void freeSoon(bool onlySurplus) {
-        if (driver_.gpu == nullptr) {
+        if (!driver_.hasStreams()) {
             freeIdle(onlySurplus);
             return;
         }
-        immortal<Janitor>().add(*driver_.gpu, atRelease([this, onlySurplus] { freeIdle(onlySurplus); }));
+        immortal<LateFrees>().add(*driver_.streams, atRelease([this, onlySurplus] { freeIdle(onlySurplus); }));
     }
 
     FERRY_DETAIL_OUTLINE void freeIdle(bool onlySurplus) noexcept {
@@ -256,7 +256,7 @@ private:
     }
 
     backend::Driver& driver_;
-    Mutex mutex_;
+    Mutex mutex_{locks::pool};
     List<Chunk> bins_[58 * stepsPerOctave];
     List<Chunk> expected_; // dropped, and held by queues that still use it
     std::size_t idle_ = 0;

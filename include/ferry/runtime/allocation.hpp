@@ -140,7 +140,7 @@ private:
     }
 
     std::atomic<long> handles_{0};
-    Mutex mutex_;
+    Mutex mutex_{locks::allocation};
     Ref<QueueState> homeQueue_;
     List<Use> uses_;
     std::size_t pruneAt_ = recent;

@@ -1,8 +1,8 @@
 // Process totals, for tests and for finding needless copies and waits.
 #pragma once
 
-#include <ferry/core/ref.hpp>
 #include <ferry/core/vec.hpp>
+#include <ferry/support/ref.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
 namespace ferry {

@@ -1,7 +1,7 @@
 // Devices.
 #pragma once
 
-#include <ferry/core/accelerator.hpp>
+#include <ferry/contract/accelerator.hpp>
 #include <ferry/runtime/queue_state.hpp>
 
 #include <vector>

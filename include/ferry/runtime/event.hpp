@@ -35,7 +35,7 @@ public:
         if (marker.capture) {
             marker.refuseCapture("Event::native");
         }
-        if (marker.queue->driver.gpu == nullptr) {
+        if (!marker.queue->driver.hasStreams()) {
             return nullptr;
         }
         if (!marker.early) {

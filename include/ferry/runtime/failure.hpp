@@ -2,7 +2,7 @@
 #pragma once
 
 #include <ferry/core/error.hpp>
-#include <ferry/core/ref.hpp>
+#include <ferry/support/ref.hpp>
 
 #include <exception>
 

@@ -1,6 +1,7 @@
 // Graphs: work that is recorded once and run many times.
 #pragma once
 
+#include <ferry/contract/capture.hpp>
 #include <ferry/runtime/queue.hpp>
 #include <ferry/runtime/recording.hpp>
 
@@ -15,11 +16,15 @@ public:
     FERRY_DETAIL_OUTLINE explicit GraphState(Recording& recording)
         : driver(recording.branches[0].queue->driver), prerequisites_(std::move(recording.prerequisites)) {
         List<Recording::Node> nodes = std::move(recording.nodes);
+        if (driver.hasStreams()) {
+            addStream();
+        }
+        bool const captures = !streams_.empty() && streams_[0]->capture() != nullptr;
         std::size_t start = 0;
         for (std::size_t n = 0; n < nodes.size(); ++n) {
             Work& work = nodes[n].work;
             backend::Driver& device = recording.branches[nodes[n].branch].queue->driver;
-            if (work.operation && (&device != &driver || driver.gpu == nullptr || work.operation->hostStep)) {
+            if (work.operation && (&device != &driver || !captures || work.operation->hostStep)) {
                 addSegment(nodes, std::exchange(start, n + 1), n, recording.branches.size());
                 if (&device != &driver) {
                     work.operation = elsewhere(device, work.operation);
@@ -68,6 +73,11 @@ public:
     backend::Driver& driver;
 
 private:
+    void addStream() {
+        streams_.push(driver.streams->createStream());
+        streams_.back()->expose();
+    }
+
     FERRY_DETAIL_OUTLINE void enqueueSteps(QueueState& queue, Recorder* recorder) {
         for (Work const& step : steps_) {
             if (recorder == nullptr) {
@@ -87,7 +97,7 @@ private:
     static Ref<Operation> elsewhere(backend::Driver& device, Ref<Operation> const& operation) {
         Ref<Operation> step = makeOperation([&device, operation](backend::Target const& /*origin*/) {
             Ref<Stream> const stream =
-                device.gpu != nullptr && !operation->hostStep ? device.gpu->createStream() : Ref<Stream>();
+                device.hasStreams() && !operation->hostStep ? device.streams->createStream() : Ref<Stream>();
             operation->run({device, stream.get()});
             if (stream) {
                 stream->wait();
@@ -148,13 +158,12 @@ private:
     FERRY_DETAIL_OUTLINE Ref<NativeGraph> captureNatively(List<Recording::Node> const& nodes, std::size_t begin,
                                                           std::size_t end, std::size_t branches) {
         while (streams_.size() < branches) {
-            streams_.push(driver.gpu->createStream());
-            streams_.back()->expose();
+            addStream();
         }
         Stream& origin = *streams_[0];
-        origin.beginCapture();
+        origin.capture()->begin();
         try {
-            Ref<Fence> const start = origin.record(false);
+            Ref<Fence> const start = origin.record(Timing::untimed);
             for (std::size_t b = 1; b < branches; ++b) {
                 streams_[b]->waitFor(*start);
             }
@@ -162,7 +171,7 @@ private:
             for (std::size_t n = begin; n < end; ++n) {
                 Recording::Node const& node = nodes[n];
                 Stream& stream = *streams_[node.branch];
-                fences.push(node.kind == Recording::Node::Kind::record ? stream.record(false) : Ref<Fence>());
+                fences.push(node.kind == Recording::Node::Kind::record ? stream.record(Timing::untimed) : Ref<Fence>());
                 if (node.kind == Recording::Node::Kind::work) {
                     node.work.operation->run({driver, &stream});
                 } else if (node.kind == Recording::Node::Kind::wait && node.awaited >= begin) {
@@ -170,13 +179,13 @@ private:
                 }
             }
             for (std::size_t b = 1; b < branches; ++b) {
-                origin.waitFor(*streams_[b]->record(false));
+                origin.waitFor(*streams_[b]->record(Timing::untimed));
             }
         } catch (...) {
-            origin.abandonCapture();
+            origin.capture()->abandon();
             throw;
         }
-        return origin.endCapture();
+        return origin.capture()->end();
     }
 
     class Segment final : public Operation {
@@ -203,7 +212,7 @@ private:
     List<Work> steps_;
     List<Ref<Stream>> streams_;
     bool hasTemporaries_ = false;
-    Mutex mutex_;
+    Mutex mutex_{locks::turns};
     Ref<Marker> latest_;
 };
 

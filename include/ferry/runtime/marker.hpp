@@ -24,7 +24,7 @@ public:
         if (target.stream == nullptr) {
             time = timed ? now() : 0;
         } else if (!early) {
-            fence = target.stream->record(timed);
+            fence = target.stream->record(timed ? Timing::timed : Timing::untimed);
         }
     }
 
@@ -194,7 +194,7 @@ FERRY_DETAIL_OUTLINE inline void waitUnobserved(QueueState& queue, Marker& marke
         queue.reach(queue.enqueued()); // the fork has to be on the stream before the capture ends
         queue.stream()->expose();
         queue.exposed = true;
-    } else if (queue.shared() && marker.queue->driver.gpu != nullptr && !marker.early) {
+    } else if (queue.shared() && marker.queue->driver.hasStreams() && !marker.early) {
         // Holding a stream for GPU work that is not yet submitted deadlocks if a kernel is loaded in between.
         marker.queue->reachWithin(marker.ticket, 500 * millisecond);
     }

@@ -1,7 +1,7 @@
 // The hook through which a profiler learns the names of operations.
 #pragma once
 
-#include <ferry/core/work.hpp>
+#include <ferry/contract/observer.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
 namespace ferry {

@@ -176,7 +176,7 @@ private:
     }
 
     std::atomic<bool> recording_{false};
-    Mutex recorderMutex_;
+    Mutex recorderMutex_{locks::leaf};
     Ref<Recorder> recorder_;
     List<Ref<Counted>> nativeGraphMemory_;
 };
@@ -192,7 +192,7 @@ public:
 
 FERRY_DETAIL_OUTLINE inline Ref<QueueHandle> openQueue(backend::Driver& driver, bool blocking) {
     return new QueueHandle(
-        new QueueState(driver, driver.gpu != nullptr ? driver.gpu->createStream() : Ref<Stream>(), blocking));
+        new QueueState(driver, driver.hasStreams() ? driver.streams->createStream() : Ref<Stream>(), blocking));
 }
 
 /// How ferry's own code reaches into handles.

@@ -31,7 +31,7 @@ inline void Sequencer::fenceKept() noexcept {
     }
     try {
         if (!stream_->captured()) {
-            fence_ = stream_->record(false);
+            fence_ = stream_->record(Timing::untimed);
             fenced_ = enqueued_;
             if (asleep_) {
                 summon();
@@ -67,8 +67,8 @@ inline Ticket Sequencer::linger() {
 /// The queue's thread. While operations keep coming it naps, which spares each of them a system call to wake it.
 inline void Sequencer::serve() {
     constexpr int naps = 5;
-    if (driver.gpu != nullptr) {
-        driver.gpu->prepareThread();
+    if (driver.hasStreams()) {
+        driver.streams->prepareThread();
     }
     bool orphaned = false;
     {

@@ -127,7 +127,7 @@ private:
         fail(ErrorCode::invalidCapture, "another thread ended the capture of a queue on %s", queue.driver.title());
     }
 
-    Mutex mutex_;
+    Mutex mutex_{locks::recording};
     Ref<Observer> races_;
     bool open_ = true;
 };

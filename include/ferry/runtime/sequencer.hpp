@@ -5,6 +5,7 @@
 // OpenMP to a single team, or else the queue's own. A stream is therefore never held, unless the application shares it.
 #pragma once
 
+#include <ferry/contract/holds.hpp>
 #include <ferry/runtime/counters.hpp>
 #include <ferry/runtime/failure.hpp>
 #include <ferry/runtime/profiler.hpp>
@@ -285,7 +286,7 @@ private:
                  isNamed(*operation) ? operation->caption.verb : "waitFor", driver.title());
         }
         if (shared_ && !issued) {
-            hold = stream_->hold();
+            hold = stream_->holds()->place();
         }
         Ticket const ticket = enqueued_ + 1;
         pending_.push({ticket, operation, std::move(hold)});
@@ -373,7 +374,7 @@ private:
     inline bool passed(Fence& fence);
     inline void finish() noexcept;
 
-    Mutex mutex_;
+    Mutex mutex_{locks::streamOrder};
     Condition moved_; // for waiters: a step has ended
     Condition wake_;  // for the queue's thread
     Thread thread_;
@@ -396,7 +397,7 @@ private:
     bool closing_ = false;
     bool orphaned_ = false;
 
-    Mutex failureMutex_;
+    Mutex failureMutex_{locks::leaf};
     Ref<Failure> failure_;
     std::atomic<bool> everFailed_{false};
 };

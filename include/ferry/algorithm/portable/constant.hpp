@@ -1,7 +1,7 @@
 // A value in device memory, however large: a kernel's parameters hold only 4 KiB.
 #pragma once
 
-#include <ferry/core/algorithms.hpp>
+#include <ferry/contract/algorithms.hpp>
 
 #include <cstring>
 

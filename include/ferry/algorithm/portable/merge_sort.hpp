@@ -4,7 +4,7 @@
 // which is why the vendors' merge sorts are not used. Here a merge whose parts do not fit together is left undone.
 #pragma once
 
-#include <ferry/core/algorithms.hpp>
+#include <ferry/contract/algorithms.hpp>
 #include <ferry/core/block.hpp>
 #include <ferry/kernel/atomic.hpp>
 

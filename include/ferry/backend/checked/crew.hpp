@@ -1,8 +1,8 @@
 // The lanes of a block on Checked: fibers that take turns in a fixed order, and change over only at a sync.
 #pragma once
 
-#include <ferry/core/first_exception.hpp>
-#include <ferry/core/work.hpp>
+#include <ferry/contract/work.hpp>
+#include <ferry/support/first_exception.hpp>
 
 #include <ucontext.h>
 
@@ -82,7 +82,7 @@ private:
     };
 
     struct Spare {
-        Mutex mutex;
+        Mutex mutex{locks::leaf};
         List<Crew*> crews;
     };
 

@@ -23,7 +23,7 @@ inline constexpr int poisonByte = 0xFF; // NaN as a float or a double, and -1 as
 inline constexpr int guardByte = 0xA5;
 
 struct FERRY_DETAIL_SHARED Configuration {
-    Mutex mutex;
+    Mutex mutex{locks::leaf};
     CheckedSettings settings;
 
     static CheckedSettings current() {
@@ -180,7 +180,7 @@ private:
         List<std::pair<Box, std::string>> buffers;
     };
 
-    Mutex mutex_;
+    Mutex mutex_{locks::inspector};
     Races<Tick> races_;
     Loans<Tick> loans_;
     bool ofCapture_ = false;

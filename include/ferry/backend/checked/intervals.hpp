@@ -1,7 +1,7 @@
 // Values found by the address ranges that they cover.
 #pragma once
 
-#include <ferry/core/work.hpp>
+#include <ferry/contract/observer.hpp>
 
 #include <map>
 

@@ -1,7 +1,7 @@
 // Kernels on a CPU: each thread takes a range of positions or blocks, and runs plain loops over it.
 #pragma once
 
-#include <ferry/core/accelerator.hpp>
+#include <ferry/contract/accelerator.hpp>
 #include <ferry/core/block.hpp>
 
 #include <new>

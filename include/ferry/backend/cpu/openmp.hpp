@@ -2,7 +2,7 @@
 #pragma once
 
 #include <ferry/backend/cpu/tags.hpp>
-#include <ferry/core/first_exception.hpp>
+#include <ferry/support/first_exception.hpp>
 
 #ifdef _OPENMP
 #include <omp.h>

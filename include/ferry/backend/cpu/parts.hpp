@@ -2,7 +2,7 @@
 #pragma once
 
 #include <ferry/backend/cpu/executor.hpp>
-#include <ferry/core/algorithms.hpp>
+#include <ferry/contract/algorithms.hpp>
 
 #include <algorithm>
 

@@ -5,7 +5,7 @@
 
 #if FERRY_DETAIL_GPU
 #include <ferry/backend/gpu/executor.hpp>
-#include <ferry/core/algorithms.hpp>
+#include <ferry/contract/algorithms.hpp>
 
 #include <iterator>
 

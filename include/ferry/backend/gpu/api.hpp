@@ -5,7 +5,8 @@
 #include <ferry/core/config.hpp>
 
 #if FERRY_DETAIL_GPU
-#include <ferry/core/stream.hpp>
+#include <ferry/contract/pointers.hpp>
+#include <ferry/contract/stream.hpp>
 
 #if FERRY_DETAIL_HIP
 #include <ferry/backend/gpu/hip.hpp>

@@ -5,14 +5,15 @@
 
 #if FERRY_DETAIL_GPU
 #include <ferry/backend/gpu/stream.hpp>
+#include <ferry/contract/images.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
 namespace ferry::detail::FERRY_DETAIL_VENDOR {
 
-class GpuArray final : public Array {
+class GpuArray final : public NativeArray {
 public:
-    FERRY_DETAIL_OUTLINE static Ref<Array> create(int device, TexelFormat const& format, int rank,
-                                                  Vec<3> const& extent) {
+    FERRY_DETAIL_OUTLINE static Ref<NativeArray> create(int device, TexelFormat const& format, int rank,
+                                                        Vec<3> const& extent) {
         OutsideCapture const scope(device);
         int const bits = 8 * format.channelBytes;
         FERRY_DETAIL_API(ChannelFormatDesc)
@@ -125,7 +126,7 @@ private:
     int device_;
     Index texelBytes_;
     Raw raw_ = nullptr;
-    Mutex mutex_;
+    Mutex mutex_{locks::driverObject};
     Surface surface_{};
     Texture textures_[32]{};
 };

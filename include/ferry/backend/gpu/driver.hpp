@@ -10,10 +10,10 @@
 FERRY_DETAIL_BEGIN_BOOKKEEPING
 namespace ferry::detail::FERRY_DETAIL_VENDOR {
 
-class GpuDriver final : public backend::Driver, Gpu {
+class GpuDriver final : public backend::Driver, StreamDevice, PointerInspector, ImageUnits {
 public:
     FERRY_DETAIL_OUTLINE explicit GpuDriver(int number) : Driver(Api::Tag::name, number), staging_(*this) {
-        gpu = this;
+        streams = this;
         Api::describe(number, properties, hasTextures_);
     }
 
@@ -75,7 +75,8 @@ private:
         return new GpuStream(*this, raw, true, &private_);
     }
 
-    FERRY_DETAIL_OUTLINE Ref<Stream> adoptStream(void* native, bool owned) override {
+    FERRY_DETAIL_OUTLINE Ref<Stream> adoptStream(void* native, StreamOwner owner) override {
+        bool const owned = owner == StreamOwner::ferry;
         OutsideCapture const scope(index());
         auto* const raw = static_cast<RawStream>(native);
         bool const builtIn = reinterpret_cast<std::uintptr_t>(native) <= 2; // the null, legacy and per-thread streams
@@ -131,9 +132,15 @@ private:
         return facts;
     }
 
-    bool hasArrays() const override { return hasTextures_; }
+    void whileCurrent(backend::Loop const& body) override {
+        OnDevice const scope(index());
+        body(0, 1);
+    }
 
-    Ref<Array> createArray(TexelFormat const& format, int rank, Vec<3> const& extent) override {
+    PointerInspector* pointerInspector() override { return this; }
+    ImageUnits* imageUnits() override { return hasTextures_ ? this : nullptr; }
+
+    Ref<NativeArray> createArray(TexelFormat const& format, int rank, Vec<3> const& extent) override {
         return GpuArray::create(index(), format, rank, extent);
     }
 
@@ -155,7 +162,7 @@ FERRY_DETAIL_OUTLINE FERRY_DETAIL_SHARED inline backend::Drivers findDrivers() {
         for (int i = 0; i < count; ++i) {
             drivers[i] = new GpuDriver(i);
         }
-        someGpu = drivers[0];
+        someInspectingDevice = drivers[0];
         return backend::Drivers(drivers, static_cast<std::size_t>(count));
     }();
     return found;

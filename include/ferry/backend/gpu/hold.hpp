@@ -5,7 +5,8 @@
 
 #if FERRY_DETAIL_GPU
 #include <ferry/backend/gpu/api.hpp>
-#include <ferry/core/list.hpp>
+#include <ferry/contract/holds.hpp>
+#include <ferry/support/list.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
 namespace ferry::detail::FERRY_DETAIL_VENDOR {
@@ -14,7 +15,7 @@ namespace ferry::detail::FERRY_DETAIL_VENDOR {
 class Flag final : public Counted {
 public:
     struct Stock {
-        Mutex mutex;
+        Mutex mutex{locks::leaf};
         List<std::uint32_t*> spare;
         std::atomic<int> holds{0};
     };
@@ -90,7 +91,7 @@ private:
 
     Ref<Flag> flag_;
     std::uint32_t value_;
-    Mutex mutex_;
+    Mutex mutex_{locks::leaf};
     Condition changed_;
     State state_ = State::coming;
 };

@@ -6,6 +6,7 @@
 #if FERRY_DETAIL_GPU
 #include <ferry/backend/gpu/api.hpp>
 #include <ferry/core/intrinsics.hpp>
+#include <ferry/core/texel.hpp>
 
 #if FERRY_DETAIL_DEVICE_PASS
 

@@ -5,9 +5,9 @@
 #include <ferry/core/config.hpp>
 
 #if FERRY_DETAIL_GPU
+#include <ferry/backend/gpu/fan_out.hpp>
 #include <ferry/backend/gpu/move.hpp>
-#include <ferry/core/fan_out.hpp>
-#include <ferry/core/list.hpp>
+#include <ferry/support/list.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
 namespace ferry::detail::FERRY_DETAIL_VENDOR {
@@ -134,7 +134,7 @@ private:
     }
 
     backend::Driver& device_;
-    Mutex mutex_;
+    Mutex mutex_{locks::driverObject};
     Condition returned_;
     List<Lane> idle_;
     std::size_t lanes_ = 0;

@@ -6,6 +6,7 @@
 #if FERRY_DETAIL_GPU
 #include <ferry/backend/gpu/hold.hpp>
 #include <ferry/backend/gpu/move.hpp>
+#include <ferry/contract/capture.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
 namespace ferry::detail::FERRY_DETAIL_VENDOR {
@@ -60,18 +61,18 @@ public:
 
     FERRY_DETAIL_API(GraphExec_t) executable = nullptr;
     int device = 0;
-    mutable Mutex mutex;
+    mutable Mutex mutex{locks::driverObject};
 };
 
 class GpuStream;
 
 /// The streams of a device that nobody else captures, and that can therefore be queried at any time.
 struct PrivateStreams {
-    Mutex mutex;
+    Mutex mutex{locks::driverObject};
     List<GpuStream*> streams;
 };
 
-class GpuStream final : public Stream {
+class GpuStream final : public Stream, StreamCapture, StreamHolds {
 public:
     /// `listing` is null for a stream of the application's.
     FERRY_DETAIL_OUTLINE GpuStream(backend::Driver& device, RawStream raw, bool owned, PrivateStreams* listing)
@@ -90,12 +91,13 @@ public:
         }
     }
 
-    FERRY_DETAIL_OUTLINE Ref<Fence> record(bool timed) override {
+    FERRY_DETAIL_OUTLINE Ref<Fence> record(Timing timing) override {
         OnDevice const scope(device_.index());
         Ref<GpuFence> const fence = new GpuFence;
         fence->driver = &device_;
         fence->captured = captured();
-        FERRY_DETAIL_CALL(EventCreateWithFlags, &fence->event, timed ? 0 : FERRY_DETAIL_API(EventDisableTiming));
+        FERRY_DETAIL_CALL(EventCreateWithFlags, &fence->event,
+                          timing == Timing::timed ? 0 : FERRY_DETAIL_API(EventDisableTiming));
         FERRY_DETAIL_CALL(EventRecord, fence->event, raw_);
         return fence;
     }
@@ -122,25 +124,20 @@ public:
 
     // The runtime touches ordinary host memory during the call, which is in order only if nothing comes before. Up to
     // a few megabytes that beats starting threads.
-    FERRY_DETAIL_OUTLINE bool tryAtOnce(Transfer const& transfer, bool drained) override {
+    FERRY_DETAIL_OUTLINE bool copiesAtOnce(Transfer const& transfer) override {
         Place const& far = transfer.toPlace.kind == MemoryKind::host ? transfer.fromPlace : transfer.toPlace;
         Place const& near = transfer.toPlace.kind == MemoryKind::host ? transfer.toPlace : transfer.fromPlace;
-        if (transfer.fills() || transfer.to.rank != 0 || transfer.to.rowBytes > Index{6} << 20 ||
-            near.kind != MemoryKind::host || far.kind != MemoryKind::device || far.driver != &device_ ||
-            immortal<Flag::Stock>().holds != 0 || captured() || !(drained || idle())) {
-            return false;
-        }
+        return !transfer.fills() && transfer.to.rank == 0 && transfer.to.rowBytes <= Index{6} << 20 &&
+               near.kind == MemoryKind::host && far.kind == MemoryKind::device && far.driver == &device_ &&
+               immortal<Flag::Stock>().holds == 0;
+    }
+
+    FERRY_DETAIL_OUTLINE void copyAtOnce(Transfer const& transfer) override {
         OutsideCapture const scope(device_.index());
         FERRY_DETAIL_CALL(
             MemcpyAsync, transfer.to.data, transfer.from.data, static_cast<std::size_t>(transfer.to.rowBytes),
-            &far == &transfer.toPlace ? FERRY_DETAIL_API(MemcpyHostToDevice) : FERRY_DETAIL_API(MemcpyDeviceToHost),
+            transfer.toPlace.remote() ? FERRY_DETAIL_API(MemcpyHostToDevice) : FERRY_DETAIL_API(MemcpyDeviceToHost),
             raw_);
-        return true;
-    }
-
-    void whileCurrent(backend::Loop const& body) override {
-        OnDevice const scope(device_.index());
-        body(0, 1);
     }
 
     // Only a hint, which graphs and some devices do not take.
@@ -152,12 +149,15 @@ public:
         }
     }
 
-    void beginCapture() override {
+    StreamCapture* capture() override { return this; }
+    StreamHolds* holds() override { return this; }
+
+    void begin() override {
         OnDevice const scope(device_.index());
         FERRY_DETAIL_CALL(StreamBeginCapture, raw_, FERRY_DETAIL_API(StreamCaptureModeRelaxed));
     }
 
-    FERRY_DETAIL_OUTLINE Ref<NativeGraph> endCapture() override {
+    FERRY_DETAIL_OUTLINE Ref<NativeGraph> end() override {
         OutsideCapture const scope(device_.index());
         FERRY_DETAIL_API(Graph_t) graph = nullptr;
         FERRY_DETAIL_CALL(StreamEndCapture, raw_, &graph);
@@ -169,7 +169,7 @@ public:
         return result;
     }
 
-    void abandonCapture() noexcept override {
+    void abandon() noexcept override {
         FERRY_DETAIL_API(Graph_t) graph = nullptr;
         if (succeeded(FERRY_DETAIL_API(StreamEndCapture)(raw_, &graph))) {
             succeeded(FERRY_DETAIL_API(GraphDestroy)(graph));
@@ -190,7 +190,7 @@ public:
                status != FERRY_DETAIL_API(StreamCaptureStatusNone);
     }
 
-    FERRY_DETAIL_OUTLINE Ref<Hold> hold() override {
+    FERRY_DETAIL_OUTLINE Ref<Hold> place() override {
         OutsideCapture const scope(device_.index());
         if (!flag_) {
             flag_ = new Flag;

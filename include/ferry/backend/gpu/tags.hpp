@@ -1,7 +1,7 @@
 // The GPU accelerators. They are declared in every file, so that any file can hold and use their handles.
 #pragma once
 
-#include <ferry/core/accelerator.hpp>
+#include <ferry/contract/accelerator.hpp>
 
 // NOLINTBEGIN(readability-identifier-naming): the vendors' own names
 struct CUstream_st;

@@ -1,8 +1,8 @@
 // Threads for large copies, where neither OpenMP nor oneTBB can be assumed.
 #pragma once
 
-#include <ferry/core/driver.hpp>
-#include <ferry/core/first_exception.hpp>
+#include <ferry/contract/driver.hpp>
+#include <ferry/support/first_exception.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
 namespace ferry::detail {

@@ -1,7 +1,7 @@
 // What a back end may offer of the algorithms. Whatever it leaves out runs as the kernels of algorithm/portable/.
 #pragma once
 
-#include <ferry/core/driver.hpp>
+#include <ferry/contract/driver.hpp>
 #include <ferry/core/terms.hpp>
 
 namespace ferry::detail {

@@ -2,29 +2,29 @@
 // while it does, the driver holds up the launches of every other thread.
 #pragma once
 
-#include <ferry/core/list.hpp>
-#include <ferry/core/stream.hpp>
+#include <ferry/contract/stream.hpp>
+#include <ferry/support/list.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
 namespace ferry::detail {
 
-class Janitor {
+class LateFrees {
 public:
     /// `chore` does its work when it is destroyed.
-    FERRY_DETAIL_OUTLINE void add(Gpu& gpu, Ref<Counted> chore) {
+    FERRY_DETAIL_OUTLINE void add(StreamDevice& gpu, Ref<Counted> chore) {
         Lock const lock(mutex_);
         if (exited_) {
             return;
         }
         chores_.push({&gpu, std::move(chore)});
         if (!std::exchange(registered_, true)) { // after the driver's own handler, and so run before it
-            (void)std::atexit([] { immortal<Janitor>().exit(); });
+            (void)std::atexit([] { immortal<LateFrees>().exit(); });
         }
         if (!awake_) {
             Thread thread;
             awake_ = thread.tryStart(
                 [](void* self) -> void* {
-                    static_cast<Janitor*>(self)->serve();
+                    static_cast<LateFrees*>(self)->serve();
                     return nullptr;
                 },
                 this);
@@ -38,12 +38,12 @@ public:
     }
 
 private:
-    struct Chore {
-        Gpu* gpu = nullptr;
+    struct Free {
+        StreamDevice* gpu = nullptr;
         Ref<Counted> action;
     };
 
-    List<Chore> takeAll() {
+    List<Free> takeAll() {
         Lock const lock(mutex_);
         return std::move(chores_);
     }
@@ -60,9 +60,9 @@ private:
         for (bool more = true; more;) {
             usleep(2000);
             Lock const working(working_);
-            List<Chore> chores = takeAll();
-            Gpu const* busy = nullptr;
-            for (Chore& chore : chores) {
+            List<Free> chores = takeAll();
+            StreamDevice const* busy = nullptr;
+            for (Free& chore : chores) {
                 if (chore.gpu == busy) {
                     continue;
                 }
@@ -74,7 +74,7 @@ private:
                 }
             }
             Lock const lock(mutex_);
-            for (Chore& chore : chores) {
+            for (Free& chore : chores) {
                 if (chore.action) {
                     chores_.push(std::move(chore));
                 }
@@ -83,9 +83,9 @@ private:
         }
     }
 
-    Mutex working_;
-    Mutex mutex_;
-    List<Chore> chores_;
+    Mutex working_{locks::turns};
+    Mutex mutex_{locks::leaf};
+    List<Free> chores_;
     bool awake_ = false;
     bool registered_ = false;
     bool exited_ = false;

@@ -1,7 +1,7 @@
 // Copies and fills free of element types, and how the host carries them out.
 #pragma once
 
-#include <ferry/core/driver.hpp>
+#include <ferry/contract/driver.hpp>
 
 #include <cstring>
 

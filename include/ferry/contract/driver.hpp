@@ -1,0 +1,186 @@
+// The run-time half of the back-end contract: one object for each device.
+#pragma once
+
+#include <ferry/contract/lock_order.hpp>
+#include <ferry/core/box.hpp>
+#include <ferry/support/ref.hpp>
+#include <ferry/support/thread.hpp>
+
+#include <cstdlib>
+#include <string>
+#include <string_view>
+#include <sys/mman.h>
+
+FERRY_DETAIL_BEGIN_BOOKKEEPING
+namespace ferry {
+
+/// The kinds of memory that a device can allocate.
+enum class MemoryKind {
+    host,    ///< Ordinary host memory.
+    device,  ///< The device's own.
+    pinned,  ///< Host memory that is quick to copy.
+    mapped,  ///< Host memory that kernels reach in place.
+    managed, ///< Memory that migrates to the side that uses it.
+};
+
+/// What a device is and what it can do.
+struct DeviceProperties {
+    std::string name;               ///< The product name.
+    std::string driverVersion;      ///< The version of the driver, or of the threading runtime.
+    std::size_t memoryBytes = 0;    ///< The size of its memory.
+    int processors = 1;             ///< CPU threads, or GPU multiprocessors.
+    int maxItems = 1024;            ///< The most work items in a block.
+    std::size_t maxSharedBytes = 0; ///< The most shared memory in a block.
+    /// The longest side of an image of rank 1, 2 and 3.
+    Vec<3> maxImageSide{Index{1} << 24, Index{1} << 16, Index{1} << 14};
+    /// Whether `Scope::system` atomics of kernels and of the host on mapped memory are atomic with each other.
+    bool hostAtomicsOnMapped = true;
+    /// The same on managed memory.
+    bool hostAtomicsOnManaged = true;
+};
+
+namespace detail {
+class Observer;
+class Pools;
+class StreamDevice;
+class Stream;
+} // namespace detail
+
+/// What a back end implements.
+namespace backend {
+
+/// A loop body: `body(begin, end)` does the iterations from `begin` up to `end`, and may throw.
+class Loop {
+public:
+    /// Refers to `body`, which must outlive it.
+    template <std::invocable<Index, Index> F>
+    explicit Loop(F const& body)
+        : body_(&body), call_([](void const* f, Index begin, Index end) { (*static_cast<F const*>(f))(begin, end); }) {}
+
+    /// Runs some of the iterations.
+    void operator()(Index begin, Index end) const { call_(body_, begin, end); }
+
+private:
+    void const* body_;
+    void (*call_)(void const*, Index, Index);
+};
+
+/// One device. The defaults are those of a single CPU thread; a back end overrides what it does differently. A driver
+/// lives until the process ends, and is called from several threads at once.
+class FERRY_DETAIL_SHARED Driver {
+public:
+    /// Device number `index` of the accelerator called `accelerator`.
+    FERRY_DETAIL_OUTLINE Driver(std::string_view accelerator, int index) : accelerator_(accelerator), index_(index) {
+        (void)std::snprintf(title_, sizeof title_, "%.*s:%d", static_cast<int>(accelerator.size()), accelerator.data(),
+                            index);
+        properties.name = "CPU";
+        properties.driverVersion = "none";
+        properties.memoryBytes = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+        properties.maxSharedBytes = std::size_t{4} << 20U;
+    }
+    Driver(Driver const&) = delete;
+    Driver& operator=(Driver const&) = delete;
+    virtual ~Driver() = default;
+
+    /// Runs `loop` over 0 to `count`, each iteration once, and returns when all are done or one has thrown.
+    virtual void parallelFor(Index count, Loop const& loop) { loop(0, count); }
+
+    /// Memory aligned to 256 bytes, or null where there is none left.
+    virtual void* allocate(MemoryKind /*kind*/, std::size_t bytes) {
+        constexpr std::size_t hugePage = std::size_t{2} << 20U;
+        void* memory = nullptr;
+        if (bytes > properties.memoryBytes || posix_memalign(&memory, bytes < hugePage ? 256 : 4096, bytes) != 0) {
+            return nullptr;
+        }
+        if (bytes >= 2 * hugePage) {
+            madvise(memory, bytes, MADV_HUGEPAGE); // only a hint: fewer faults and TLB misses where it is taken
+        }
+        return memory;
+    }
+
+    /// Gives back what `allocate` returned. No work uses it any more.
+    virtual void free(MemoryKind /*kind*/, void* memory, std::size_t /*bytes*/) noexcept { std::free(memory); }
+
+    /// Whether kernels here can use the device memory of `peer`, which is another device.
+    virtual bool reaches(Driver& /*peer*/) { return false; }
+
+    /// Called on a queue's own thread when it has run out of work.
+    virtual void rest() noexcept {}
+
+    /// The name of the accelerator.
+    std::string_view accelerator() const { return accelerator_; }
+    /// The number of the device among those of its accelerator.
+    int index() const { return index_; }
+    /// The accelerator and number, as messages give them.
+    char const* title() const { return title_; }
+
+    /// Filled in by the constructor of the back end.
+    DeviceProperties properties;
+
+    /// \cond
+    bool hasStreams() const { return streams != nullptr; }
+
+    detail::StreamDevice* streams =
+        nullptr;                          // set where work goes to streams, and the host cannot address device memory
+    detail::Observer* observer = nullptr; // set by Checked
+    std::atomic<detail::Pools*> pools{nullptr};
+    /// \endcond
+
+private:
+    std::string_view accelerator_;
+    int index_;
+    char title_[48]{};
+};
+
+/// The devices of an accelerator.
+using Drivers = std::span<Driver* const>;
+
+/// Where an operation runs.
+struct Target {
+    /// The device.
+    Driver& driver;
+    /// \cond
+    detail::Stream* stream = nullptr;
+    bool drained = false; // the stream is known to be idle
+    /// \endcond
+};
+
+} // namespace backend
+
+namespace detail {
+
+/// Where share `number` begins, when `count` is cut into `shares` that differ by 1 at most.
+inline Index shareStart(Index count, Index shares, Index number) {
+    return count / shares * number + lesser(number, count % shares);
+}
+
+/// Stands for plain host memory.
+FERRY_DETAIL_SHARED inline backend::Driver& hostDriver() {
+    static auto* const driver = new backend::Driver("host", 0);
+    return *driver;
+}
+
+/// Where some memory is.
+struct Place {
+    backend::Driver* driver = &hostDriver();
+    MemoryKind kind = MemoryKind::host;
+
+    /// Whether the host cannot dereference it.
+    bool remote() const { return kind == MemoryKind::device && driver->hasStreams(); }
+};
+
+/// Whether kernels on `device` may use memory at `place`.
+inline bool reaches(backend::Driver& device, bool usesHostMemory, Place const& place) {
+    if (usesHostMemory) {
+        return place.kind != MemoryKind::device;
+    }
+    if (place.kind == MemoryKind::host || place.kind == MemoryKind::pinned ||
+        place.driver->accelerator() != device.accelerator()) {
+        return false;
+    }
+    return place.kind != MemoryKind::device || place.driver == &device || device.reaches(*place.driver);
+}
+
+} // namespace detail
+} // namespace ferry
+FERRY_DETAIL_END_BOOKKEEPING

@@ -1,0 +1,25 @@
+// Optional: a driver that can tell what any pointer is.
+#pragma once
+
+#include <ferry/contract/driver.hpp>
+
+namespace ferry::detail {
+
+struct PointerFacts {
+    MemoryKind kind = MemoryKind::host;
+    int device = 0;
+    std::uintptr_t end = 0; // of its allocation, or 0 where the driver cannot tell
+};
+
+class PointerInspector {
+public:
+    virtual PointerFacts inspect(void const* pointer) = 0;
+
+protected:
+    ~PointerInspector() = default;
+};
+
+/// Some device that has one, once it has been found.
+FERRY_DETAIL_SHARED inline std::atomic<backend::Driver*> someInspectingDevice{nullptr};
+
+} // namespace ferry::detail
