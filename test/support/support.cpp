@@ -11,8 +11,7 @@
 namespace test {
 namespace {
 
-std::string accelerator = "auto";
-bool small = false;
+Options given;
 Catch::Counts outcome;
 
 struct Tally : Catch::EventListenerBase {
@@ -24,18 +23,32 @@ CATCH_REGISTER_LISTENER(Tally)
 
 } // namespace
 
+Options const& options() {
+    return given;
+}
+
 std::string const& chosenAccelerator() {
-    return accelerator;
+    return given.accelerator;
 }
 
 bool smallOnly() {
-    return small;
+    return given.small;
 }
 
 int run(int argc, char** argv) {
     Catch::Session session;
-    session.cli(session.cli() | Catch::Clara::Opt(accelerator, "name")["--accelerator"]("the accelerator to test") |
-                Catch::Clara::Opt(small)["--small"]("skip the sizes of gigabytes"));
+    using Catch::Clara::Opt;
+    using Catch::Clara::ParserResult;
+    auto const streams = [](std::string const& kind) {
+        given.bareStreams = kind == "bare";
+        return given.bareStreams || kind == "full" ? ParserResult::ok(Catch::Clara::ParseResultType::Matched)
+                                                   : ParserResult::runtimeError("--streams is full or bare");
+    };
+    session.cli(session.cli() | Opt(given.accelerator, "name")["--accelerator"]("the accelerator to test") |
+                Opt(given.small)["--small"]("skip the sizes of gigabytes") |
+                Opt(streams, "full|bare")["--streams"]("the capabilities of the simulated device") |
+                Opt(given.sharedQueues)["--shared"]("share the stream of every simulated queue") |
+                Opt(given.soakSeconds, "seconds")["--soak"]("run the random programs on 16 threads for so long"));
     int const status = session.run(argc, argv);
     if (outcome.skipped > 0 && outcome.skipped == outcome.total()) {
         return 77;

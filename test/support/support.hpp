@@ -5,6 +5,11 @@
 
 #include <catch2/catch_test_macros.hpp>
 
+#include "options.hpp"
+#ifdef FERRY_TEST_SIMULATED
+#include "simulated.hpp"
+#endif
+
 #include <algorithm>
 #include <chrono>
 #include <condition_variable>
@@ -23,7 +28,11 @@ using ferry::Index;
 using ferry::Span;
 using ferry::Vec;
 
-#if FERRY_DETAIL_GPU
+struct Simulated;
+
+#ifdef FERRY_TEST_SIMULATED
+using Tested = boost::mp11::mp_list<Simulated>;
+#elif FERRY_DETAIL_GPU
 using Tested = boost::mp11::mp_list<ferry::DefaultAccelerator>;
 #else
 using Tested = ferry::EnabledAccelerators;
@@ -152,6 +161,25 @@ public:
 
 template <class Acc>
 inline constexpr bool onGpu = !std::is_same_v<ferry::NativeQueue<Acc>, void*>;
+
+template <class Acc>
+inline constexpr bool isSimulated = std::is_same_v<Acc, Simulated>;
+
+/// Whether work goes to streams, and so kernels run on no thread of ferry's.
+template <class Acc>
+inline constexpr bool onStreams = onGpu<Acc> || isSimulated<Acc>;
+
+/// Whether every queue of `Acc` is made with its stream shared.
+template <class Acc>
+bool allShared() {
+    return isSimulated<Acc> && options().sharedQueues;
+}
+
+/// Whether the streams of `Acc` have no holds, no capture and no native handle.
+template <class Acc>
+bool bareStreams() {
+    return isSimulated<Acc> && options().bareStreams;
+}
 
 /// Calls `f(Acc{})` for the chosen accelerator, or skips the test where that has no device.
 template <class F>
