@@ -67,7 +67,8 @@ ACCELERATOR_TEST("a rank-1 image copy follows a kernel, in a graph too", "[image
         round % 2 == 0 ? body() : ferry::replay(queue, ferry::capture(queue, body));
         REQUIRE(allEqual(contents(queue, to), round));
     }
-    CHECK((to.native() != nullptr) == (onGpu<Acc> && ferry::detail::Internals::of(queue.device()).gpu->hasArrays()));
+    CHECK((to.native() != nullptr) ==
+          (onGpu<Acc> && ferry::detail::Internals::of(queue.device()).streams->imageUnits() != nullptr));
 }
 
 ACCELERATOR_TEST("bad regions, extents and samplers are refused with their numbers", "[image]") {

@@ -69,7 +69,7 @@ ACCELERATOR_TEST("a second device uses memory in place only where it reaches it"
         auto const source = upload(first, counting(100), "source");
         second.waitFor(first.record());
         bool const reaches = ferry::canZeroCopy(second.device(), source);
-        CHECK((onGpu<Acc> || reaches == peers));
+        CHECK((onStreams<Acc> || reaches == peers));
         if (!reaches) {
             REQUIRE_REFUSED(ferry::forEach(second, 100, AddConstant{}, source, 1), wrongDevice, "'source'",
                             "makeAvailable");

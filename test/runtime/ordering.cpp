@@ -79,6 +79,9 @@ ACCELERATOR_TEST("a copy to a vector returns while the gate is shut", "[runtime]
 struct FirstLaunchBesideAGate : AddConstant {};
 
 ACCELERATOR_TEST("a held queue holds up no other", "[runtime]") {
+    if (allShared<Acc>()) {
+        SKIP("a shared stream is really held, so it fills up, and a free waits for it");
+    }
     ferry::Queue<Acc> const held;
     ferry::Queue<ferry::Serial> const cpu;
     ferry::Queue<Acc> const waiting;

@@ -160,7 +160,7 @@ struct Simulated {
 // With --shared, the application has taken the stream of every queue that it makes.
 template <>
 inline ferry::Queue<test::Simulated>::Queue(Device<test::Simulated> const& device)
-    : handle_(detail::openQueue(detail::Internals::of(device), false)) {
+    : handle_(detail::openQueue(detail::Internals::of(device))) {
     if (test::options().sharedQueues) {
         native();
     }
@@ -168,7 +168,7 @@ inline ferry::Queue<test::Simulated>::Queue(Device<test::Simulated> const& devic
 
 template <>
 inline ferry::Queue<test::Simulated>::Queue(Device<test::Simulated> const& device, Blocking /*tag*/)
-    : handle_(detail::openQueue(detail::Internals::of(device), true)) {
+    : handle_(detail::openQueue(detail::Internals::of(device), detail::Enqueuing::blocking)) {
     if (test::options().sharedQueues) {
         native();
     }

@@ -60,8 +60,7 @@ public:
 
     AlgorithmCall(Queue<Acc> const& queue, char const* verb, Location where)
         : submission(Internals::of(queue), verb, where) {
-        submission.caption.signature = signatureWith<void>();
-        submission.caption.name = verb;
+        submission.caption.subject = Subject::kernel;
     }
 
     /// As a kernel's argument, where a std::array is memory too.
@@ -69,12 +68,12 @@ public:
     BoundOf<R> writes(R&& operand) {
         static_assert(!std::is_const_v<ElementOf<R>>,
                       "ferry: the destination has const elements; it comes first, and must be writable");
-        return bind(std::forward<R>(operand), true);
+        return bind(std::forward<R>(operand), Access::Kind::writes);
     }
 
     template <class R>
     Bound<ElementOf<R> const, operandRank<R>> reads(R&& operand) {
-        auto const bound = bind(std::forward<R>(operand), false);
+        auto const bound = bind(std::forward<R>(operand), Access::Kind::reads);
         return {bound.span, bound.allocation};
     }
 
@@ -121,7 +120,7 @@ public:
         Ref<Allocation> const memory = detail::allocateBytes(
             detail::placeOf<DeviceMemory<Acc>, Acc>(submission.queue.driver), &submission.queue,
             {Vec{greater<std::size_t>(bytes, 1)}, 1, 1, "scratch", submission.caption.verb, submission.caption.where});
-        submission.access(memory.get(), memory->box, true);
+        submission.work.access(memory.get(), memory->box, Access::Kind::writes);
         submission.work.kept.push(memory);
         return memory->box.data;
     }
@@ -146,11 +145,11 @@ public:
 
 private:
     template <class R>
-    BoundOf<R> bind(R&& operand, bool written) {
+    BoundOf<R> bind(R&& operand, Access::Kind kind) {
         static_assert(zeroCopy<Acc, OperandSpace<R, Acc>> != Reach::never,
                       "ferry: this memory is out of reach where the work runs; pass it through makeAvailable");
         auto bound = detail::bindOperand(submission, std::forward<R>(operand), Acc::usesHostMemory);
-        submission.argument(bound.allocation.get(), bound.box(), written, Acc::usesHostMemory);
+        submission.argument(bound.allocation.get(), bound.box(), kind, Acc::usesHostMemory);
         return bound;
     }
 

@@ -46,8 +46,7 @@ template <class Acc, class Dst, int Rank, class Op, class F, class... Args>
 void transformReduceInto(Queue<Acc> const& queue, Dst&& dst, Over<Rank> const& over, ValueOf<Dst> const& init, Op&& op,
                          F&& f, Args&&... args) {
     AlgorithmCall<Acc> call(queue, "transformReduce", over.options.where);
-    call.submission.caption.signature = signatureWith<std::decay_t<F>>();
-    call.submission.caption.name.clear();
+    call.submission.caption.template describe<F>(Subject::kernel);
     Converter<Acc> const convert(call.submission);
     detail::submitTransformReduce<Acc, ValueOf<Dst>>(
         call, call.scalar(std::forward<Dst>(dst)), over, init, call.callable(std::forward<Op>(op)),

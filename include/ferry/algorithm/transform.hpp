@@ -90,8 +90,7 @@ void transformAt(Location where, Queue<Acc> const& queue, Dst&& dst, F&& f, Srcs
     static_assert(callable, "ferry: the function cannot be called with one element of each source");
     if constexpr (sameRank && callable) {
         AlgorithmCall<Acc> call(queue, "transform", where);
-        call.submission.caption.signature = signatureWith<std::decay_t<F>>();
-        call.submission.caption.name.clear();
+        call.submission.caption.template describe<F>(Subject::kernel);
         detail::submitTransform(call, call.callable(std::forward<F>(f)), call.writes(std::forward<Dst>(dst)),
                                 call.reads(std::forward<Srcs>(srcs))...);
     }

@@ -11,11 +11,7 @@ public:
     ~Members() override {
         // The last buffer may go while a migration waits behind the user's work, and a drop does not block.
         for (Mover& mover : movers_) {
-            Sequencer& queue = *mover.handle->state;
-            Running const here{&queue, ~Ticket{0}, running};
-            running = queue.completed(queue.enqueued()) ? running : &here;
-            mover.handle = {};
-            running = here.outer;
+            mover.handle->state->closeWithoutWaiting();
         }
     }
 
@@ -56,7 +52,7 @@ public:
             chosen = &queue.driver == &driver && queue.poll(queue.enqueued()) ? &movers_[i] : nullptr;
         }
         if (chosen == nullptr) {
-            movers_.push({openQueue(driver, false)});
+            movers_.push({openQueue(driver)});
             chosen = &movers_.back();
         }
         chosen->copy = copy;

@@ -62,7 +62,7 @@ private:
             entry.buffer->before(submission.queue, entry.copy, entry.reads, entry.writes,
                                  submission.work.operation->caption);
         }
-        enqueue(submission.queue, submission.work);
+        submission.enqueue();
         Ref<Marker> const marker = recordUncaptured(submission.queue);
         for (Entry const& entry : entries_) {
             entry.buffer->after(submission.queue, entry.copy, entry.writes, marker);

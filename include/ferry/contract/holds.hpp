@@ -17,6 +17,8 @@ class StreamHolds {
 public:
     /// Holds are let go in the order in which they were placed.
     virtual Ref<Hold> place() = 0;
+    /// How many operations safely fit behind a hold, where a hold counts twice. CUDA blocks at 1,020 launches.
+    virtual std::uint64_t capacity() const { return 896; }
 
 protected:
     ~StreamHolds() = default;

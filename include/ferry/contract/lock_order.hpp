@@ -19,6 +19,7 @@ inline constexpr LockRank recording{70, "capture", false};
 inline constexpr LockRank inspector{75, "Checked's records", false};
 inline constexpr LockRank pool{80, "pool", false};
 inline constexpr LockRank allocation{85, "allocation", false};
+inline constexpr LockRank worker{88, "thread of a queue", false};
 inline constexpr LockRank schedule{90, "pending steps", false};
 inline constexpr LockRank retention{95, "retained memory", false};
 inline constexpr LockRank leaf{100, "leaf", false}; // no other is taken under it

@@ -6,9 +6,6 @@
 FERRY_DETAIL_BEGIN_BOOKKEEPING
 namespace ferry::detail {
 
-/// A queue, or a branch of a capture, as an observer knows it.
-using Timeline = std::uint64_t;
-
 /// Checked's view of all queues. Only order that the program asked for is reported here, never ferry's own waits.
 class Observer : public Counted {
 public:

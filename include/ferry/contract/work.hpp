@@ -12,21 +12,41 @@ class Sequencer;
 /// The number of an operation in its queue, from 1.
 using Ticket = std::uint64_t;
 
+/// The number of a queue, which no other ever has.
+using Timeline = std::uint64_t;
+
 template <class T>
 constexpr char const* signatureWith() {
     return __PRETTY_FUNCTION__;
 }
 
+/// Whose code an operation runs.
+enum class Subject {
+    ferry,
+    kernel, // or an algorithm
+    hostTask,
+    nativeCalls, // what they throw goes to the next wait, even where they run during the call
+};
+
 /// What messages and profilers call an operation.
 struct Caption {
     char const* verb = "";
     Location where{};
-    char const* signature = nullptr; // of signatureWith<Kernel>
+    Subject subject = Subject::ferry;
+    char const* signature = ""; // of signatureWith, where the operation has a function of the user's
     std::string name{};
+
+    template <class F>
+    void describe(Subject role) {
+        subject = role;
+        signature = signatureWith<std::decay_t<F>>();
+    }
+
+    bool runsUserCode() const { return subject != Subject::ferry; }
 
     /// The given name, else the kernel's type, else the verb.
     FERRY_DETAIL_OUTLINE std::string title() const {
-        if (!name.empty() || signature == nullptr) {
+        if (!name.empty() || *signature == '\0') {
             return name.empty() ? verb : name;
         }
         char const* const start = std::strstr(signature, "T = ");
@@ -34,7 +54,7 @@ struct Caption {
     }
 
     FERRY_DETAIL_OUTLINE std::string text() const {
-        return name == verb || (name.empty() && signature == nullptr)
+        return name.empty() && *signature == '\0'
                    ? format("%s at %s:%d", verb, where.file, where.line)
                    : format("%s '%s' at %s:%d", verb, title().c_str(), where.file, where.line);
     }
@@ -46,23 +66,20 @@ public:
     /// On a stream, enqueues; elsewhere, does the work. A host step is run once its stream has drained.
     virtual void run(backend::Target const& target) = 0;
 
-    /// Does the operation if that takes no waiting, and says whether it did. Called with the queue locked.
-    virtual bool tryAtOnce(backend::Target const& target) {
-        if (target.stream == nullptr || hostStep) {
-            return false;
-        }
-        run(target);
-        return true;
-    }
+    /// Whether `issue` can do it during the call, with no waiting. Both are called in the queue's turn.
+    virtual bool canIssue(backend::Target const& target) { return target.stream != nullptr && !hostStep; }
+    virtual void issue(backend::Target const& target) { run(target); }
 
-    /// Whether `run` must follow a successful `tryAtOnce`, which on a shared stream may have overtaken host steps.
+    /// Whether `run`, with no stream, must follow `issue`, which on a shared stream may have overtaken host steps.
     virtual bool followsUp(bool /*overtook*/) const { return false; }
+
+    /// Whether, as a step of the host, it hands work to a GPU's driver, or waits for a step that will.
+    virtual bool needsDriver() const { return false; }
 
     /// What it copies or fills, if that is all that it does.
     virtual Transfer const* transfer() const { return nullptr; }
 
     bool hostStep = false;
-    bool userCode = false; // what it throws goes to the next wait, even where it runs during the call
     Caption caption;
 };
 
@@ -91,6 +108,8 @@ public:
     // The first queue to use it notes its latest ticket here, under its own lock, so most launches take no other.
     std::atomic<Sequencer*> home{nullptr};
     std::atomic<Ticket> homeTicket{0};
+    Ticket countedAt = 0;                                        // the home queue's own note
+    bool borrowed = false;                                       // the last handle waits
     bool owned = true;                                           // the memory ends with this object
     bool temporary = false;                                      // of a graph, whose replays take turns with it
     bool guarded = false;                                        // Checked has put guard bytes around it
@@ -115,15 +134,30 @@ struct Access {
     Kind kind = Kind::reads;
 };
 
+template <class T>
+inline constexpr Access::Kind accessTo = std::is_const_v<T> ? Access::Kind::reads : Access::Kind::writes;
+
 /// What makes a result of makeAvailable differ from any other copy.
 enum class Loan { none, shared, exclusive };
 
+/// In a copy, the first access is the destination and the second the source.
+enum class Copying { none, plain, makesAvailable };
+
 struct Work {
+    void access(Resource* resource, Box const& box, Access::Kind kind) {
+        if (box.bytes() != 0) {
+            Access& added = accesses.add();
+            added.resource = resource;
+            added.box = box;
+            added.kind = kind;
+        }
+    }
+
     Ref<Operation> operation;
     List<Access> accesses;
     Index copies = 0;
     Index bytesCopied = 0;
-    bool handsBack = false; // a copy: the first access is its destination and the second its source
+    Copying copying = Copying::none;
 
     Loan loan = Loan::none; // `borrower` stands for `lent` from here on
     Ref<Resource> borrower{};

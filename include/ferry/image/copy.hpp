@@ -59,23 +59,21 @@ public:
 
     void run(backend::Target const& target) override {
         Ref<Stream> const stream = hostStep ? device_.streams->createStream() : target.stream;
-        issue(*stream);
+        copyOn(*stream);
         if (hostStep) {
             stream->wait();
         }
     }
 
-    bool tryAtOnce(backend::Target const& target) override {
-        bool const possible =
-            !hostStep || (&target.driver == &device_ && !target.stream->captured() && target.stream->idle());
-        if (possible) {
-            issue(*target.stream);
-        }
-        return possible;
+    bool canIssue(backend::Target const& target) override {
+        return !hostStep || (&target.driver == &device_ && !target.stream->captured() && target.stream->idle());
     }
 
+    void issue(backend::Target const& target) override { copyOn(*target.stream); }
+    bool needsDriver() const override { return true; }
+
 private:
-    void issue(Stream& stream) const {
+    void copyOn(Stream& stream) const {
         (to_.array != nullptr ? to_.array : from_.array)->copy(stream, to_, from_, extent_);
     }
 
@@ -104,15 +102,13 @@ FERRY_DETAIL_OUTLINE inline bool copiesDirectly(QueueState const& queue, ImageSi
                                                         : place.driver->accelerator() == device->accelerator());
 }
 
-FERRY_DETAIL_OUTLINE inline void submitArrayCopy(Submission& submission, ImageSide const& to, ImageSide const& from,
-                                                 Index copies) {
+FERRY_DETAIL_OUTLINE inline Work arrayCopy(Submission const& submission, ImageSide const& to, ImageSide const& from) {
+    Work work = submission.part(new ArrayCopy(submission.queue.driver, to, from));
     for (ImageSide const* side : {&to, &from}) {
-        submission.work.accesses.push({side->allocation.get(), side->array != nullptr ? Box{} : side->region.box,
-                                       side == &to ? Access::Kind::writes : Access::Kind::reads});
+        work.accesses.push({side->allocation.get(), side->array != nullptr ? Box{} : side->region.box,
+                            side == &to ? Access::Kind::writes : Access::Kind::reads});
     }
-    submission.work.copies = copies;
-    submission.work.bytesCopied = copies * to.region.box.bytes();
-    submission.submit(new ArrayCopy(submission.queue.driver, to, from));
+    return work;
 }
 
 /// Linear memory on the device of `image`, to stand between it and what it cannot be copied to directly.
@@ -133,9 +129,8 @@ void writeImage(Submission& submission, ImageSide const& to, Write const& write)
         return;
     }
     ImageSide const linear = goBetween(submission, to);
-    Submission last(submission.queue, submission.caption.verb, submission.caption.where);
+    submission.after.push(arrayCopy(submission, to, linear));
     write(linear.region);
-    submitArrayCopy(last, to, linear, 0);
 }
 
 FERRY_DETAIL_OUTLINE inline void submitImageCopy(Submission& submission, ImageSide const& to, ImageSide const& from) {
@@ -152,13 +147,16 @@ FERRY_DETAIL_OUTLINE inline void submitImageCopy(Submission& submission, ImageSi
     }
     if (to.array != nullptr ? copiesDirectly(submission.queue, to, from)
                             : from.array != nullptr && copiesDirectly(submission.queue, from, to)) {
-        submitArrayCopy(submission, to, from, 1);
+        Work direct = arrayCopy(submission, to, from);
+        submission.work.accesses = std::move(direct.accesses);
+        submission.work.copies = 1;
+        submission.work.bytesCopied = to.region.box.bytes();
+        submission.submit(direct.operation);
         return;
     }
     ImageSide const source = from.array != nullptr ? goBetween(submission, from) : from;
     if (from.array != nullptr) {
-        Submission first(submission.queue, "memcpy", submission.caption.where);
-        submitArrayCopy(first, source, from, 0);
+        submission.before.push(arrayCopy(submission, source, from));
     }
     writeImage(submission, to, [&](Region const& region) { submitCopy(submission, region, source.region); });
 }

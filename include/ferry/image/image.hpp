@@ -51,7 +51,7 @@ struct ImageParts {
         static_assert(std::same_as<Acc, Owner> || (Acc::usesHostMemory && Owner::usesHostMemory),
                       "ferry: this image is out of reach where the work runs; memcpy it to a buffer or an image there");
         if (array == nullptr) {
-            submission.argument(allocation, detail::boxOf(memory), !std::is_const_v<T>, Acc::usesHostMemory);
+            submission.argument(allocation, detail::boxOf(memory), accessTo<T>, Acc::usesHostMemory);
             return;
         }
         if (allocation->place.driver != &submission.queue.driver) {

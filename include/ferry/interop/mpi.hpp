@@ -84,18 +84,19 @@ void submitMessage(Submission& submission, Wire const& in, Wire const& out, F co
     bool const apart = queue.shared() && !submission.coordinator;
     auto const step = [&](Wire const& wire, bool unpacks) {
         Submission copy(queue, caption.verb, caption.where);
-        copy.access(wire.user.get(), wire.userBox, unpacks);
-        copy.access(wire.packed.get(), wire.box, !unpacks);
+        copy.work.access(wire.user.get(), wire.userBox, unpacks ? Access::Kind::writes : Access::Kind::reads);
+        copy.work.access(wire.packed.get(), wire.box, unpacks ? Access::Kind::reads : Access::Kind::writes);
         copy.submit(new TransferOperation(queue.driver, unpacks ? wire.unpacking() : wire.packing()));
     };
     for (Wire const* wire : {&in, &out}) {
         if (wire->packed) {
-            submission.access(wire->packed.get(), wire->box, true);
+            submission.work.access(wire->packed.get(), wire->box, Access::Kind::writes);
             submission.work.copies += 1;
             submission.work.bytesCopied += wire->box.bytes();
         }
         if (!apart || !wire->packed) {
-            submission.access(wire->user.get(), wire->userBox, wire == &in);
+            submission.work.access(wire->user.get(), wire->userBox,
+                                   wire == &in ? Access::Kind::writes : Access::Kind::reads);
         }
     }
     if (apart && out.packed) {

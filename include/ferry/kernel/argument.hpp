@@ -80,7 +80,7 @@ public:
 private:
     template <class T, int Rank>
     Span<T, Rank> track(Span<T, Rank> const& span, Allocation* allocation) const {
-        submission_->argument(allocation, detail::boxOf(span), !std::is_const_v<T>, Acc::usesHostMemory);
+        submission_->argument(allocation, detail::boxOf(span), accessTo<T>, Acc::usesHostMemory);
         return span;
     }
 

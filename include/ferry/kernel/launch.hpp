@@ -131,7 +131,7 @@ void submitHostTask(Submission& submission, F f, Args... args) {
     template <Accelerator Acc, class Kernel, class... Args>                                                            \
     void function(Queue<Acc> const& queue, Over<Rank> const& extent, Kernel&& kernel, Args&&... args) {                \
         detail::Submission submission(detail::Internals::of(queue), #function, extent.options.where);                  \
-        submission.caption.signature = detail::signatureWith<std::decay_t<Kernel>>();                                  \
+        submission.caption.describe<Kernel>(detail::Subject::kernel);                                                  \
         detail::Converter<Acc> const convert(submission);                                                              \
         detail::submit<Acc>(submission, extent, convert.callable(std::forward<Kernel>(kernel)),                        \
                             convert(std::forward<Args>(args))...);                                                     \
@@ -167,7 +167,7 @@ FERRY_DETAIL_LAUNCHER(launch, submitLaunch, 5)
 template <class F, class... Args>
 void hostTask(detail::QueueAt queue, F&& f, Args&&... args) {
     detail::Submission submission(queue.state, "hostTask", queue.where);
-    submission.caption.signature = detail::signatureWith<std::decay_t<F>>();
+    submission.caption.describe<F>(detail::Subject::hostTask);
     detail::Converter<Host> const convert(submission);
     detail::submitHostTask(submission, convert(std::forward<F>(f)), convert(std::forward<Args>(args))...);
 }

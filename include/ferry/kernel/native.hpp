@@ -17,7 +17,7 @@ Queue<Acc> adoptStream(Device<Acc> const& device, void* native, StreamOwner owne
              driver.title());
     }
     Ref<QueueHandle> const handle =
-        stream ? new QueueHandle(new QueueState(driver, stream, false)) : openQueue(driver, false);
+        stream ? new QueueHandle(new QueueState(driver, stream, Enqueuing::asynchronous)) : openQueue(driver);
     handle->state->native();
     if (ready) {
         waitFor(*handle->state, *ready);
@@ -53,7 +53,6 @@ void submitNative(Submission& submission, F f, Args... args) {
         target.driver.streams->whileCurrent(backend::Loop(body));
     };
     Ref<Operation> const operation = detail::makeOperation(std::move(calls));
-    operation->userCode = true;
     submission.submit(operation);
 }
 
@@ -79,7 +78,7 @@ Queue<Acc> adoptQueue(Device<Acc> const& device, NativeQueue<Acc> stream, Transf
 template <Accelerator Acc, class F, class... Args>
 void enqueueNative(Queue<Acc> const& queue, detail::Name const& name, F&& f, Args&&... args) {
     detail::Submission submission(detail::Internals::of(queue), "enqueueNative", name.where);
-    submission.caption.signature = detail::signatureWith<std::decay_t<F>>();
+    submission.caption.describe<F>(detail::Subject::nativeCalls);
     submission.caption.name = name.text;
     detail::Converter<Acc> const convert(submission);
     detail::submitNative<Acc>(submission, convert(std::forward<F>(f)), convert(std::forward<Args>(args))...);

@@ -50,7 +50,7 @@ void submitCounted(Submission& submission, Over<1> const& capacity, Span<Count c
 template <Accelerator Acc, std::integral Count, MemorySpace Space, class Kernel, class... Args>
 void forEach(Queue<Acc> const& queue, UpTo<Count, Space> const& extent, Kernel&& kernel, Args&&... args) {
     detail::Submission submission(detail::Internals::of(queue), "forEach", extent.capacity.options.where);
-    submission.caption.signature = detail::signatureWith<std::decay_t<Kernel>>();
+    submission.caption.describe<Kernel>(detail::Subject::kernel);
     detail::Converter<Acc> const convert(submission);
     detail::submitCounted<Acc>(submission, extent.capacity, convert(extent.count),
                                convert.callable(std::forward<Kernel>(kernel)), convert(std::forward<Args>(args))...);

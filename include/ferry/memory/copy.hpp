@@ -29,17 +29,17 @@ public:
         }
     }
 
-    bool tryAtOnce(backend::Target const& target) override {
-        if (!hostStep) {
-            return Operation::tryAtOnce(target);
-        }
-        bool const possible = target.stream != nullptr && target.stream->copiesAtOnce(transfer_) &&
-                              !target.stream->captured() && (target.drained || target.stream->idle());
-        if (possible) {
-            target.stream->copyAtOnce(transfer_);
-        }
-        return possible;
+    bool canIssue(backend::Target const& target) override {
+        return target.stream != nullptr &&
+               (!hostStep || (target.stream->copiesAtOnce(transfer_) && !target.stream->captured() &&
+                              (target.drained || target.stream->idle())));
     }
+
+    void issue(backend::Target const& target) override {
+        hostStep ? target.stream->copyAtOnce(transfer_) : target.stream->submit(transfer_);
+    }
+
+    bool needsDriver() const override { return transfer_.toPlace.remote() || transfer_.fromPlace.remote(); }
 
     Transfer const* transfer() const override { return &transfer_; }
 
@@ -51,37 +51,47 @@ private:
 // While a stream is held, the driver may start no later work on any other, so staging through side streams could
 // deadlock. Here each piece is a step of the host and a step of the stream itself.
 template <class Deferred>
-Ticket splitTransfer(QueueState& queue, Ref<Operation> const& operation) {
-    constexpr Index pieceBytes = Index{16} << 20;
+Ref<StagedCopy> stageCopyOn(QueueState& queue, Ref<Operation> const& operation) {
+    static constexpr Index pieceBytes = Index{16} << 20;
+
+    struct InPieces final : StagedCopy {
+        InPieces(QueueState& on, Ref<Operation> const& copy, Ref<Allocation> const& memory)
+            : owner(on), whole(copy), slot(memory) {}
+
+        Ticket push(Sequencer::Turn const& turn, List<Access> const& accesses) override {
+            ProfiledRange const range(whole->caption);
+            Transfer const& all = *whole->transfer();
+            Pieces const pieces(all.to, pieceBytes);
+            Ticket ticket = 0;
+            for (Index i = 0; i < pieces.count(); ++i) {
+                Box const to = pieces.piece(all.to, i);
+                Box const packed = to.packedAt(slot->box.data);
+                Transfer const first{packed, slot->place, pieces.piece(all.from, i), all.fromPlace};
+                slot->noteUse(owner, turn.push(new TransferOperation(owner.driver, first)));
+                ticket = turn.push(new TransferOperation(owner.driver, {to, all.toPlace, packed, slot->place}),
+                                   i + 1 == pieces.count() ? &accesses : nullptr);
+                slot->noteUse(owner, ticket);
+            }
+            return ticket;
+        }
+
+        QueueState& owner;
+        Ref<Operation> whole;
+        Ref<Allocation> slot;
+    };
+
     Transfer const* const whole = operation->transfer();
-    if (whole == nullptr || whole->fills() || whole->toPlace.remote() == whole->fromPlace.remote() ||
-        queue.captured()) {
-        return 0;
-    }
     Place const pinned{&queue.driver, MemoryKind::pinned};
-    if (!queue.driver.streams->accepts({{}, whole->toPlace.remote() ? whole->toPlace : whole->fromPlace, {}, pinned})) {
-        return 0;
+    if (whole == nullptr || whole->fills() || whole->toPlace.remote() == whole->fromPlace.remote() ||
+        queue.captured() ||
+        !queue.driver.streams->accepts({{}, whole->toPlace.remote() ? whole->toPlace : whole->fromPlace, {}, pinned})) {
+        return {};
     }
-    Ticket ticket = queue.push(operation, true);
-    if (ticket != 0) {
-        return ticket;
-    }
+    Running const withoutWaiting; // the caller may hold locks
     Ref<Allocation> const slot = allocateBytes(
         pinned, &queue, {Vec{lesser(pieceBytes, whole->to.bytes())}, 1, 1, "staging", operation->caption.verb});
     --processTotals.allocations;
-    Pieces const pieces(whole->to, pieceBytes);
-    for (Index i = 0; i < pieces.count(); ++i) {
-        Box const to = pieces.piece(whole->to, i);
-        Box const packed = to.packedAt(slot->box.data);
-        for (Transfer const& half : {Transfer{packed, pinned, pieces.piece(whole->from, i), whole->fromPlace},
-                                     Transfer{to, whole->toPlace, packed, pinned}}) {
-            Ref<Operation> const step = new TransferOperation(queue.driver, half);
-            step->caption = operation->caption;
-            ticket = queue.push(step);
-            slot->noteUse(queue, ticket);
-        }
-    }
-    return ticket;
+    return new InPieces(queue, operation, slot);
 }
 
 /// One side of a copy, free of types.
@@ -117,24 +127,25 @@ FERRY_DETAIL_OUTLINE inline void requireApart(char const* call, Region const& to
     }
 }
 
-FERRY_DETAIL_OUTLINE inline void submitCopy(Submission& submission, Region const& to, Region const& from) {
+FERRY_DETAIL_OUTLINE inline void submitCopy(Submission& submission, Region const& to, Region const& from,
+                                            Copying copying = Copying::plain) {
     requireEqualExtents(submission.caption.verb, to, from);
     requireApart(submission.caption.verb, to, from);
     if (to.box.bytes() == 0) {
         return;
     }
-    submission.access(to.allocation, to.box, true);
-    submission.access(from.allocation, from.box, false);
+    submission.work.access(to.allocation, to.box, Access::Kind::writes);
+    submission.work.access(from.allocation, from.box, Access::Kind::reads);
     submission.work.copies = 1;
     submission.work.bytesCopied = to.box.bytes();
-    submission.work.handsBack = true;
+    submission.work.copying = copying;
     submission.submit(new TransferOperation(submission.queue.driver, {to.box, to.place(), from.box, from.place()}));
 }
 
 FERRY_DETAIL_OUTLINE inline void submitFill(Submission& submission, Region const& to,
                                             std::span<std::byte const> pattern) {
     if (to.box.bytes() != 0) {
-        submission.access(to.allocation, to.box, true);
+        submission.work.access(to.allocation, to.box, Access::Kind::writes);
         submission.submit(new TransferOperation(submission.queue.driver, {to.box, to.place(), {}, {}, pattern}));
     }
 }

@@ -53,7 +53,7 @@ FERRY_DETAIL_OUTLINE inline void lendCopy(Submission& submission, Region const& 
 FERRY_DETAIL_OUTLINE inline void handBack(Submission& submission, Region const& to, Region const& from) {
     requireEqualExtents("makeAvailable", to, from);
     if (collapsed(to.box) != collapsed(from.box)) {
-        submitCopy(submission, to, from);
+        submitCopy(submission, to, from, Copying::makesAvailable);
     } else if (submission.coordinator) { // a coherent buffer still has to be brought up to date
         submission.submit(noOperation());
     }

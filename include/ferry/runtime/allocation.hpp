@@ -2,6 +2,7 @@
 #pragma once
 
 #include <ferry/runtime/queue_state.hpp>
+#include <ferry/support/distinct.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
 namespace ferry::detail {
@@ -52,10 +53,33 @@ public:
 
     FERRY_DETAIL_OUTLINE void noteUse(QueueState& queue, Ticket ticket) {
         Lock const lock(mutex_);
-        if (!homeQueue_) {
+        if (!homeQueue_ || homeQueue_->closed()) {
+            homeTicket = countedAt = 0;
             homeQueue_ = &queue;
             home.store(&queue, std::memory_order_release);
         }
+        addUse(queue, ticket);
+    }
+
+    void addHandle() { handles_.fetch_add(1, std::memory_order_relaxed); }
+    bool hasHandles() const { return handles_ > 0; }
+
+    FERRY_DETAIL_OUTLINE void dropHandle() noexcept {
+        if (handles_.fetch_sub(1, std::memory_order_acq_rel) == 1 && (borrowed || lender)) {
+            giveBack();
+        }
+    }
+
+    Ref<Storage> storage;
+    Ref<Counted> ready;  // of adopted memory: the marker that `awaited` waits for
+    Ref<Counted> lender; // a handle on borrowed memory that this is a copy of
+
+private:
+    // Only the latest few uses are searched, so that the cost does not grow with the number of queues.
+    static constexpr std::size_t recent = 8;
+
+    /// The lock is held.
+    FERRY_DETAIL_OUTLINE void addUse(QueueState& queue, Ticket ticket) {
         for (std::size_t i = uses_.size(); i-- > 0 && i + recent >= uses_.size();) {
             if (uses_[i].queue.get() == &queue) {
                 uses_[i].ticket = greater(uses_[i].ticket, ticket);
@@ -69,47 +93,30 @@ public:
         uses_.push({&queue, ticket});
     }
 
-    void addHandle() { handles_.fetch_add(1, std::memory_order_relaxed); }
-    bool hasHandles() const { return handles_ > 0; }
-
-    FERRY_DETAIL_OUTLINE void dropHandle() noexcept {
-        if (handles_.fetch_sub(1, std::memory_order_acq_rel) == 1 && (borrowed || lender)) {
-            giveBack();
-        }
-    }
-
-    Ref<Storage> storage;
-    Ref<Counted> ready;    // of adopted memory: the marker that `awaited` waits for
-    bool borrowed = false; // the last handle waits
-    Ref<Counted> lender;   // a handle on borrowed memory that this is a copy of
-
-private:
-    // Only the latest few uses are searched, so that the cost does not grow with the number of queues.
-    static constexpr std::size_t recent = 8;
-
     void collectHome() {
+        Lock const lock(mutex_);
         if (Ticket const ticket = homeTicket; ticket != 0) {
-            noteUse(static_cast<QueueState&>(*home), ticket);
+            addUse(*homeQueue_, ticket);
         }
     }
 
     /// Forgets uses that are done, and all but the last of each queue.
     FERRY_DETAIL_OUTLINE void prune() {
-        if (uses_.size() > recent) {
-            std::qsort(&uses_.front(), uses_.size(), sizeof(Use), [](void const* a, void const* b) {
-                Use const& x = *static_cast<Use const*>(a);
-                Use const& y = *static_cast<Use const*>(b);
-                bool const same = x.queue.get() == y.queue.get();
-                return (same ? x.ticket < y.ticket : x.queue->timeline < y.queue->timeline) ? -1 : 1;
-            });
-        }
-        QueueState const* later = nullptr;
+        bool const observed =
+            borrowed && handles_ > 0 && activeObserver() != nullptr; // told of the last handle's waits
         for (std::size_t i = uses_.size(); i-- > 0;) {
-            QueueState const* const queue = uses_[i].queue.get();
-            if (queue == later || (uses_[i].done() && !(borrowed && handles_ > 0 && activeObserver() != nullptr))) {
+            if (uses_[i].queue->closed() || (uses_[i].done() && !observed)) {
                 uses_.take(i);
             }
-            later = queue;
+        }
+        if (uses_.size() > recent) {
+            detail::keepDistinct(
+                uses_, [](Use const& use) { return use.queue->timeline; },
+                [](Use& first, Use const& other) {
+                    bool const same = first.queue.get() == other.queue.get();
+                    first.ticket = same ? greater(first.ticket, other.ticket) : first.ticket;
+                    return same;
+                });
         }
     }
 

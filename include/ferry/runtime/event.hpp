@@ -63,7 +63,7 @@ template <Accelerator Acc>
 double elapsed(Event<Acc> const& start, Event<Acc> const& stop) {
     detail::Marker& first = detail::Internals::of(start);
     detail::Marker& last = detail::Internals::of(stop);
-    if (!first.timed || !last.timed) {
+    if (first.timing != detail::Timing::timed || last.timing != detail::Timing::timed) {
         detail::fail(ErrorCode::invalidArgument, "elapsed: both events must come from record(timed)");
     }
     if (&first.queue->driver != &last.queue->driver) {

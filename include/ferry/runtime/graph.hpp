@@ -27,13 +27,16 @@ public:
             if (work.operation && (&device != &driver || !captures || work.operation->hostStep)) {
                 addSegment(nodes, std::exchange(start, n + 1), n, recording.branches.size());
                 if (&device != &driver) {
-                    work.operation = elsewhere(device, work.operation);
+                    work.operation = new Elsewhere(device, work.operation);
                 }
                 steps_.push(std::move(work));
             }
         }
         addSegment(nodes, start, nodes.size(), recording.branches.size());
         streams_ = {};
+        for (Work const& step : steps_) {
+            order_.push(&step);
+        }
         List<Ref<Allocation>> const allocations = std::move(recording.allocations);
         for (Ref<Allocation> const& allocation : allocations) {
             if (!allocation->hasHandles()) {
@@ -79,13 +82,13 @@ private:
     }
 
     FERRY_DETAIL_OUTLINE void enqueueSteps(QueueState& queue, Recorder* recorder) {
+        if (recorder == nullptr) {
+            enqueue(queue, order_);
+            return;
+        }
         for (Work const& step : steps_) {
-            if (recorder == nullptr) {
-                enqueue(queue, step);
-                continue;
-            }
             Work copy{step.operation, {},        step.copies,   step.bytesCopied,
-                      step.handsBack, step.loan, step.borrower, step.lent};
+                      step.copying,   step.loan, step.borrower, step.lent};
             for (Access const& access : step.accesses) {
                 copy.accesses.push(access);
             }
@@ -94,24 +97,33 @@ private:
     }
 
     /// `operation` as a host step that runs it on another device.
-    static Ref<Operation> elsewhere(backend::Driver& device, Ref<Operation> const& operation) {
-        Ref<Operation> step = makeOperation([&device, operation](backend::Target const& /*origin*/) {
-            Ref<Stream> const stream =
-                device.hasStreams() && !operation->hostStep ? device.streams->createStream() : Ref<Stream>();
-            operation->run({device, stream.get()});
+    class Elsewhere final : public Operation {
+    public:
+        Elsewhere(backend::Driver& device, Ref<Operation> const& operation) : device_(device), operation_(operation) {
+            hostStep = true;
+            caption = operation->caption;
+        }
+
+        void run(backend::Target const& /*origin*/) override {
+            Ref<Stream> const stream = onStream() ? device_.streams->createStream() : Ref<Stream>();
+            operation_->run({device_, stream.get()});
             if (stream) {
                 stream->wait();
             }
-        });
-        step->hostStep = true;
-        step->caption = operation->caption;
-        return step;
-    }
+        }
+
+        bool needsDriver() const override { return onStream() || operation_->needsDriver(); }
+
+    private:
+        bool onStream() const { return device_.hasStreams() && !operation_->hostStep; }
+
+        backend::Driver& device_;
+        Ref<Operation> operation_;
+    };
 
     FERRY_DETAIL_OUTLINE void addSegment(List<Recording::Node> const& nodes, std::size_t begin, std::size_t end,
                                          std::size_t branches) {
         Work segment;
-        List<Access const*> accesses;
         List<Ref<Operation>> operations; // they may own what the native graph refers to
         for (std::size_t n = begin; n < end; ++n) {
             if (Work const& work = nodes[n].work; work.operation) {
@@ -119,40 +131,24 @@ private:
                 segment.copies += work.copies;
                 segment.bytesCopied += work.bytesCopied;
                 for (Access const& access : work.accesses) {
-                    accesses.push(&access);
+                    segment.accesses.push(access);
                 }
             }
         }
         if (operations.empty()) {
             return;
         }
-        addDistinct(segment.accesses, accesses);
+        detail::keepDistinct( // a replay costs a little for each access, and most repeat
+            segment.accesses, [](Access const& access) { return reinterpret_cast<std::uintptr_t>(access.box.data); },
+            [](Access const& a, Access const& b) {
+                return a.resource == b.resource && a.kind == b.kind && a.box == b.box;
+            });
         for (Access const& access : segment.accesses) {
             segment.kept.push(access.resource);
         }
         segment.operation = new Segment(captureNatively(nodes, begin, end, branches), std::move(operations));
         segment.operation->caption.verb = "replay";
         steps_.push(std::move(segment));
-    }
-
-    /// A replay costs a little for each access, so the many that repeat are listed once.
-    FERRY_DETAIL_OUTLINE static void addDistinct(List<Access>& distinct, List<Access const*>& accesses) {
-        if (accesses.empty()) {
-            return;
-        }
-        std::qsort(static_cast<void*>(&accesses.front()), accesses.size(), sizeof(void*),
-                   [](void const* a, void const* b) {
-                       Access const& x = **static_cast<Access const* const*>(a);
-                       Access const& y = **static_cast<Access const* const*>(b);
-                       return x.box.data == y.box.data ? static_cast<int>(x.kind) - static_cast<int>(y.kind)
-                                                       : (x.box.low() < y.box.low() ? -1 : 1);
-                   });
-        for (Access const* access : accesses) {
-            if (distinct.empty() || distinct.back().resource != access->resource ||
-                distinct.back().kind != access->kind || distinct.back().box != access->box) {
-                distinct.push(*access);
-            }
-        }
     }
 
     FERRY_DETAIL_OUTLINE Ref<NativeGraph> captureNatively(List<Recording::Node> const& nodes, std::size_t begin,
@@ -210,6 +206,7 @@ private:
 
     List<Ref<Marker>> prerequisites_;
     List<Work> steps_;
+    List<Work const*> order_;
     List<Ref<Stream>> streams_;
     bool hasTemporaries_ = false;
     Mutex mutex_{locks::turns};

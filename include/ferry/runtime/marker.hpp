@@ -8,23 +8,24 @@ namespace ferry::detail {
 
 class Marker final : public Operation {
 public:
-    Marker(QueueState& owner, bool measures) : queue(&owner), timed(measures) {}
+    Marker(QueueState& owner, Timing how) : queue(&owner), timing(how) {}
 
-    bool tryAtOnce(backend::Target const& target) override {
+    bool canIssue(backend::Target const& /*target*/) override { return true; }
+
+    void issue(backend::Target const& target) override {
         run(target);
         early = true;
-        return true;
     }
 
     // The errors of the host steps that it overtook are known only after them.
     bool followsUp(bool overtook) const override { return overtook; }
 
     FERRY_DETAIL_OUTLINE void run(backend::Target const& target) override {
-        failure = queue->failure(false);
+        failure = queue->errors.peek();
         if (target.stream == nullptr) {
-            time = timed ? now() : 0;
-        } else if (!early) {
-            fence = target.stream->record(timed ? Timing::timed : Timing::untimed);
+            time = timing == Timing::timed ? now() : 0;
+        } else {
+            fence = target.stream->record(timing);
         }
     }
 
@@ -33,7 +34,7 @@ public:
         queue->reach(ticket);
         if (fence && !queue->completed(ticket)) {
             fence->wait();
-            queue->advance(ticket);
+            queue->retire(ticket);
         }
     }
 
@@ -55,14 +56,14 @@ public:
     FERRY_DETAIL_OUTLINE bool done() {
         refuseCapture("Event::done");
         if (!queue->reached(ticket)) {
-            queue->urge(ticket);
+            queue->hurry(ticket);
             return false;
         }
         if (fence && !queue->completed(ticket)) {
             if (!fence->done()) {
                 return false;
             }
-            queue->advance(ticket);
+            queue->retire(ticket);
         }
         hostSaw();
         return true;
@@ -81,9 +82,10 @@ public:
     }
 
     Ref<QueueState> const queue;
-    bool const timed;
+    Timing const timing;
     bool early = false; // the fence was recorded by `record` itself
     Ticket ticket = 0;
+    Ticket driverStep = 0; // once the queue has reached it, no GPU work before the point is left to be handed over
     Ref<Counted> stamp;
 
     // Settled once the queue has reached the ticket.
@@ -111,22 +113,25 @@ public:
     MarkerWait(QueueState& waiting, Marker& marker, Passing passing)
         : queue_(waiting), marker_(&marker), passing_(passing) {}
 
-    bool tryAtOnce(backend::Target const& target) override {
+    bool canIssue(backend::Target const& target) override {
         settled_ = marker_->queue->reached(marker_->ticket);
-        if (!settled_ && !(marker_->early && queue_.shared())) {
-            return false;
+        if (!settled_) {
+            return marker_->early && queue_.holdsStream() && isNative(target);
         }
+        return isNative(target) || !marker_->fence || marker_->queue->completed(marker_->ticket);
+    }
+
+    void issue(backend::Target const& target) override {
         if (isNative(target)) {
             target.stream->waitFor(*marker_->fence);
-        } else if (!settled_ || (marker_->fence && !marker_->queue->completed(marker_->ticket))) {
-            return false;
         }
         issued_ = true;
         if (settled_) {
             passFailure();
         }
-        return true;
     }
+
+    bool needsDriver() const override { return !marker_->queue->reached(marker_->driverStep); }
 
     bool followsUp(bool /*overtook*/) const override { return !settled_; }
 
@@ -152,7 +157,7 @@ private:
     void passFailure() const {
         if (marker_->failure &&
             (passing_ == Passing::always || (passing_ == Passing::uncollected && !marker_->failure->collected()))) {
-            queue_.inherit(marker_->failure);
+            queue_.errors.put(marker_->failure);
         }
     }
 
@@ -164,21 +169,26 @@ private:
 };
 
 /// Marks the real queue, even while it is being captured.
-FERRY_DETAIL_OUTLINE inline Ref<Marker> recordUncaptured(QueueState& queue, bool timed = false) {
-    Ref<Marker> marker = new Marker(queue, timed);
-    marker->ticket = queue.push(marker);
+FERRY_DETAIL_OUTLINE inline Ref<Marker> recordUncaptured(QueueState& queue, Timing timing = Timing::untimed) {
+    Ref<Marker> marker = new Marker(queue, timing);
+    {
+        Sequencer::Turn const turn(queue);
+        marker->driverStep = queue.lastDriverStep();
+        marker->ticket = turn.push(marker);
+        marker->driverStep = marker->early || !queue.driver.hasStreams() ? marker->driverStep : marker->ticket;
+    }
     if (Observer* const observer = activeObserver()) {
         marker->stamp = observer->stamp(queue.timeline, marker->ticket);
     }
     return marker;
 }
 
-FERRY_DETAIL_OUTLINE inline Ref<Marker> record(QueueState& queue, bool timed = false) {
+FERRY_DETAIL_OUTLINE inline Ref<Marker> record(QueueState& queue, Timing timing = Timing::untimed) {
     Ref<Recorder> const recorder = queue.recorder();
     if (!recorder) {
-        return recordUncaptured(queue, timed);
+        return recordUncaptured(queue, timing);
     }
-    Ref<Marker> marker = new Marker(queue, timed);
+    Ref<Marker> marker = new Marker(queue, timing);
     recorder->record(queue, *marker);
     return marker;
 }
@@ -194,9 +204,10 @@ FERRY_DETAIL_OUTLINE inline void waitUnobserved(QueueState& queue, Marker& marke
         queue.reach(queue.enqueued()); // the fork has to be on the stream before the capture ends
         queue.stream()->expose();
         queue.exposed = true;
-    } else if (queue.shared() && marker.queue->driver.hasStreams() && !marker.early) {
-        // Holding a stream for GPU work that is not yet submitted deadlocks if a kernel is loaded in between.
-        marker.queue->reachWithin(marker.ticket, 500 * millisecond);
+    } else if (queue.holdsStream()) {
+        // Holding a stream for GPU work that is not yet submitted deadlocks if the driver waits for that stream first,
+        // as it does to free memory or to load a kernel. No code of the user's runs on this thread meanwhile.
+        marker.queue->reachWithin(marker.driverStep, 500 * millisecond);
     }
     queue.push(new MarkerWait(queue, marker, passing));
 }

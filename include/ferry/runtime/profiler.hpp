@@ -18,7 +18,8 @@ FERRY_DETAIL_SHARED inline std::atomic<Profiler const*> profiler{nullptr};
 
 class ProfiledRange {
 public:
-    ProfiledRange(Caption const& caption, bool wanted) : profiler_(wanted ? profiler.load() : nullptr) {
+    /// An operation with no verb has no range.
+    explicit ProfiledRange(Caption const& caption) : profiler_(*caption.verb != '\0' ? profiler.load() : nullptr) {
         if (profiler_ != nullptr) {
             profiler_->begin(caption.title().c_str());
         }

@@ -18,10 +18,10 @@ public:
     /// An asynchronous queue on the first device. Throws `Error` where there is none.
     Queue() : Queue(Device<Acc>{}) {}
     /// An asynchronous queue on `device`.
-    explicit Queue(Device<Acc> const& device) : handle_(detail::openQueue(detail::Internals::of(device), false)) {}
+    explicit Queue(Device<Acc> const& device) : handle_(detail::openQueue(detail::Internals::of(device))) {}
     /// A blocking queue on `device`. Errors of its work are still thrown by `wait()`.
     Queue(Device<Acc> const& device, Blocking /*tag*/)
-        : handle_(detail::openQueue(detail::Internals::of(device), true)) {}
+        : handle_(detail::openQueue(detail::Internals::of(device), detail::Enqueuing::blocking)) {}
 
     /// The same queue. There is no move, so a handle is never empty.
     Queue(Queue const&) = default;
@@ -40,9 +40,9 @@ public:
     NativeQueue<Acc> native() const { return static_cast<NativeQueue<Acc>>(internals().native()); }
 
     /// A new event that completes after all work so far.
-    Event<Acc> record() const { return mark(false); }
+    Event<Acc> record() const { return mark(detail::Timing::untimed); }
     /// The same, with the time of its completion.
-    Event<Acc> record(Timed /*tag*/) const { return mark(true); }
+    Event<Acc> record(Timed /*tag*/) const { return mark(detail::Timing::timed); }
 
     /// Makes later work wait for `event`, and take over an error that it carries. Does not block.
     template <Accelerator Other>
@@ -60,9 +60,9 @@ private:
     Queue(detail::Internals /*key*/, detail::Ref<detail::QueueHandle> handle) : handle_(std::move(handle)) {}
     detail::QueueState& internals() const { return *handle_->state; }
 
-    Event<Acc> mark(bool measures) const {
+    Event<Acc> mark(detail::Timing timing) const {
         internals().beforeEnqueue("record");
-        auto event = detail::Internals::make<Event<Acc>>(detail::record(internals(), measures));
+        auto event = detail::Internals::make<Event<Acc>>(detail::record(internals(), timing));
         internals().afterEnqueue();
         return event;
     }

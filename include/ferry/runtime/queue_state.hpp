@@ -19,9 +19,16 @@ public:
     virtual void allocated(Resource& resource) = 0;
 };
 
-/// Enqueues a staged copy on a queue whose stream is shared, and returns its last ticket; 0 for any other operation.
+/// A copy of ordinary host memory for a held stream, as pieces that alternate between the host and the stream.
+class StagedCopy : public Counted {
+public:
+    /// Returns the last ticket.
+    virtual Ticket push(Sequencer::Turn const& turn, List<Access> const& accesses) = 0;
+};
+
+/// Null for any other operation.
 template <class Deferred>
-Ticket splitTransfer(QueueState& queue, Ref<Operation> const& operation);
+Ref<StagedCopy> stageCopyOn(QueueState& queue, Ref<Operation> const& operation);
 
 /// How many captures the calling thread is inside.
 FERRY_DETAIL_SHARED inline thread_local int captureDepth = 0;
@@ -30,8 +37,8 @@ FERRY_DETAIL_SHARED inline thread_local backend::Driver const* insideNativeCalls
 
 class QueueState final : public Sequencer {
 public:
-    FERRY_DETAIL_OUTLINE QueueState(backend::Driver& device, Ref<Stream> const& native, bool waits)
-        : Sequencer(device, native, waits) {
+    FERRY_DETAIL_OUTLINE QueueState(backend::Driver& device, Ref<Stream> const& native, Enqueuing enqueuing)
+        : Sequencer(device, native, enqueuing) {
         if (driver.observer != nullptr) {
             ++driver.observer->checkedQueues;
         }
@@ -44,6 +51,8 @@ public:
         Lock const lock(recorderMutex_);
         return recorder_;
     }
+
+    bool recording() const { return recording_; }
 
     /// False where the queue is in another capture.
     FERRY_DETAIL_OUTLINE bool enterCapture(Recorder& capture) {
@@ -91,15 +100,21 @@ public:
     /// Comes before each enqueue that the user asks for, with no lock held.
     FERRY_DETAIL_OUTLINE void beforeEnqueue(char const* call) {
         refuseNativeCalls(call);
-        if (crowded() && running == nullptr && !recording_) {
-            relieve();
+        if (congested() && running == nullptr && !captured()) {
+            applyBackPressure();
         }
     }
 
     /// Comes after each enqueue that the user asks for, with no lock held.
     FERRY_DETAIL_OUTLINE void afterEnqueue() {
-        if (blocking && !captured() && !runsHere()) {
+        bool const cannotHold = shared() && !holdsStream();
+        if (!(blocking || cannotHold) || captured() || Running::inside(timeline)) {
+            return;
+        }
+        if (blocking) {
             hostWait(enqueued());
+        } else {
+            reach(enqueued());
         }
     }
 
@@ -113,12 +128,12 @@ public:
     FERRY_DETAIL_OUTLINE void wait() {
         refuseCapture("wait");
         Ticket const ticket = enqueued();
-        bool const known = completed(ticket);
-        hostWait(ticket);
-        if (known && shared()) { // the application's own work has no tickets
-            stream()->wait();
+        if (shared()) { // the application's own work has no tickets
+            reach(ticket);
+            drainStream();
         }
-        if (Ref<Failure> const error = failure(true)) {
+        hostWait(ticket);
+        if (Ref<Failure> const error = errors.take()) {
             error->rethrow();
         }
     }
@@ -143,7 +158,7 @@ public:
             return nullptr;
         }
         if (!shared()) {
-            pushInPieces = splitTransfer<Deferred>;
+            stageCopy = stageCopyOn<Deferred>;
             share();
         }
         exposed = true;
@@ -163,7 +178,7 @@ public:
     }
 
     /// Set once the stream is shared, so that other programs do not compile it.
-    Ticket (*pushInPieces)(QueueState&, Ref<Operation> const&) = nullptr;
+    std::atomic<Ref<StagedCopy> (*)(QueueState&, Ref<Operation> const&)> stageCopy{nullptr};
 
     /// The application may capture the stream: it has the handle, or has forked a capture of its own to it.
     std::atomic<bool> exposed{false};
@@ -190,9 +205,10 @@ public:
     Ref<QueueState> const state;
 };
 
-FERRY_DETAIL_OUTLINE inline Ref<QueueHandle> openQueue(backend::Driver& driver, bool blocking) {
+FERRY_DETAIL_OUTLINE inline Ref<QueueHandle> openQueue(backend::Driver& driver,
+                                                       Enqueuing enqueuing = Enqueuing::asynchronous) {
     return new QueueHandle(
-        new QueueState(driver, driver.hasStreams() ? driver.streams->createStream() : Ref<Stream>(), blocking));
+        new QueueState(driver, driver.hasStreams() ? driver.streams->createStream() : Ref<Stream>(), enqueuing));
 }
 
 /// How ferry's own code reaches into handles.

@@ -3,44 +3,19 @@
 
 #include <ferry/runtime/allocation.hpp>
 
-FERRY_DETAIL_BEGIN_BOOKKEEPING
 namespace ferry::detail {
 
-/// Enqueues `work` now: lets Checked object, keeps its memory alive and counts its copies.
-FERRY_DETAIL_OUTLINE inline void enqueue(QueueState& queue, Work const& work) {
+/// Keeps the memory of `work` alive until `ticket`, and counts its copies.
+inline void noteEnqueued(QueueState& queue, Work const& work, Ticket ticket) {
     for (Access const& access : work.accesses) {
-        if (access.resource != nullptr && access.resource->awaited != nullptr) {
-            access.resource->awaited(queue, *access.resource);
-        }
-    }
-    auto const push = [&](Ref<Operation> const& operation) {
-        Ticket const ticket = operation->hostStep && queue.shared() ? queue.pushInPieces(queue, operation) : 0;
-        return ticket != 0 ? ticket : queue.push(operation, false, &work);
-    };
-    auto const note = [&](Ticket ticket) {
-        for (Access const& access : work.accesses) {
-            if (access.resource != nullptr) {
-                if (access.resource->home != &queue || access.resource->homeTicket < ticket) {
-                    static_cast<Allocation&>(*access.resource).noteUse(queue, ticket);
-                }
-                if (access.kind == Access::Kind::writes) {
-                    access.resource->written.store(true, std::memory_order_relaxed);
-                }
+        if (Resource* const resource = access.resource) {
+            if (resource->home != &queue || resource->homeTicket < ticket) {
+                static_cast<Allocation*>(resource)->noteUse(queue, ticket);
+            }
+            if (access.kind == Access::Kind::writes) {
+                resource->written.store(true, std::memory_order_relaxed);
             }
         }
-    };
-    if (Observer* const observer = activeObserver()) {
-        Ref<Operation> const operation = observer->guarded(work);
-        Lock const lock(observer->submitting);
-        if (running != nullptr) { // enqueued by a host task, and so after all that came before that task
-            observer->hostSaw(running->queue->timeline, running->ticket);
-        }
-        observer->check(queue.timeline, queue.driver, work);
-        Ticket const ticket = push(operation);
-        note(ticket);
-        observer->commit(queue.timeline, queue.driver, ticket, work);
-    } else {
-        note(push(work.operation));
     }
     if (work.copies != 0) {
         processTotals.copies += work.copies;
@@ -48,9 +23,59 @@ FERRY_DETAIL_OUTLINE inline void enqueue(QueueState& queue, Work const& work) {
     }
 }
 
+inline void awaitContents(QueueState& queue, Work const& work) {
+    for (Access const& access : work.accesses) {
+        if (access.resource != nullptr && access.resource->awaited != nullptr) {
+            access.resource->awaited(queue, *access.resource);
+        }
+    }
+}
+
+} // namespace ferry::detail
+
+FERRY_DETAIL_BEGIN_BOOKKEEPING
+namespace ferry::detail {
+
+/// Enqueues `works` as one step of the queue, unless Checked objects.
+FERRY_DETAIL_OUTLINE inline void enqueue(QueueState& queue, List<Work const*> const& works) {
+    List<Ref<StagedCopy>> staged;
+    for (Work const* const work : works) {
+        awaitContents(queue, *work);
+        staged.push(work->operation->hostStep && queue.holdsStream() ? queue.stageCopy.load()(queue, work->operation)
+                                                                     : Ref<StagedCopy>());
+    }
+    Observer* const observer = activeObserver();
+    Mutex alone(locks::checking);
+    Lock const lock(observer != nullptr ? observer->submitting : alone);
+    if (observer != nullptr && running != nullptr && running->timeline != 0) {
+        observer->hostSaw(running->timeline, running->ticket); // a host task comes after all that came before it
+    }
+    Sequencer::Turn const turn(queue);
+    for (std::size_t i = 0; i < works.size(); ++i) {
+        Work const& work = *works[i];
+        if (observer != nullptr) {
+            observer->check(queue.timeline, queue.driver, work);
+        }
+        Ticket const ticket =
+            staged[i] && !turn.wouldIssue(*work.operation)
+                ? staged[i]->push(turn, work.accesses)
+                : turn.push(observer != nullptr ? observer->guarded(work) : work.operation, &work.accesses);
+        noteEnqueued(queue, work, ticket);
+        if (observer != nullptr) {
+            observer->commit(queue.timeline, queue.driver, ticket, work);
+        }
+    }
+}
+
+FERRY_DETAIL_OUTLINE inline void enqueue(QueueState& queue, Work const& work) {
+    List<Work const*> one;
+    one.push(&work);
+    enqueue(queue, one);
+}
+
 class Submission;
 
-/// Brings the coherent buffers among some arguments up to date, and enqueues the work, in one step.
+/// Brings the coherent buffers among some arguments up to date, and calls `Submission::enqueue`, in one step.
 class Coordinator : public Counted {
 public:
     virtual void enqueueCoherently(Submission& submission) = 0;
@@ -64,46 +89,83 @@ public:
         queue.beforeEnqueue(verb);
     }
 
-    FERRY_DETAIL_OUTLINE void access(Allocation* allocation, Box const& box, bool writes) {
-        if (box.bytes() != 0) {
-            Access& added = work.accesses.add();
-            added.resource = allocation;
-            added.box = box;
-            added.kind = writes ? Access::Kind::writes : Access::Kind::reads;
-        }
-    }
-
-    /// An argument of a kernel, which has to be in reach of the device.
-    FERRY_DETAIL_OUTLINE void argument(Allocation* allocation, Box const& box, bool writes, bool onHost) {
-        if (allocation != nullptr && !reaches(queue.driver, onHost, allocation->place)) {
-            fail(ErrorCode::wrongDevice, "%s: %s cannot reach %s; pass it through makeAvailable", caption.verb,
-                 queue.driver.title(), Resource::describe(allocation).c_str());
-        }
-        access(allocation, box, writes);
-    }
-
-    FERRY_DETAIL_OUTLINE void submit(Ref<Operation> operation) {
-        operation->caption = std::move(caption);
-        work.operation = std::move(operation);
-        if (coordinator) {
-            coordinator->enqueueCoherently(*this);
-        } else if (Ref<Recorder> const recorder = queue.recorder()) {
-            recorder->add(queue, std::move(work));
-        } else {
-            enqueue(queue, work);
-        }
-        queue.afterEnqueue();
-    }
-
     FERRY_DETAIL_OUTLINE ~Submission() = default;
     Submission(Submission const&) = delete;
     Submission& operator=(Submission const&) = delete;
 
+    /// An argument of a kernel, which has to be in reach of the device.
+    void argument(Allocation* allocation, Box const& box, Access::Kind kind, bool onHost);
+    void submit(Ref<Operation> const& operation);
+
+    /// A part of the call, to go into `before` or `after`.
+    FERRY_DETAIL_OUTLINE Work part(Ref<Operation> const& operation) const {
+        operation->caption = caption;
+        return {operation, {}};
+    }
+
+    FERRY_DETAIL_OUTLINE void enqueue() {
+        List<Work const*> all;
+        eachWork([&](Work& one) { all.push(&one); });
+        detail::enqueue(queue, all);
+    }
+
     QueueState& queue;
     Caption caption;
+    List<Work> before;
     Work work;
+    List<Work> after;
     Ref<Coordinator> coordinator;
+
+private:
+    template <class F>
+    void eachWork(F const& f) {
+        for (Work& one : before) {
+            f(one);
+        }
+        f(work);
+        for (Work& one : after) {
+            f(one);
+        }
+    }
+
+    FERRY_DETAIL_OUTLINE void submitInGeneral() {
+        if (coordinator) {
+            coordinator->enqueueCoherently(*this);
+        } else if (Ref<Recorder> const recorder = queue.recorder()) {
+            eachWork([&](Work& one) { recorder->add(queue, std::move(one)); });
+        } else {
+            enqueue();
+        }
+    }
 };
 
 } // namespace ferry::detail
 FERRY_DETAIL_END_BOOKKEEPING
+
+// The path of a launch.
+namespace ferry::detail {
+
+FERRY_DETAIL_OUTLINE inline void Submission::argument(Allocation* allocation, Box const& box, Access::Kind kind,
+                                                      bool onHost) {
+    if (allocation != nullptr && !reaches(queue.driver, onHost, allocation->place)) {
+        fail(ErrorCode::wrongDevice, "%s: %s cannot reach %s; pass it through makeAvailable", caption.verb,
+             queue.driver.title(), Resource::describe(allocation).c_str());
+    }
+    work.access(allocation, box, kind);
+}
+
+FERRY_DETAIL_OUTLINE inline void Submission::submit(Ref<Operation> const& operation) {
+    operation->caption = std::move(caption);
+    work.operation = operation;
+    if (coordinator || queue.recording() || !before.empty() || !after.empty() || activeObserver() != nullptr ||
+        (operation->hostStep && queue.shared())) {
+        submitInGeneral();
+    } else {
+        awaitContents(queue, work);
+        Ticket const ticket = Sequencer::Turn(queue).push(operation, &work.accesses);
+        noteEnqueued(queue, work, ticket);
+    }
+    queue.afterEnqueue();
+}
+
+} // namespace ferry::detail

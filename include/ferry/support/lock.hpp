@@ -22,6 +22,14 @@ public:
         pthread_mutex_lock(&native_);
     }
 
+    bool tryLock() {
+        bool const taken = pthread_mutex_trylock(&native_) == 0;
+        if (taken) {
+            LockChecks::taking(*rank_);
+        }
+        return taken;
+    }
+
     void unlock() {
         LockChecks::released(*rank_);
         pthread_mutex_unlock(&native_);

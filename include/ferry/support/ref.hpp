@@ -82,6 +82,16 @@ Ref<Counted> atRelease(F f) {
     return new Action(std::move(f));
 }
 
+/// Calls `f` when the result goes out of scope.
+template <class F>
+auto atEndOfScope(F f) {
+    struct Guard {
+        ~Guard() { action(); }
+        F action;
+    };
+    return Guard{std::move(f)};
+}
+
 /// The process's one `T`. It is never destroyed, so that handles can be dropped after main.
 template <class T>
 FERRY_DETAIL_SHARED T& immortal() {

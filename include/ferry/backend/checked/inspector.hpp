@@ -113,7 +113,7 @@ public:
     Ref<Operation> guarded(Work const& work) override {
         Ref<Guarded> wrapper;
         for (Access const& access : work.accesses) {
-            if (work.operation->caption.signature != nullptr && access.kind == Access::Kind::writes &&
+            if (work.operation->caption.runsUserCode() && access.kind == Access::Kind::writes &&
                 access.resource != nullptr && access.resource->guarded) {
                 if (!wrapper) {
                     wrapper = new Guarded(work.operation);

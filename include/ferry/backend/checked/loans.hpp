@@ -36,7 +36,7 @@ public:
         for (Access const& access : work.accesses) {
             if (access.kind == Access::Kind::writes && access.box.bytes() != 0) {
                 spend(access.box, caption, "wrote its source by another route",
-                      work.handsBack ? ownLoan(work) : nullptr);
+                      work.copying != Copying::none ? ownLoan(work) : nullptr);
                 // Where nothing is copied, this writes the source too.
                 Note const* const note = noteOf(access.resource);
                 if (note != nullptr && note != refreshed(work) && access.box.bytes() == note->source.bytes()) {
@@ -98,7 +98,7 @@ private:
 
     /// The loan that `makeAvailable(queue, result, source)` brings up to date.
     static Note* refreshed(Work const& copy) {
-        if (!copy.handsBack || copy.borrower || std::strcmp(copy.operation->caption.verb, "makeAvailable") != 0) {
+        if (copy.copying != Copying::makesAvailable) {
             return nullptr;
         }
         Note* const note = noteOf(copy.accesses[0].resource);

@@ -185,8 +185,8 @@ private:
         auto const does = [](Access::Kind kind) {
             return kind == Access::Kind::reads ? "reads" : kind == Access::Kind::writes ? "writes" : "allocates";
         };
-        bool const guessed = (first.kind == Access::Kind::writes && first.caption.signature != nullptr) ||
-                             (access.kind == Access::Kind::writes && caption.signature != nullptr);
+        bool const guessed = (first.kind == Access::Kind::writes && first.caption.runsUserCode()) ||
+                             (access.kind == Access::Kind::writes && caption.runsUserCode());
         fail(ErrorCode::race,
              "race on %s: %s %s it on a queue of %s, and %s %s it on another queue of %s, with no order between them. "
              "Put second.waitFor(first.record()), a join or a wait between them.%s",

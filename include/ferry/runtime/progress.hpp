@@ -1,0 +1,183 @@
+// How a queue gets on: running its steps, waiting for them and for its stream, and letting go of what they kept alive.
+//
+// completed(t) implies reached(t), and both hold for all earlier tickets. Without a stream they are the same.
+#pragma once
+
+#include <ferry/runtime/checkpoints.hpp>
+#include <ferry/runtime/error_slot.hpp>
+#include <ferry/runtime/janitor.hpp>
+#include <ferry/runtime/profiler.hpp>
+#include <ferry/runtime/worker.hpp>
+
+FERRY_DETAIL_BEGIN_BOOKKEEPING
+namespace ferry::detail {
+
+FERRY_DETAIL_SHARED inline std::atomic<Timeline> lastTimeline{0};
+
+/// Whether the calling thread is inside a step for which a stream is held.
+FERRY_DETAIL_SHARED inline thread_local bool holdingAStream = false;
+
+class Progress : public Counted, Schedule::Performer {
+public:
+    backend::Driver& driver;
+    Timeline const timeline = ++lastTimeline;
+    ErrorSlot errors;
+
+    Ticket enqueued() const { return enqueued_.load(std::memory_order_acquire); }
+    /// Whether all up to `ticket` has run, or has been handed to the stream.
+    bool reached(Ticket ticket) const { return ticket < schedule_.firstOpen(); }
+    /// Whether all up to `ticket` is known to be done.
+    bool completed(Ticket ticket) const { return retention_.completed(ticket); }
+
+    /// Null on a CPU and after the queue has closed.
+    FERRY_DETAIL_OUTLINE Ref<Stream> stream() {
+        Lock const lock(streamMutex_);
+        return stream_;
+    }
+
+    /// Returns once `reached(ticket)`.
+    FERRY_DETAIL_OUTLINE void reach(Ticket ticket) {
+        LockChecks::beforeWait();
+        if (reached(ticket)) {
+            return;
+        }
+        if (Running::inside(timeline, ticket)) {
+            fail(ErrorCode::deadlock, "work of a queue on %s waits for itself; wait outside the host task or kernel",
+                 driver.title());
+        }
+        if ((holdingAStream || !mayRunQueuedWork()) && worker_.hurry(ticket)) {
+            schedule_.await(ticket, INT64_MAX);
+            return;
+        }
+        schedule_.runUpTo(ticket);
+        if (schedule_.firstOpen() != Schedule::none) {
+            worker_.notify();
+        }
+    }
+
+    /// Lets the queue's own thread work towards `ticket`, and waits for that no longer than `patience`.
+    FERRY_DETAIL_OUTLINE void reachWithin(Ticket ticket, Nanoseconds patience) {
+        if (!reached(ticket)) {
+            worker_.hurry(ticket);
+            schedule_.await(ticket, now() + patience);
+        }
+    }
+
+    /// Somebody polls for `ticket`, so its steps must not be left to a waiter.
+    void hurry(Ticket ticket) { worker_.hurry(ticket); }
+
+    /// Returns once `completed(ticket)`, waiting for as little else as it can. Throws only what the driver reports.
+    FERRY_DETAIL_OUTLINE void complete(Ticket ticket) {
+        reach(ticket);
+        if (completed(ticket)) {
+            return;
+        }
+        if (Checkpoints::Point const point = checkpoints_.covering(ticket); point.fence) {
+            point.fence->wait();
+            retire(point.ticket);
+        } else if (!completed(ticket)) {
+            drainStream();
+        }
+    }
+
+    /// Waits for all that is on the stream, the application's own work too.
+    FERRY_DETAIL_OUTLINE void drainStream() {
+        Ticket const upTo = lastReached();
+        if (Ref<Stream> const target = stream()) {
+            target->wait();
+        }
+        retire(upTo);
+    }
+
+    /// Whether all up to `ticket` is done, asking the stream where need be.
+    FERRY_DETAIL_OUTLINE bool poll(Ticket ticket) {
+        if (!completed(ticket)) {
+            Ticket const upTo = lastReached();
+            if (upTo < ticket) {
+                hurry(ticket);
+            } else if (Ref<Stream> const target = stream(); target && !target->captured() && target->idle()) {
+                retire(upTo);
+            }
+        }
+        return completed(ticket);
+    }
+
+    /// Notes that the stream has passed `ticket`.
+    FERRY_DETAIL_OUTLINE void retire(Ticket ticket) {
+        retention_.retire(ticket);
+        checkpoints_.forget(ticket);
+    }
+
+protected:
+    Progress(backend::Driver& device, Ref<Stream> const& native) : driver(device), stream_(native) {}
+
+    Ticket lastReached() const {
+        Ticket const last = enqueued(); // first, as a step is in the schedule before it is counted
+        return lesser(last, schedule_.firstOpen() - 1);
+    }
+
+    /// Called by the thread that is enqueuing on the stream.
+    virtual void checkpoint(Ticket ticket) noexcept = 0;
+
+    std::atomic<Ticket> enqueued_{0};
+    Ref<Stream> stream_; // changes only at the end, when no step is left
+    Mutex streamMutex_{locks::leaf};
+    Retention retention_;
+    Checkpoints checkpoints_;
+    Schedule schedule_{*this};
+    Worker worker_{*this, schedule_, driver};
+
+private:
+    FERRY_DETAIL_OUTLINE void perform(Step& step) noexcept override {
+        LockChecks::beforeWait();
+        Running const inside(timeline, step.ticket);
+        bool const outer = std::exchange(holdingAStream, holdingAStream || step.kind == Step::Kind::held);
+        try {
+            awaitTurn(step);
+            run(step);
+        } catch (...) {
+            errors.put(new Failure(driver.title()));
+        }
+        if (step.hold) {
+            step.hold->letGo();
+        }
+        step.operation = {};
+        holdingAStream = outer;
+        if (!stream_) {
+            retention_.retire(step.ticket);
+        }
+    }
+
+    FERRY_DETAIL_OUTLINE void awaitTurn(Step const& step) {
+        if (step.kind == Step::Kind::held) {
+            if (!step.hold->awaitArrival()) {
+                fail(ErrorCode::driver, "%s was skipped: %s has failed", step.operation->caption.verb, driver.title());
+            }
+        } else if (stream_ && step.operation->hostStep) {
+            stream_->wait();
+            retire(step.ticket - 1);
+        } else if (step.kind == Step::Kind::afterCheckpoint) {
+            checkpoint(step.ticket - 1);
+        }
+    }
+
+    FERRY_DETAIL_OUTLINE void run(Step const& step) {
+        Operation& operation = *step.operation;
+        bool const offStream = step.kind == Step::Kind::held || step.kind == Step::Kind::followUp;
+        backend::Target const target{driver, offStream || operation.hostStep ? nullptr : stream_.get()};
+        WithSettings const settings(step.settings);
+        ProfiledRange const range(operation.caption);
+        if (!stream_) {
+            operation.run(target);
+            return;
+        }
+        bool const urgent =
+            LockChecks::setUrgent(offStream && !operation.caption.runsUserCode() && !operation.needsDriver());
+        auto const restore = detail::atEndOfScope([&] { LockChecks::setUrgent(urgent); });
+        auto const body = [&](Index /*begin*/, Index /*end*/) { operation.run(target); };
+        driver.streams->whileCurrent(backend::Loop(body));
+    }
+};
+
+} // namespace ferry::detail
+FERRY_DETAIL_END_BOOKKEEPING

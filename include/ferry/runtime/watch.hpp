@@ -1,0 +1,114 @@
+// What the janitor does for a queue that nobody waits for: it follows the stream, so that kept memory comes back, and
+// it ends a queue whose last handle could not wait.
+#pragma once
+
+#include <ferry/runtime/sequencer.hpp>
+
+FERRY_DETAIL_BEGIN_BOOKKEEPING
+namespace ferry::detail {
+
+class Sequencer::Watch final : public Chore {
+public:
+    explicit Watch(Sequencer& queue) : queue_(&queue) {}
+
+    bool attempt() noexcept override {
+        if (!queue_->makeProgress()) {
+            return false;
+        }
+        queue_->watched_ = false;
+        return queue_->makeProgress() || queue_->watched_.exchange(true); // something may have come in between
+    }
+
+    void atExit() noexcept override {
+        if (queue_->orphaned_ && running == nullptr) {
+            queue_->finish();
+        }
+    }
+
+private:
+    Ref<Sequencer> queue_;
+};
+
+FERRY_DETAIL_OUTLINE inline void Sequencer::watch() noexcept {
+    if (!watched_.exchange(true)) {
+        Janitor::add(new Watch(*this));
+    }
+}
+
+inline void Sequencer::checkpoint(Ticket ticket) noexcept {
+    if (stream_ && checkpoints_.add(*stream_, ticket) >= 256) {
+        watch();
+    }
+}
+
+/// Learns how far the stream has got, and sees to a checkpoint that covers `goal`. Does not wait.
+FERRY_DETAIL_OUTLINE inline void Sequencer::followStream(Ticket goal) {
+    driver.streams->prepareThread();
+    retire(checkpoints_.poll());
+    if (completed(goal) || checkpoints_.covering(goal).fence) {
+        return;
+    }
+    wantsCheckpoint_ = true; // of the next call, if the stream is not to be had now
+    if (!order_.tryLock()) {
+        return;
+    }
+    if (reached(enqueued()) || holdsStream()) {
+        wantsCheckpoint_ = false;
+        checkpoint(enqueued());
+    }
+    order_.unlock();
+    if (!shared() && reached(goal)) {
+        poll(goal);
+    }
+}
+
+/// True where nothing is left to do.
+FERRY_DETAIL_OUTLINE inline bool Sequencer::makeProgress() noexcept {
+    Ref<Stream> const target = stream();
+    bool const ending = orphaned_;
+    Ticket const goal = ending ? enqueued() : retention_.last();
+    try {
+        if (target) {
+            followStream(goal);
+        }
+    } catch (Error const&) { // the context is lost, and nothing runs any more
+        errors.put(new Failure(driver.title()));
+        retire(lastReached());
+    }
+    if (ending && reached(goal) && (completed(goal) || (target && target->captured()))) {
+        finish();
+        return true;
+    }
+    return !ending && completed(goal) && checkpoints_.empty();
+}
+
+FERRY_DETAIL_OUTLINE inline void Sequencer::finish() noexcept {
+    if (ending_.exchange(true)) {
+        return;
+    }
+    try {
+        for (Ticket done = 0; done != enqueued();) { // its tasks may enqueue more
+            reach(done = enqueued());
+        }
+        if (!stream_ || !stream_->captured()) {
+            complete(enqueued());
+        }
+    } catch (...) {
+        errors.put(new Failure(driver.title()));
+    }
+    worker_.stop();
+    retire(enqueued());
+    errors.take();
+    if (Observer* const observer = activeObserver()) {
+        observer->closed(timeline, driver);
+    }
+    Ref<Stream> last;
+    Lock const order(order_);
+    Lock const lock(streamMutex_);
+    last = std::move(stream_);
+    holdCapacity_ = 0;
+    closed_ = true;
+}
+
+} // namespace ferry::detail
+FERRY_DETAIL_END_BOOKKEEPING
