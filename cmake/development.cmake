@@ -1,6 +1,7 @@
 # Settings for ferry's own tests, examples and benchmarks. Consumers never see them.
 set(FERRY_BACKENDS "auto" CACHE STRING "The back ends to build for: serial, checked, openmp, tbb, cuda, hip; or auto")
 set(FERRY_SANITIZE "" CACHE STRING "The argument of -fsanitize")
+option(FERRY_TEST_SIMULATED "Also run the tests on a simulated stream device, which compiles them once more" OFF)
 option(FERRY_WERROR "Treat warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)

@@ -7,6 +7,9 @@ endif()
 add_compile_options("$<$<AND:$<CONFIG:Release>,$<COMPILE_LANGUAGE:CXX,HIP>>:-O1>")
 string(REPLACE "-O3" "-O1" CMAKE_CUDA_FLAGS_RELEASE "${CMAKE_CUDA_FLAGS_RELEASE}")
 
+# The rules of locking are asserted, which takes the macro in every file of a program.
+add_compile_definitions(FERRY_DETAIL_CHECK_LOCKS)
+
 add_library(test_support STATIC support/support.cpp)
 target_include_directories(test_support PUBLIC .)
 target_link_libraries(test_support PUBLIC ferry::ferry Catch2::Catch2)
@@ -30,12 +33,13 @@ endfunction()
 
 set(parts runtime memory kernel image context algorithm interop)
 group(common group_runtime runtime/ordering runtime/errors runtime/join runtime/graph runtime/model context/coherent)
+group(common group_threads runtime/threads runtime/shared_streams)
 group(common group_memory memory/lifetime memory/copy memory/make_available image/copy image/sampling image/texels
       kernel/system_scope interop/exchange)
 group(common group_kernel kernel/for_each kernel/block kernel/numerics algorithm/algorithms)
 group(common group_answers algorithm/answers)
 group(common group_numbers kernel/complex kernel/narrowing)
-group(only_cpu group_cpu core/geometry backend/checked backend/outside)
+group(only_cpu group_cpu core/geometry backend/checked backend/outside runtime/lock_checks)
 
 foreach(family IN ITEMS cpu LISTS FERRY_GPUS)
     if(family STREQUAL "cpu")
@@ -78,7 +82,7 @@ foreach(family IN ITEMS cpu LISTS FERRY_GPUS)
             endforeach()
         endif()
         if(backend STREQUAL "serial")
-            ferry_add_test(serial core test_cpu [core],[outside])
+            ferry_add_test(serial core test_cpu [core],[outside],[locks])
             if(TARGET test_mpi_cpu)
                 ferry_add_mpi_test(serial mpi.large 2 $<TARGET_FILE:test_mpi_cpu> [large])
                 ferry_add_mpi_test(serial mpi.level 1 $<TARGET_FILE:test_mpi_cpu> [single])
@@ -90,6 +94,19 @@ foreach(family IN ITEMS cpu LISTS FERRY_GPUS)
         endif()
     endforeach()
 endforeach()
+
+# One executable serves all variants of the simulated device. Unsanitized it is still too slow for the large sizes.
+if(FERRY_TEST_SIMULATED)
+    add_executable(test_simulated ${common} backend/simulated.cpp)
+    target_compile_definitions(test_simulated PRIVATE FERRY_TEST_SIMULATED)
+    target_link_libraries(test_simulated PRIVATE test_main test_support)
+    foreach(part IN LISTS parts ITEMS first simulated)
+        set(command test_simulated [${part}] --accelerator simulated --small)
+        ferry_add_test(simulated ${part} ${command})
+        ferry_add_test(simulated shared.${part} ${command} --shared)
+        ferry_add_test(simulated bare.${part} ${command} --streams bare)
+    endforeach()
+endif()
 
 # The other file is compiled for a GPU where there is one; the executables differ only in how they are linked.
 set(linked ${FERRY_BACKENDS})
