@@ -164,7 +164,11 @@ ACCELERATOR_TEST("enqueuing waits only once the backlog has passed its bound", "
         }
     });
     CHECK(eventually([&] { return ferry::counters().hostWaits > waits; }));
-    CHECK(enqueued == 65'536);
+    if (allShared<Acc>()) {
+        CHECK(enqueued < 510); // before the stream is full, where each hold takes two places
+    } else {
+        CHECK(enqueued == 65'536);
+    }
     gate.open();
     producer.join();
 }
