@@ -182,9 +182,14 @@ Image<T, detail::rankOf<E>, Acc> allocateImage(Device<Acc> const& device, E cons
             detail::ImageParts<T, rank>{memory.span, memory.allocation.get(), nullptr, {}});
     }
     auto const create = [&] { return units->createArray(detail::formatOf<T>(), rank, detail::padded(shape, 1)); };
+    detail::beforeNewMemory(place);
     detail::Ref<detail::NativeArray> array = create();
     if (!array && static_cast<std::size_t>(bytes) <= driver.properties.memoryBytes) {
         detail::Pools::of(driver).trim();
+        array = create();
+    }
+    if (!array && static_cast<std::size_t>(bytes) <= driver.properties.memoryBytes) {
+        detail::Pools::of(driver).awaitDropped(MemoryKind::device, static_cast<std::size_t>(bytes));
         array = create();
     }
     if (!array) {
@@ -193,7 +198,7 @@ Image<T, detail::rankOf<E>, Acc> allocateImage(Device<Acc> const& device, E cons
     }
     ++detail::processTotals.allocations;
     detail::Ref<detail::Allocation> const allocation =
-        new detail::Allocation(detail::boxOf(nullptr, bytes), place, new detail::ForeignStorage(driver.streams, array));
+        new detail::Allocation(detail::boxOf(nullptr, bytes), place, new detail::ForeignStorage(driver, array, bytes));
     allocation->owned = false;
     allocation->label = label;
     return detail::Internals::make<Image<T, rank, Acc>>(

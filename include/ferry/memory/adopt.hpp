@@ -76,15 +76,17 @@ FERRY_DETAIL_OUTLINE inline Place verifyPointer(Place const& place, backend::Dri
 /// Runs `freeing` when the memory is idle: at once on a CPU, and on a GPU when that holds nobody up.
 class ForeignStorage final : public Storage {
 public:
-    ForeignStorage(StreamDevice* gpu, Ref<Counted> freeing) : gpu_(gpu), freeing_(std::move(freeing)) {}
+    ForeignStorage(backend::Driver& driver, Ref<Counted> freeing, Index bytes)
+        : driver_(driver), bytes_(static_cast<std::size_t>(bytes)), freeing_(std::move(freeing)) {}
     ~ForeignStorage() override {
-        if (gpu_ != nullptr) {
-            immortal<LateFrees>().add(*gpu_, std::move(freeing_));
+        if (driver_.hasStreams()) {
+            Pools::of(driver_).lateFrees().add(std::move(freeing_), bytes_);
         }
     }
 
 private:
-    StreamDevice* gpu_;
+    backend::Driver& driver_;
+    std::size_t bytes_;
     Ref<Counted> freeing_;
 };
 
@@ -119,7 +121,9 @@ Buffer<T, Rank, Space> adoptSpan(Device<Acc> const& device, Span<T, Rank> const&
                 }
             }
         };
-        allocation->storage = new ForeignStorage(real.driver->streams, detail::atRelease(std::move(freeing)));
+        detail::beforeNewMemory(real);
+        allocation->storage = new ForeignStorage(*real.driver, detail::atRelease(std::move(freeing)),
+                                                 box.bytes() == 0 ? 0 : static_cast<Index>(box.high() - box.low()));
     }
     return detail::fromBound<Buffer<T, Rank, Space>>(Bound<T, Rank>{span, allocation});
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <ferry/memory/operand.hpp>
-#include <ferry/memory/pool.hpp>
+#include <ferry/memory/pools.hpp>
 #include <ferry/runtime/queue.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
@@ -62,9 +62,10 @@ FERRY_DETAIL_OUTLINE inline Ref<Allocation> allocateBytes(Place place, QueueStat
     std::size_t const slack = request.alignment > 256 ? request.alignment : 0;
     // A graph may be replayed at any time and on any queue, so memory that it allocates has to be idle.
     bool const captured = queue != nullptr && queue->captured();
-    Ref<Pools::Lease> const lease = Pools::of(*place.driver)
-                                        .take(place.kind, static_cast<std::size_t>(bytes) + 2 * guard + slack,
-                                              captured ? nullptr : queue, queue != nullptr);
+    Ref<Pool::Lease> const lease =
+        Pools::of(*place.driver)
+            .take(place.kind, static_cast<std::size_t>(bytes) + 2 * guard + slack, captured ? nullptr : queue,
+                  queue != nullptr ? AfterUse::keep : AfterUse::free);
     if (!lease) {
         fail(ErrorCode::outOfMemory, "%s: out of memory for %s: %lld bytes (extent %s), on a device with %zu",
              request.call, Resource::describe(allocation.get()).c_str(), static_cast<long long>(bytes),
@@ -88,9 +89,17 @@ FERRY_DETAIL_OUTLINE inline Ref<Allocation> allocateBytes(Place place, QueueStat
     return allocation;
 }
 
+/// Comes before a call of the user's gets memory at `place`, with no lock held.
+FERRY_DETAIL_OUTLINE inline void beforeNewMemory(Place const& place, QueueState* queue = nullptr) {
+    if (place.driver->hasStreams() && (queue == nullptr || !queue->captured())) {
+        Pools::of(*place.driver).lateFrees().applyBackPressure();
+    }
+}
+
 template <class T, int Rank>
 Bound<T, Rank> allocateBound(Place const& place, QueueState* queue, Vec<Rank> const& extent, std::string_view label,
                              char const* call, Location where) {
+    detail::beforeNewMemory(place, queue);
     Ref<Allocation> allocation =
         detail::allocateBytes(place, queue, {extent, sizeof(T), alignof(T), label, call, where});
     return {Span<T, Rank>(reinterpret_cast<T*>(allocation->box.data), extent), std::move(allocation)};

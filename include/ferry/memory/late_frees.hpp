@@ -1,94 +1,141 @@
-// Frees GPU memory off the user's threads, and only while the GPU is quiet: a free waits for the whole device, and
-// while it does, the driver holds up the launches of every other thread.
+// Frees GPU memory off the user's threads, and while the GPU is quiet: a free waits for the whole device, and while it
+// does, the driver holds up the launches of every other thread. Past a bound, memory is freed all the same.
 #pragma once
 
-#include <ferry/contract/stream.hpp>
-#include <ferry/support/list.hpp>
+#include <ferry/runtime/janitor.hpp>
+#include <ferry/runtime/queue_state.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
 namespace ferry::detail {
 
-class LateFrees {
+/// What waits to be freed on one device with streams.
+class FERRY_DETAIL_SHARED LateFrees final : public Chore {
 public:
-    /// `chore` does its work when it is destroyed.
-    FERRY_DETAIL_OUTLINE void add(StreamDevice& gpu, Ref<Counted> chore) {
-        Lock const lock(mutex_);
-        if (exited_) {
+    /// The bounds; docs/ordering.md states them.
+    static constexpr std::size_t maxCount = 1024;
+    static constexpr std::size_t maxBytes = std::size_t{1} << 30U;
+    static constexpr std::size_t sharesOfMemory = 8;
+
+    explicit LateFrees(backend::Driver& driver) : driver_(driver) {}
+
+    /// `action` frees `bytes` when it is destroyed. Never blocks before the process exits.
+    FERRY_DETAIL_OUTLINE void add(Ref<Counted> action, std::size_t bytes) {
+        if (exiting()) {
             return;
         }
-        chores_.push({&gpu, std::move(chore)});
-        if (!std::exchange(registered_, true)) { // after the driver's own handler, and so run before it
-            (void)std::atexit([] { immortal<LateFrees>().exit(); });
-        }
-        if (!awake_) {
-            Thread thread;
-            awake_ = thread.tryStart(
-                [](void* self) -> void* {
-                    static_cast<LateFrees*>(self)->serve();
-                    return nullptr;
-                },
-                this);
+        noteWaiting(bytes);
+        Lock const lock(mutex_);
+        waiting_.push({std::move(action), bytes});
+        if (!std::exchange(scheduled_, true)) {
+            Unlock const unlock(mutex_);
+            Janitor::add(this);
+            static int const registered = std::atexit([] { exiting() = true; }); // runs before the janitor's handler
+            (void)registered;
         }
     }
 
-    /// Does all chores on the calling thread, however long that takes.
-    FERRY_DETAIL_OUTLINE void flush() {
-        Lock const lock(working_);
-        takeAll();
+    /// Counts a piece of memory towards the bounds. The pool does this for what one action of its own will free.
+    void noteWaiting(std::size_t bytes) {
+        ++count_;
+        bytes_ += bytes;
     }
+
+    void noteGone(std::size_t bytes) {
+        --count_;
+        bytes_ -= bytes;
+    }
+
+    /// Comes before a call that makes more memory, with no lock held. Past the bounds its thread helps to free.
+    FERRY_DETAIL_OUTLINE void applyBackPressure() {
+        if (pastBounds() && running == nullptr && captureDepth == 0 && insideNativeCalls == nullptr && !freesHere()) {
+            freeAll();
+        }
+    }
+
+    /// Frees all on the calling thread, and returns when it is gone.
+    FERRY_DETAIL_OUTLINE void flush() {
+        freeAll();
+        Lock const lock(mutex_);
+        while (inProgress_ > 0 && !freesHere()) {
+            finished_.wait(mutex_);
+        }
+    }
+
+    FERRY_DETAIL_OUTLINE bool attempt() noexcept override {
+        bool const forced = pastBounds();
+        if (forced || now() >= nextLook_) {
+            driver_.streams->prepareThread();
+            for (std::size_t left = size(); left > 0 && (forced || driver_.streams->quiet()) && freeOne(); --left) {
+            }
+            nextLook_ = now() + 2 * millisecond;
+        }
+        Lock const lock(mutex_);
+        scheduled_ = !waiting_.empty();
+        return !scheduled_;
+    }
+
+    void atExit() noexcept override { freeAll(); }
 
 private:
     struct Free {
-        StreamDevice* gpu = nullptr;
         Ref<Counted> action;
+        std::size_t bytes = 0;
     };
 
-    List<Free> takeAll() {
+    static std::atomic<bool>& exiting() {
+        static std::atomic<bool> flag{false};
+        return flag;
+    }
+
+    /// Whether the calling thread is inside a deleter, which may call ferry.
+    static bool& freesHere() {
+        static thread_local bool flag = false;
+        return flag;
+    }
+
+    bool pastBounds() const {
+        return count_ > maxCount || bytes_ > lesser(maxBytes, driver_.properties.memoryBytes / sharesOfMemory);
+    }
+
+    std::size_t size() {
         Lock const lock(mutex_);
-        return std::move(chores_);
+        return waiting_.size();
     }
 
-    FERRY_DETAIL_OUTLINE void exit() {
+    FERRY_DETAIL_OUTLINE void freeAll() {
+        for (std::size_t left = size(); left > 0 && freeOne(); --left) {
+        }
+    }
+
+    /// False where nothing waits.
+    FERRY_DETAIL_OUTLINE bool freeOne() {
+        Lock const lock(mutex_);
+        if (waiting_.empty()) {
+            return false;
+        }
+        Free next = waiting_.popFront();
+        ++inProgress_;
         {
-            Lock const lock(mutex_);
-            exited_ = true;
+            Unlock const unlock(mutex_);
+            bool const outer = std::exchange(freesHere(), true);
+            next.action = {};
+            freesHere() = outer;
         }
-        flush();
+        noteGone(next.bytes);
+        --inProgress_;
+        finished_.notifyAll();
+        return true;
     }
 
-    FERRY_DETAIL_OUTLINE void serve() {
-        for (bool more = true; more;) {
-            usleep(2000);
-            Lock const working(working_);
-            List<Free> chores = takeAll();
-            StreamDevice const* busy = nullptr;
-            for (Free& chore : chores) {
-                if (chore.gpu == busy) {
-                    continue;
-                }
-                chore.gpu->prepareThread();
-                if (chore.gpu->quiet()) {
-                    chore.action = {};
-                } else {
-                    busy = chore.gpu;
-                }
-            }
-            Lock const lock(mutex_);
-            for (Free& chore : chores) {
-                if (chore.action) {
-                    chores_.push(std::move(chore));
-                }
-            }
-            more = awake_ = !chores_.empty();
-        }
-    }
-
-    Mutex working_{locks::turns};
+    backend::Driver& driver_;
+    std::atomic<std::size_t> count_{0};
+    std::atomic<std::size_t> bytes_{0};
+    Nanoseconds nextLook_ = 0; // the janitor's own
     Mutex mutex_{locks::leaf};
-    List<Free> chores_;
-    bool awake_ = false;
-    bool registered_ = false;
-    bool exited_ = false;
+    Condition finished_;
+    List<Free> waiting_;
+    int inProgress_ = 0;
+    bool scheduled_ = false;
 };
 
 } // namespace ferry::detail

@@ -3,266 +3,229 @@
 #pragma once
 
 #include <ferry/memory/late_frees.hpp>
-#include <ferry/runtime/allocation.hpp>
+#include <ferry/memory/pool_limit.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
 namespace ferry::detail {
 
-/// The pools of one device.
-class Pools {
+/// The pool of one kind of memory on one device.
+class Pool {
 public:
-    FERRY_DETAIL_OUTLINE explicit Pools(backend::Driver& driver) : driver_(driver) {}
-
-    FERRY_DETAIL_OUTLINE static Pools& of(backend::Driver& driver) {
-        Pools* pools = driver.pools;
-        if (pools == nullptr) {
-            auto* const made = new Pools(driver);
-            if (driver.pools.compare_exchange_strong(pools, made)) {
-                return *made;
-            }
-            delete made;
-        }
-        return *pools;
-    }
-
-    struct Chunk {
-        std::byte* data = nullptr;
-        std::size_t capacity = 0;
-        MemoryKind kind = MemoryKind::host;
-        bool surplus = false; // of a plain allocation: kept only until it can be freed without a wait
-        Use last{};           // until this is done, only its queue may have the chunk
-    };
+    FERRY_DETAIL_OUTLINE Pool(backend::Driver& driver, MemoryKind kind, LateFrees& frees)
+        : driver_(driver), kind_(kind), frees_(frees) {}
 
     /// A chunk in use.
     class Lease final : public Storage {
     public:
-        Lease(Pools& pools, Chunk taken) : chunk(std::move(taken)), pools_(pools) {}
-        ~Lease() override { pools_.give(std::move(chunk)); }
+        Lease(Pool& pool, Chunk taken) : chunk(std::move(taken)), pool_(pool) {}
+        ~Lease() override { pool_.takeBack(*this); }
 
         FERRY_DETAIL_OUTLINE void outlast(Use const& use, bool onlyUse, Index bytes) override {
+            backend::Driver const& driver = pool_.driver_;
             // Checked poisons what is freed, so it waits.
-            if (onlyUse && pools_.driver_.observer == nullptr && (!chunk.surplus || pools_.driver_.hasStreams())) {
+            if (onlyUse && driver.observer == nullptr && (chunk.afterUse == AfterUse::keep || driver.hasStreams())) {
                 chunk.last = use;
             } else {
-                handTo(use, bytes);
+                leaveWithQueue(use, bytes);
             }
-        }
-
-        void handTo(Use const& use, Index bytes) {
-            pools_.expect({use.queue, use.queue->keepUntil(use.ticket, this, bytes)}, weightOf(chunk));
         }
 
         Chunk chunk;
 
     private:
-        Pools& pools_;
+        friend Pool;
+
+        FERRY_DETAIL_OUTLINE void leaveWithQueue(Use const& use, Index bytes) {
+            Ticket const until = use.queue->keepUntil(use.ticket, this, bytes);
+            Lock const lock(pool_.mutex_);
+            if (holders_.empty()) {
+                position_ = pool_.returning_.size();
+                pool_.returning_.push(this);
+            }
+            holders_.push({use.queue, until});
+        }
+
+        Pool& pool_;
+        List<Use> holders_;
+        std::size_t position_ = 0; // in returning_
     };
 
-    /// At least `bytes`, free at once or, given a queue, in its order. Null where the memory has run out.
-    FERRY_DETAIL_OUTLINE Ref<Lease> take(MemoryKind kind, std::size_t bytes, QueueState const* queue, bool retained) {
-        Chunk chunk = reuse(kind, bytes, queue);
-        if (chunk.data == nullptr) {
-            chunk = obtain(kind, bytes, retained);
-            if (chunk.data == nullptr) {
-                return {};
+    /// The size of the memory that the pool draws on.
+    std::size_t total() const { return (kind_ == MemoryKind::device ? driver_ : hostDriver()).properties.memoryBytes; }
+
+    /// An idle chunk of at least `bytes`, free at once or, given a queue, in its order. Null where there is none.
+    FERRY_DETAIL_OUTLINE Ref<Lease> reuse(std::size_t bytes, QueueState const* queue, AfterUse afterUse) {
+        IdleChunks::Later later;
+        Chunk chunk;
+        List<Chunk> excess;
+        {
+            Lock const lock(mutex_);
+            chunk = kept_.take(bytes, queue, later);
+            if (chunk.data == nullptr && (chunk = unwanted_.take(bytes, queue, later)).data != nullptr) {
+                frees_.noteGone(chunk.capacity);
+                chunk.afterUse = afterUse;
+            }
+            if (chunk.data != nullptr) {
+                noteInUse(chunk);
+            } else {
+                excess = takeExcess(bytes);
             }
         }
-        chunk.surplus = !retained;
+        for (Chunk const& busy : later.busy) { // the queue then notices when it is done, and is slowed if it lags
+            busy.last.queue->keepUntil(busy.last.ticket, new Counted, static_cast<Index>(busy.capacity));
+        }
+        for (Chunk& extra : excess) {
+            discard(std::move(extra));
+        }
+        return chunk.data != nullptr ? new Lease(*this, std::move(chunk)) : nullptr;
+    }
+
+    /// A new chunk. Null where the memory has run out.
+    FERRY_DETAIL_OUTLINE Ref<Lease> allocate(std::size_t capacity, AfterUse afterUse) {
+        Chunk chunk{static_cast<std::byte*>(driver_.allocate(kind_, capacity)), capacity, afterUse};
+        if (chunk.data == nullptr) {
+            return {};
+        }
+        Lock const lock(mutex_);
+        noteInUse(chunk);
         return new Lease(*this, std::move(chunk));
     }
 
-    /// Frees all idle memory, and returns when it is gone.
+    /// Frees the idle chunks on the calling thread; those that a queue still uses follow when it is done.
     FERRY_DETAIL_OUTLINE void trim() {
-        freeIdle(false);
-        if (driver_.hasStreams()) {
-            immortal<LateFrees>().flush();
+        for (Chunk& chunk : takeAll(kept_)) {
+            freeWhenDone(std::move(chunk));
+        }
+        freeUnwanted();
+    }
+
+    FERRY_DETAIL_OUTLINE void trimLater() {
+        for (Chunk& chunk : takeAll(kept_)) {
+            discard(std::move(chunk));
         }
     }
 
-    /// Gives way to an allocation of `bytes`, also with what is dropped but still in use, if that can make it fit.
-    FERRY_DETAIL_OUTLINE void giveWay(std::size_t bytes) {
-        List<Use> uses;
-        {
-            Lock const lock(mutex_);
-            std::size_t coming = 0;
-            for (Chunk const& chunk : expected_) {
-                coming += chunk.last.done() ? 0 : chunk.capacity;
-                uses.push(chunk.last);
-            }
-            if (running != nullptr || leased_ + bytes > driver_.properties.memoryBytes + coming) {
-                return;
-            }
-            for (List<Chunk> const& bin : bins_) {
-                for (Chunk const& chunk : bin) {
-                    uses.push(chunk.last);
-                }
+    /// Adds the uses that dropped memory waits for, and says whether `bytes` more could fit after them.
+    FERRY_DETAIL_OUTLINE bool listUses(List<Use>& uses, std::size_t bytes) {
+        Lock const lock(mutex_);
+        std::size_t staying = inUse_;
+        for (Lease const* lease : returning_) {
+            staying -= lease->chunk.capacity;
+            for (Use const& use : lease->holders_) {
+                uses.push(use);
             }
         }
-        for (Use const& use : uses) {
-            if (!use.done() && !use.queue->capturedNatively()) {
-                ++processTotals.hostWaits;
-                use.queue->complete(use.ticket);
-            }
-        }
-        trim();
+        kept_.listUses(uses);
+        unwanted_.listUses(uses);
+        return staying + bytes <= total();
     }
 
     std::size_t idleBytes() {
         Lock const lock(mutex_);
-        return idle_;
+        return kept_.bytes() + unwanted_.bytes();
     }
 
 private:
-    static constexpr std::size_t stepsPerOctave = 8;
-    static constexpr std::size_t smallest = 256;
-
-    /// How much of the device's own memory a chunk takes.
-    static std::size_t weightOf(Chunk const& chunk) {
-        return chunk.kind == MemoryKind::device || chunk.kind == MemoryKind::host ? chunk.capacity : 0;
-    }
-
-    /// Sizes within an eighth of each other share a bin.
-    static std::size_t stepOf(std::size_t bytes) {
-        return std::size_t{1} << (60 - __builtin_clzll(greater(bytes, 8 * smallest + 1) - 1));
-    }
-
-    static std::size_t binOf(std::size_t bytes) {
-        std::size_t const step = stepOf(bytes);
-        return static_cast<std::size_t>(__builtin_ctzll(step / smallest)) * stepsPerOctave + (bytes - 1) / step;
-    }
-
-    FERRY_DETAIL_OUTLINE Chunk reuse(MemoryKind kind, std::size_t bytes, QueueState const* queue) {
-        constexpr std::size_t searched = 32; // from each end: the latest are this queue's, the earliest are done
+    List<Chunk> takeAll(IdleChunks& chunks) {
         Lock const lock(mutex_);
-        List<Chunk>& bin = bins_[binOf(bytes)];
-        for (std::size_t k = 0; k < lesser(bin.size(), 2 * searched); ++k) {
-            std::size_t const i = k < searched ? bin.size() - 1 - k : k - searched;
-            Chunk const& chunk = bin[i];
-            if (chunk.kind == kind && chunk.capacity >= bytes &&
-                (chunk.last.queue.get() == queue || chunk.last.done())) {
-                idle_ -= chunk.capacity;
-                lease(weightOf(chunk));
-                return bin.take(i);
-            }
-        }
-        return {};
+        return chunks.takeAll();
     }
 
-    void lease(std::size_t bytes) {
-        leased_ += bytes;
-        peak_ = greater(peak_, leased_);
+    void noteInUse(Chunk const& chunk) {
+        inUse_ += chunk.capacity;
+        limit_.noteInUse(inUse_);
     }
 
-    FERRY_DETAIL_OUTLINE Chunk obtain(MemoryKind kind, std::size_t bytes, bool retained) {
-        if (kind == MemoryKind::device && bytes > driver_.properties.memoryBytes) {
-            return {};
+    /// What has to go, now that there was nothing for `bytes`.
+    FERRY_DETAIL_OUTLINE List<Chunk> takeExcess(std::size_t bytes) {
+        limit_.noteMiss(bytes, total());
+        List<Chunk> excess = kept_.bytes() > limit_.bytes() ? kept_.takeAll() : List<Chunk>();
+        for (Chunk const& chunk : excess) {
+            limit_.noteFreed(chunk.capacity);
         }
-        bool bloated = false;
-        {
-            Lock const lock(mutex_);
-            bloated = idle_ > greater(peak_, std::size_t{256} << 20U);
-        }
-        if (bloated) {
-            freeSoon(false);
-        }
-        std::size_t const step = lesser(stepOf(bytes), std::size_t{2} << 20U);
-        Chunk chunk{nullptr, retained ? (bytes + step - 1) / step * step : bytes, kind};
-        for (int attempt = 0; attempt < 3 && chunk.data == nullptr; ++attempt) {
-            if (attempt > 0 && bytes > driver_.properties.memoryBytes) {
-                break;
-            }
-            if (attempt == 1) {
-                chunk.capacity = bytes;
-                trim();
-            } else if (attempt == 2) {
-                giveWay(bytes);
-            }
-            chunk.data = static_cast<std::byte*>(driver_.allocate(kind, chunk.capacity));
-        }
-        Lock const lock(mutex_);
-        lease(chunk.data != nullptr ? weightOf(chunk) : 0);
-        return chunk;
+        return excess;
     }
 
-    FERRY_DETAIL_OUTLINE void give(Chunk chunk) noexcept {
+    FERRY_DETAIL_OUTLINE void takeBack(Lease& lease) noexcept {
+        Chunk& chunk = lease.chunk;
         if (driver_.observer != nullptr) { // kept even if plain, so that a late read meets poison
             driver_.observer->poison(boxOf(chunk.data, static_cast<Index>(chunk.capacity)));
-            chunk.surplus = false;
+            chunk.afterUse = AfterUse::keep;
         }
-        bool const freesNow = chunk.surplus && !driver_.hasStreams();
-        if (freesNow) {
-            driver_.free(chunk.kind, chunk.data, chunk.capacity);
-        }
-        bool const sweeps = chunk.surplus && !freesNow;
+        IdleChunks::Later later;
         {
             Lock const lock(mutex_);
-            leased_ -= weightOf(chunk);
-            if (!freesNow) {
-                idle_ += chunk.capacity;
-                bins_[binOf(chunk.capacity)].push(std::move(chunk));
+            inUse_ -= chunk.capacity;
+            if (!lease.holders_.empty()) {
+                returning_.back()->position_ = lease.position_;
+                returning_.take(lease.position_);
+            }
+            if (chunk.afterUse == AfterUse::keep) {
+                kept_.add(std::move(chunk), later);
+                return;
             }
         }
-        if (sweeps && !sweepDue_.exchange(true)) {
-            freeSoon(true);
-        }
+        discard(std::move(chunk));
     }
 
-    FERRY_DETAIL_OUTLINE void expect(Use const& use, std::size_t bytes) {
-        Lock const lock(mutex_);
-        for (int i = 0; i < 4 && !expected_.empty(); ++i) { // rotates, so that one held queue blocks no others' entries
-            if (Chunk chunk = expected_.popFront(); !chunk.last.done()) {
-                expected_.push(std::move(chunk));
-            }
-        }
-        expected_.push({nullptr, bytes, MemoryKind::host, false, use});
-    }
-
-    FERRY_DETAIL_OUTLINE void freeSoon(bool onlySurplus) {
+    /// Has `chunk` freed without waiting for the device. Until then it can be reused.
+    FERRY_DETAIL_OUTLINE void discard(Chunk&& chunk) noexcept {
         if (!driver_.hasStreams()) {
-            freeIdle(onlySurplus);
+            freeWhenDone(std::move(chunk));
             return;
         }
-        immortal<LateFrees>().add(*driver_.streams, atRelease([this, onlySurplus] { freeIdle(onlySurplus); }));
-    }
-
-    FERRY_DETAIL_OUTLINE void freeIdle(bool onlySurplus) noexcept {
-        List<Chunk> chunks;
+        IdleChunks::Later later;
         {
             Lock const lock(mutex_);
-            sweepDue_ = sweepDue_ && !onlySurplus;
-            for (List<Chunk>& bin : bins_) {
-                for (std::size_t i = bin.size(); i-- > 0;) {
-                    if (bin[i].surplus || !onlySurplus) {
-                        idle_ -= bin[i].capacity;
-                        chunks.push(bin.take(i));
-                    }
-                }
+            frees_.noteWaiting(chunk.capacity);
+            unwanted_.add(std::move(chunk), later);
+            if (std::exchange(freeScheduled_, true)) {
+                return;
             }
         }
-        for (Chunk& chunk : chunks) {
-            if (chunk.last.done()) {
-                driver_.free(chunk.kind, chunk.data, chunk.capacity);
-                continue;
-            }
-            // Still in use as far as is known: it comes back, to be freed, when its queue has got that far.
-            Use const last = std::exchange(chunk.last, {});
-            chunk.surplus = true;
-            {
-                Lock const lock(mutex_);
-                leased_ += weightOf(chunk);
-            }
-            Ref<Lease>(new Lease(*this, std::move(chunk)))->handTo(last, 0);
+        frees_.add(atRelease([this] { scheduledFree(); }), 0);
+    }
+
+    void scheduledFree() noexcept {
+        {
+            Lock const lock(mutex_);
+            freeScheduled_ = false;
         }
+        freeUnwanted();
+    }
+
+    FERRY_DETAIL_OUTLINE void freeUnwanted() noexcept {
+        for (Chunk& chunk : takeAll(unwanted_)) {
+            frees_.noteGone(chunk.capacity);
+            freeWhenDone(std::move(chunk));
+        }
+    }
+
+    FERRY_DETAIL_OUTLINE void freeWhenDone(Chunk&& chunk) noexcept {
+        if (chunk.last.done()) {
+            driver_.free(kind_, chunk.data, chunk.capacity);
+            return;
+        }
+        Use const last = std::exchange(chunk.last, {});
+        auto const bytes = static_cast<Index>(chunk.capacity);
+        chunk.afterUse = AfterUse::free;
+        {
+            Lock const lock(mutex_);
+            inUse_ += chunk.capacity;
+        }
+        Ref<Lease>(new Lease(*this, std::move(chunk)))->leaveWithQueue(last, bytes);
     }
 
     backend::Driver& driver_;
+    MemoryKind const kind_;
+    LateFrees& frees_;
     Mutex mutex_{locks::pool};
-    List<Chunk> bins_[58 * stepsPerOctave];
-    List<Chunk> expected_; // dropped, and held by queues that still use it
-    std::size_t idle_ = 0;
-    std::size_t leased_ = 0;
-    std::size_t peak_ = 0;
-    std::atomic<bool> sweepDue_{false};
+    IdleChunks kept_;
+    IdleChunks unwanted_;    // waiting for a quiet device
+    List<Lease*> returning_; // dropped, and held by queues that still use them
+    PoolLimit limit_;
+    std::size_t inUse_ = 0;
+    bool freeScheduled_ = false;
 };
 
 } // namespace ferry::detail
