@@ -1,7 +1,7 @@
 // Which copies of a coherent buffer are valid, and which uses a new one has to follow.
 #pragma once
 
-#include <ferry/context/members.hpp>
+#include <ferry/context/copies.hpp>
 #include <ferry/memory/copy.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
@@ -9,22 +9,14 @@ namespace ferry::detail {
 
 class Coherence final : public Counted {
 public:
-    struct Copy {
-        backend::Driver* driver = nullptr; // the host's for all CPUs
-        AllocationHandle memory;
-        Box box;
-        bool valid = false;
-        Ref<Marker> arrival{}; // of the migration that made it valid
-        std::uint64_t number = ++lastTimeline;
-    };
-
     Coherence(Ref<Members> context, Box const& layout, std::size_t alignment, std::string_view name)
         : label(name), members_(std::move(context)), shape_(layout), alignment_(alignment) {}
 
     ~Coherence() override {
         try {
             if (!released_ && hasOrigin_ && copies_[0].memory->borrowed) {
-                writeBack({"dropping a coherent buffer"}); // dropping the origin's handle then waits for it
+                Unlocked unlocked; // dropping the origin's handle then waits for the migration
+                unlocked.repeat([&] { return writeBack({"dropping a coherent buffer"}, unlocked); });
             }
         } catch (...) {
             Failure const printed("a context");
@@ -36,9 +28,41 @@ public:
         bool const onDevice = allocation.place.kind == MemoryKind::device;
         copies_.push({onDevice ? allocation.place.driver : &hostDriver(), AllocationHandle(&allocation), box, true});
         hasOrigin_ = true;
+        validDevices.set(copies_);
     }
 
-    // The rest is called with `mutex` held.
+    /// A copy as one use sees it.
+    struct Found {
+        std::size_t number = 0;
+        Ref<Allocation> memory;
+        Box box;
+    };
+
+    /// The copy on `driver`, allocated if need be. That may wait for queues, so no lock may be held.
+    FERRY_DETAIL_OUTLINE Found copyOn(backend::Driver& driver, char const* call) {
+        for (;;) {
+            backend::Driver* next = nullptr;
+            {
+                Lock const lock(mutex);
+                requireOpen(call);
+                if (std::size_t const i = findCopy(copies_, driver); i < copies_.size()) {
+                    return {i, copies_[i].memory.get(), copies_[i].box};
+                }
+                next = &nextToAllocate(copies_, *members_, driver);
+            }
+            Place const place = next == &hostDriver() ? members_->hostPlace() : Place{next, MemoryKind::device};
+            beforeNewMemory(place);
+            Ref<Allocation> const memory =
+                allocateBytes(place, nullptr, {Vec{shape_.bytes()}, 1, alignment_, label, call});
+            Lock const lock(mutex);
+            if (!released_ && findCopy(copies_, *next) == copies_.size() &&
+                &nextToAllocate(copies_, *members_, driver) == next) { // or another thread came between
+                copies_.push({next, AllocationHandle(memory.get()), shape_.packedAt(memory->box.data)});
+            }
+        }
+    }
+
+    // The rest is called with `mutex` held. What returns false needs a mover, and is repeated by `unlocked`.
 
     void requireOpen(char const* call) const {
         if (released_) {
@@ -46,28 +70,15 @@ public:
         }
     }
 
-    /// The number of the copy on `driver`, allocated if need be.
-    FERRY_DETAIL_OUTLINE std::size_t copyOn(backend::Driver& driver, char const* call) {
-        requireOpen(call);
-        for (std::size_t i = 0; i < copies_.size(); ++i) {
-            if (copies_[i].driver == &driver) {
-                return i;
-            }
-        }
-        Place const place = &driver == &hostDriver() ? members_->hostPlace() : Place{&driver, MemoryKind::device};
-        Ref<Allocation> const memory = allocateBytes(place, nullptr, {Vec{shape_.bytes()}, 1, alignment_, label, call});
-        copies_.push({&driver, AllocationHandle(memory.get()), shape_.packedAt(memory->box.data)});
-        return copies_.size() - 1;
-    }
-
-    List<Copy> const& copies() const { return copies_; }
-
     /// Makes `queue` wait for what conflicts with a use of `copy`, and for the contents where it `reads`.
-    FERRY_DETAIL_OUTLINE void before(QueueState& queue, std::size_t copy, bool reads, bool writes,
-                                     Caption const& caption) {
-        endLoans(writes, caption);
+    FERRY_DETAIL_OUTLINE bool before(QueueState& queue, std::size_t copy, bool reads, bool writes,
+                                     Caption const& caption, Unlocked& unlocked) {
+        endLoans(writes, caption, unlocked);
         if (!writes && isReader(queue, copy)) {
-            return;
+            return true;
+        }
+        if (reads && !writes && !makeValid(copy, nullptr, caption, unlocked)) {
+            return false;
         }
         await(queue, writer_.marker, Passing::uncollected);
         if (writes) {
@@ -76,27 +87,39 @@ public:
             }
         }
         if (reads) {
-            makeValid(copy, writes ? &queue : nullptr, caption);
+            makeValid(copy, &queue, caption, unlocked);
             await(queue, copies_[copy].arrival, Passing::uncollected);
         }
+        return true;
     }
 
+    /// Shows the outcome of a write ahead of it, since its own work may ask before `after` is called.
+    void announceWrite(std::size_t copy) { validDevices.setOnly(copies_[copy]); }
+    void withdrawWrite() { validDevices.set(copies_); }
+
     /// Notes a use that has been enqueued. Without a marker it is a loan, which lasts until the next conflicting use.
-    FERRY_DETAIL_OUTLINE void after(QueueState& queue, std::size_t copy, bool writes, Ref<Marker> const& marker) {
+    FERRY_DETAIL_OUTLINE void after(QueueState& queue, std::size_t copy, bool writes, Ref<Marker> const& marker,
+                                    Unlocked& unlocked) {
         if (!writes) {
-            noteReader({&queue, copy, marker});
+            noteReader({&queue, copy, marker}, unlocked);
             return;
         }
         for (std::size_t i = 0; i < copies_.size(); ++i) {
             copies_[i].valid = i == copy;
-            copies_[i].arrival = {};
+            if (copies_[i].arrival) {
+                unlocked.dropped.push(std::exchange(copies_[i].arrival, {}));
+                copies_[i].awaited.clear(unlocked.dropped);
+            }
         }
-        readers_ = {};
-        writer_ = {&queue, copy, marker};
+        validDevices.set(copies_);
+        while (!readers_.empty()) {
+            drop(readers_.popFront(), unlocked);
+        }
+        drop(std::exchange(writer_, {&queue, copy, marker}), unlocked);
     }
 
     /// An allocation for the result of makeAvailable. It is not the copy's own, so that it can expire by itself.
-    FERRY_DETAIL_OUTLINE Ref<Allocation> lend(QueueState& queue, std::size_t copy, bool writes) {
+    FERRY_DETAIL_OUTLINE Ref<Allocation> lend(QueueState& queue, std::size_t copy, bool writes, Unlocked& unlocked) {
         AllocationHandle const& memory = copies_[copy].memory;
         Ref<Allocation> result =
             new Allocation(memory->box, memory->place, new KeptStorage<Ref<Allocation>>(memory.get()));
@@ -111,37 +134,47 @@ public:
         result->lender = this;
         if (installedObserver != nullptr) {
             while (!results_.empty() && !results_.front()->hasHandles()) {
-                results_.popFront();
+                unlocked.dropped.push(results_.popFront());
             }
             results_.push(result);
         }
         return result;
     }
 
-    void prefetch(std::size_t copy, Caption const& caption) {
-        endLoans(false, caption);
-        makeValid(copy, nullptr, caption);
+    bool prefetch(std::size_t copy, Caption const& caption, Unlocked& unlocked) {
+        requireOpen(caption.verb);
+        endLoans(false, caption, unlocked);
+        return makeValid(copy, nullptr, caption, unlocked);
     }
 
-    /// Ends the buffer. The caller waits for the returned markers, with no lock held.
-    FERRY_DETAIL_OUTLINE List<Ref<Marker>> finish(Caption const& caption) {
+    /// What is left of a buffer that has ended. The caller waits for the markers, with no lock held.
+    struct Remains {
+        List<Copy> copies;
         List<Ref<Marker>> markers;
-        if (!released_) {
-            writeBack(caption);
-            released_ = true;
-            for (Point const& reader : readers_) {
-                markers.push(reader.marker);
-            }
-            if (writer_.marker) {
-                markers.push(writer_.marker);
-            }
-        }
-        return markers;
-    }
+    };
 
-    List<Copy> takeCopies() { return std::move(copies_); }
+    FERRY_DETAIL_OUTLINE bool finish(Remains& remains, Caption const& caption, Unlocked& unlocked) {
+        if (released_) {
+            return true;
+        }
+        if (!writeBack(caption, unlocked)) {
+            return false;
+        }
+        released_ = true;
+        readers_.push(std::exchange(writer_, {}));
+        while (!readers_.empty()) {
+            if (readers_.front().marker) {
+                remains.markers.push(readers_.front().marker);
+            }
+            drop(readers_.popFront(), unlocked);
+        }
+        remains.copies = std::move(copies_);
+        validDevices.set(copies_);
+        return true;
+    }
 
     Mutex mutex{locks::coherence};
+    ValidDevices validDevices; // needs no lock
     std::string const label;
 
 private:
@@ -162,19 +195,33 @@ private:
                copies_[copy].valid;
     }
 
+    static void drop(Point const& point, Unlocked& unlocked) {
+        if (point.queue) {
+            unlocked.dropped.push(point.marker ? Ref<Counted>(point.marker) : Ref<Counted>(point.queue));
+        }
+    }
+
+    /// Whether its queue has closed, and left no error that `release` would throw.
+    static bool isGone(Point const& point) {
+        return point.queue->closed() && !(point.marker && point.marker->failure && !point.marker->failure->collected());
+    }
+
     /// Keeps one entry for each queue, with the latest last.
-    void noteReader(Point point) {
+    FERRY_DETAIL_OUTLINE void noteReader(Point point, Unlocked& unlocked) {
         for (std::size_t i = readers_.size(); i-- > 0;) {
-            if (readers_[i].queue.get() == point.queue.get()) {
-                point.marker = readers_[i].marker ? point.marker : Ref<Marker>(); // an open loan stays open
-                readers_.take(i);
+            bool const same = readers_[i].queue.get() == point.queue.get();
+            if (same && !readers_[i].marker) { // an open loan stays open
+                point.marker = {};
+            }
+            if (same || isGone(readers_[i])) {
+                drop(readers_.take(i), unlocked);
             }
         }
         readers_.push(std::move(point));
     }
 
     /// Ends the loans that conflict with a new use, at the point that their queues have reached.
-    FERRY_DETAIL_OUTLINE void endLoans(bool writes, Caption const& cause) {
+    FERRY_DETAIL_OUTLINE void endLoans(bool writes, Caption const& cause, Unlocked& unlocked) {
         bool const lentForWriting = writer_.queue && !writer_.marker;
         if (lentForWriting) {
             writer_.marker = recordUncaptured(*writer_.queue);
@@ -185,62 +232,56 @@ private:
             }
         }
         while ((writes || lentForWriting) && !results_.empty()) {
-            installedObserver.load()->expire(*results_.popFront(), cause);
+            installedObserver.load()->expire(*results_.front(), cause);
+            unlocked.dropped.push(results_.popFront());
         }
     }
 
-    void writeBack(Caption const& caption) {
-        endLoans(true, caption);
-        if (hasOrigin_) {
-            makeValid(0, nullptr, caption);
-        }
+    bool writeBack(Caption const& caption, Unlocked& unlocked) {
+        endLoans(true, caption, unlocked);
+        return !hasOrigin_ || makeValid(0, nullptr, caption, unlocked);
     }
 
-    /// The valid copy that is quickest to reach `target`, or `copies_.size()` where nothing was ever written.
-    std::size_t sourceFor(backend::Driver& target) const {
-        std::size_t best = copies_.size();
-        int bestMerit = 0;
-        for (std::size_t i = 0; i < copies_.size(); ++i) {
-            backend::Driver& source = *copies_[i].driver;
-            bool const peers = members_->contains(source) && members_->contains(target) &&
-                               source.accelerator() == target.accelerator() && target.reaches(source);
-            int const merit = !copies_[i].valid ? 0 : peers ? 3 : &source == &hostDriver() ? 2 : 1;
-            if (merit > bestMerit) {
-                best = i;
-                bestMerit = merit;
+    /// Migrates on `own`, a writer's queue that has waited for all, or else on a mover.
+    FERRY_DETAIL_OUTLINE bool makeValid(std::size_t copy, QueueState* own, Caption const& caption, Unlocked& unlocked) {
+        Copy& to = copies_[copy];
+        std::size_t source = to.valid ? copies_.size() : bestSource(copies_, *members_, *to.driver);
+        if (source == copies_.size()) {
+            return true;
+        }
+        if (throughHost(*members_, *copies_[source].driver, *to.driver)) {
+            source = findCopy(copies_, hostDriver());
+            if (!makeValid(source, own, caption, unlocked)) {
+                return false;
             }
         }
-        return best;
-    }
-
-    /// Migrates on `own`, a writer's queue that has waited for all, or else on a queue of the context.
-    FERRY_DETAIL_OUTLINE void makeValid(std::size_t copy, QueueState* own, Caption const& caption) {
-        backend::Driver& target = *copies_[copy].driver;
-        std::size_t source = copies_[copy].valid ? copies_.size() : sourceFor(target);
-        if (source == copies_.size()) {
-            return;
-        }
-        backend::Driver* from = copies_[source].driver;
-        if (&target != &hostDriver() && from != &hostDriver() &&
-            !(members_->contains(target) && members_->contains(*from))) {
-            source = copyOn(hostDriver(), caption.verb);
-            from = &hostDriver();
-            makeValid(source, own, caption);
-        }
+        Copy const& from = copies_[source];
         auto const migrate = [&](QueueState& queue) {
             await(queue, writer_.marker, Passing::never);
-            await(queue, copies_[source].arrival, Passing::never);
-            enqueueCopy(queue, copies_[copy], copies_[source], caption);
-            copies_[copy].arrival = recordUncaptured(queue);
-            copies_[copy].valid = true;
-            noteReader({&queue, ~std::size_t{0}, copies_[copy].arrival});
+            await(queue, from.arrival, Passing::never);
+            enqueueCopy(queue, to, from, caption);
+            to.arrival = recordUncaptured(queue);
+            to.valid = true;
+            validDevices.set(copies_);
+            noteReader({&queue, ~std::size_t{0}, to.arrival}, unlocked);
         };
         if (own != nullptr) {
             migrate(*own);
-        } else {
-            members_->withMover(target.hasStreams() || from == &hostDriver() ? target : *from, copies_[copy].number,
-                                migrate);
+            to.awaited.add(to.arrival, unlocked.dropped);
+            return true;
         }
+        Prerequisites needed;
+        needed.add(writer_.marker, unlocked.dropped);
+        needed.add(from.awaited, unlocked.dropped);
+        for (Allocation const* memory : {to.memory.get(), from.memory.get()}) {
+            needed.add(static_cast<Marker*>(memory->ready.get()), unlocked.dropped);
+        }
+        Route const route{to.driver->hasStreams() || from.driver == &hostDriver() ? to.driver : from.driver, to.driver};
+        return members_->movers.run(route, needed, unlocked, [&](Mover& mover) {
+            migrate(mover.queue());
+            to.awaited.add(mover.awaited, unlocked.dropped);
+            unlocked.dropped.push(std::exchange(mover.latest, to.arrival));
+        });
     }
 
     FERRY_DETAIL_OUTLINE static void enqueueCopy(QueueState& queue, Copy const& to, Copy const& from,

@@ -45,11 +45,8 @@ public:
     /// The devices whose copies are valid once all that is enqueued has run. All CPUs are the one device `"host"`.
     std::vector<DeviceId> validCopies() const {
         std::vector<DeviceId> found;
-        detail::Lock const lock(internals().mutex);
-        for (auto const& copy : state_->copies()) {
-            if (copy.valid) {
-                found.push_back({copy.driver->accelerator(), copy.driver->index()});
-            }
+        for (backend::Driver const* driver : internals().validDevices.list()) {
+            found.push_back({driver->accelerator(), driver->index()});
         }
         return found;
     }
@@ -57,10 +54,9 @@ public:
     /// Whether a use on `device` would need no migration.
     template <Accelerator Acc>
     bool validOn(Device<Acc> const& device) const {
-        detail::Lock const lock(internals().mutex);
         bool valid = false;
-        for (auto const& copy : state_->copies()) {
-            valid = valid || (copy.valid && copy.driver == &detail::memoryOf(device));
+        for (backend::Driver const* driver : internals().validDevices.list()) {
+            valid = valid || driver == &detail::memoryOf(device);
         }
         return valid;
     }
@@ -68,25 +64,28 @@ public:
     /// Starts the migration that a read on `device` would need, after the latest write. Does not block.
     template <Accelerator Acc>
     void prefetch(Device<Acc> const& device, detail::Location where = detail::Location::current()) const {
-        detail::Lock const lock(internals().mutex);
-        state_->prefetch(state_->copyOn(detail::memoryOf(device), "prefetch"), {"prefetch", where});
+        detail::Coherence::Found const copy = internals().copyOn(detail::memoryOf(device), "prefetch");
+        detail::Unlocked unlocked;
+        unlocked.repeat([&] {
+            detail::Lock const lock(state_->mutex);
+            return state_->prefetch(copy.number, {"prefetch", where}, unlocked);
+        });
     }
 
     /// Ends the buffer for all its handles: waits for its uses, brings the latest contents back to adopted memory,
     /// and frees the copies. Throws an error of that work that no wait has thrown.
     void release(detail::Location where = detail::Location::current()) const {
         detail::Coherence& state = internals();
-        detail::List<detail::Coherence::Copy> copies;
-        detail::List<detail::Ref<detail::Marker>> markers;
-        {
+        detail::Coherence::Remains remains;
+        detail::Unlocked unlocked;
+        unlocked.repeat([&] {
             detail::Lock const lock(state.mutex);
-            markers = state.finish({"release", where});
-            copies = state.takeCopies();
-        }
-        for (auto const& marker : markers) {
+            return state.finish(remains, {"release", where}, unlocked);
+        });
+        for (auto const& marker : remains.markers) {
             marker->await();
         }
-        for (auto const& marker : markers) {
+        for (auto const& marker : remains.markers) {
             if (marker->failure && !marker->failure->collected()) {
                 marker->failure->rethrow();
             }
@@ -158,15 +157,20 @@ makeAvailable(Queue<Acc> const& queue, Device<Target> const& device, CoherentBuf
     detail::Submission submission(detail::Internals::of(queue), "makeAvailable", where);
     detail::Coherence& state = detail::Internals::of(src);
     detail::CoherentUses::refuseCapture(submission, state);
+    detail::Coherence::Found const copy = state.copyOn(detail::memoryOf(device), "makeAvailable");
     DeviceBuffer<std::conditional_t<Writes, T, T const>, Rank, Target> result;
-    {
+    detail::Unlocked unlocked;
+    unlocked.repeat([&] {
         detail::Lock const lock(state.mutex);
-        std::size_t const copy = state.copyOn(detail::memoryOf(device), "makeAvailable");
-        state.before(submission.queue, copy, Reads, Writes, submission.caption);
-        state.after(submission.queue, copy, Writes, {});
+        state.requireOpen("makeAvailable");
+        if (!state.before(submission.queue, copy.number, Reads, Writes, submission.caption, unlocked)) {
+            return false;
+        }
+        state.after(submission.queue, copy.number, Writes, {}, unlocked);
         result = detail::fromBound<decltype(result)>(detail::Bound<T, Rank>{
-            detail::spanOfBox<T>(state.copies()[copy].box, src.extent()), state.lend(submission.queue, copy, Writes)});
-    }
+            detail::spanOfBox<T>(copy.box, src.extent()), state.lend(submission.queue, copy.number, Writes, unlocked)});
+        return true;
+    });
     submission.queue.afterEnqueue();
     return result;
 }

@@ -16,20 +16,19 @@ public:
             submission.coordinator = new CoherentUses;
         }
         List<Entry>& entries = static_cast<CoherentUses&>(*submission.coordinator).entries_;
-        Lock const lock(buffer.mutex);
-        std::size_t const copy = buffer.copyOn(driver, submission.caption.verb);
+        Coherence::Found const copy = buffer.copyOn(driver, submission.caption.verb);
         std::size_t at = 0;
         while (at < entries.size() && entries[at].buffer.get() != &buffer) {
             ++at;
         }
         if (at == entries.size()) { // sorted by address, which is the order of locking
-            for (entries.push({&buffer, copy}); at > 0 && entries[at - 1].buffer.get() > &buffer; --at) {
+            for (entries.push({&buffer, copy.number}); at > 0 && entries[at - 1].buffer.get() > &buffer; --at) {
                 std::swap(entries[at - 1], entries[at]);
             }
         }
         entries[at].reads = entries[at].reads || reads;
         entries[at].writes = entries[at].writes || writes;
-        return {buffer.copies()[copy].memory.get(), buffer.copies()[copy].box};
+        return {copy.memory, copy.box};
     }
 
     static void refuseCapture(Submission const& submission, Coherence const& buffer) {
@@ -41,7 +40,10 @@ public:
         }
     }
 
-    void enqueueCoherently(Submission& submission) override { lockFrom(0, submission); }
+    void enqueueCoherently(Submission& submission) override {
+        Unlocked unlocked;
+        unlocked.repeat([&] { return lockFrom(0, submission, unlocked); });
+    }
 
 private:
     struct Entry {
@@ -51,21 +53,40 @@ private:
         bool writes = false;
     };
 
-    void lockFrom(std::size_t next, Submission& submission) {
+    bool lockFrom(std::size_t next, Submission& submission, Unlocked& unlocked) {
         if (next < entries_.size()) {
             Lock const lock(entries_[next].buffer->mutex);
             entries_[next].buffer->requireOpen(submission.caption.verb);
-            lockFrom(next + 1, submission);
-            return;
+            return lockFrom(next + 1, submission, unlocked);
         }
         for (Entry const& entry : entries_) {
-            entry.buffer->before(submission.queue, entry.copy, entry.reads, entry.writes,
-                                 submission.work.operation->caption);
+            if (!entry.buffer->before(submission.queue, entry.copy, entry.reads, entry.writes,
+                                      submission.work.operation->caption, unlocked)) {
+                return false;
+            }
         }
-        submission.enqueue();
-        Ref<Marker> const marker = recordUncaptured(submission.queue);
+        Ref<Marker> const marker = enqueueAnnounced(submission);
+        unlocked.dropped.push(marker);
         for (Entry const& entry : entries_) {
-            entry.buffer->after(submission.queue, entry.copy, entry.writes, marker);
+            entry.buffer->after(submission.queue, entry.copy, entry.writes, marker, unlocked);
+        }
+        return true;
+    }
+
+    Ref<Marker> enqueueAnnounced(Submission& submission) const {
+        for (Entry const& entry : entries_) {
+            if (entry.writes) {
+                entry.buffer->announceWrite(entry.copy);
+            }
+        }
+        try {
+            submission.enqueue();
+            return recordUncaptured(submission.queue);
+        } catch (...) {
+            for (Entry const& entry : entries_) {
+                entry.buffer->withdrawWrite();
+            }
+            throw;
         }
     }
 
