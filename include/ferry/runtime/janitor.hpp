@@ -4,6 +4,8 @@
 #include <ferry/contract/driver.hpp>
 #include <ferry/support/list.hpp>
 
+#include <new>
+
 FERRY_DETAIL_BEGIN_BOOKKEEPING
 namespace ferry::detail {
 
@@ -17,6 +19,11 @@ public:
 
 class Janitor {
 public:
+    Janitor() {
+        pthread_atfork([] { immortal<Janitor>().beforeFork(); }, [] { immortal<Janitor>().afterForkInParent(); },
+                       [] { immortal<Janitor>().afterForkInChild(); });
+    }
+
     /// Takes only a leaf lock, and never blocks.
     FERRY_DETAIL_OUTLINE static void add(Ref<Chore> const& chore) {
         auto& self = immortal<Janitor>();
@@ -47,7 +54,7 @@ private:
     /// False where the thread has to end.
     FERRY_DETAIL_OUTLINE bool round(bool mayEnd) {
         Lock const lock(mutex_);
-        for (std::size_t left = chores_.size(); left > 0 && !exiting_; --left) {
+        for (std::size_t left = chores_.size(); left > 0 && !exiting_ && forks_ == 0; --left) {
             Ref<Chore> chore = chores_.popFront();
             attempting_ = true;
             {
@@ -72,9 +79,7 @@ private:
         {
             Lock const lock(mutex_);
             exiting_ = true;
-            for (Nanoseconds const deadline = now() + 10 * oneSecond;
-                 attempting_ && rested_.waitUntil(mutex_, deadline);) {
-            }
+            awaitRest(10 * oneSecond);
             left = std::move(chores_);
         }
         for (Ref<Chore> const& chore : left) {
@@ -82,9 +87,36 @@ private:
         }
     }
 
+    FERRY_DETAIL_OUTLINE void awaitRest(Nanoseconds patience) {
+        for (Nanoseconds const deadline = now() + patience; attempting_ && rested_.waitUntil(mutex_, deadline);) {
+        }
+    }
+
+    // A chore may hold a lock that the child will need. It may also be waiting for the thread that forks.
+    void beforeFork() {
+        mutex_.lock();
+        ++forks_;
+        awaitRest(oneSecond);
+    }
+
+    void afterForkInParent() {
+        --forks_;
+        mutex_.unlock();
+    }
+
+    // The thread is gone, and its chores are the parent's: they are forgotten, and not destroyed.
+    void afterForkInChild() {
+        new (&chores_) List<Ref<Chore>>;
+        new (&rested_) Condition;
+        started_ = attempting_ = false;
+        forks_ = 0;
+        mutex_.unlock();
+    }
+
     Mutex mutex_{locks::leaf};
     Condition rested_;
     List<Ref<Chore>> chores_;
+    int forks_ = 0; // under way
     bool started_ = false;
     bool attempting_ = false;
     bool registered_ = false;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <ferry/backend/cpu/tags.hpp>
+#include <ferry/contract/thread_settings.hpp>
 #include <ferry/support/first_exception.hpp>
 
 #ifdef _OPENMP
@@ -24,11 +25,14 @@ public:
         }
         FirstException failure;
         int const shares = omp_get_max_threads();
-#pragma omp parallel for schedule(static) firstprivate(loop)
+        FloatingPointMode const mode = FloatingPointMode::current();
+        WithFloatingPoint const forNewThreads(WithSettings::ownFloatingPoint());
+#pragma omp parallel for schedule(static) firstprivate(loop, mode)
         for (int share = 0; share < shares; ++share) {
             Index const begin = shareStart(count, shares, share);
             Index const end = shareStart(count, shares, share + 1);
             if (begin < end) {
+                WithFloatingPoint const scope(mode);
                 failure.guard([&] { loop(begin, end); });
             }
         }
@@ -44,6 +48,8 @@ public:
 
 __attribute__((constructor(101))) static void linkOpenMp() {
     linkedDrivers<OpenMp> = backend::singleDriver<OpenMpDriver>;
+    // libgomp would wait for the parent's team. A queue's own thread starts a new one.
+    pthread_atfork(nullptr, nullptr, [] { lostItsTeam = true; });
 }
 
 } // namespace ferry::detail

@@ -2,9 +2,11 @@
 #pragma once
 
 #include <ferry/backend/cpu/tags.hpp>
+#include <ferry/contract/thread_settings.hpp>
 
 #ifdef FERRY_ENABLE_TBB
 #include <oneapi/tbb/blocked_range.h>
+#include <oneapi/tbb/info.h>
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
 #include <oneapi/tbb/version.h>
@@ -21,17 +23,45 @@ public:
     // Isolated, since a thread that waits inside a task of the application's must not pick up another such task,
     // which may wait for this very loop.
     void parallelFor(Index count, backend::Loop const& loop) override {
-        tbb::this_task_arena::isolate([&] {
-            tbb::task_group_context context(tbb::task_group_context::isolated);
-            tbb::parallel_for(
-                tbb::blocked_range<Index>(0, count),
-                [&](tbb::blocked_range<Index> const& range) { loop(range.begin(), range.end()); }, context);
-        });
+        using Context = tbb::task_group_context;
+        Context context(Context::isolated, Context::fp_settings); // takes this thread's mode to each that helps
+        WithFloatingPoint const forNewArenas(WithSettings::ownFloatingPoint());
+        auto const run = [&] {
+            tbb::this_task_arena::isolate([&] {
+                tbb::parallel_for(
+                    tbb::blocked_range<Index>(0, count),
+                    [&](tbb::blocked_range<Index> const& range) { loop(range.begin(), range.end()); }, context);
+            });
+        };
+        int const threads = WithSettings::arenaThreads();
+        if (threads == 0 || threads == tbb::this_task_arena::max_concurrency()) {
+            run();
+        } else {
+            arenaOf(threads).execute(run);
+        }
+    }
+
+    static int unusualArenaSize() {
+        static int const usual = tbb::info::default_concurrency();
+        int const size = tbb::this_task_arena::max_concurrency();
+        return size == usual ? 0 : size;
+    }
+
+private:
+    /// One for each thread, so that no queue waits for a slot in another's.
+    static tbb::task_arena& arenaOf(int threads) {
+        static thread_local tbb::task_arena arena;
+        if (!arena.is_active() || arena.max_concurrency() != threads) {
+            arena.terminate();
+            arena.initialize(threads);
+        }
+        return arena;
     }
 };
 
 __attribute__((constructor(101))) static void linkTbb() {
     linkedDrivers<Tbb> = backend::singleDriver<TbbDriver>;
+    askArenaSize = TbbDriver::unusualArenaSize;
 }
 
 } // namespace ferry::detail

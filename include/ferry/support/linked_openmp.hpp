@@ -1,0 +1,60 @@
+// The OpenMP runtime of the process, as any file sees it, with or without -fopenmp. Each function is null unless the
+// program links one.
+#pragma once
+
+namespace ferry::detail::omp {
+
+// NOLINTBEGIN(misc-use-anonymous-namespace, clang-diagnostic-unused-function): a weakref has to be static
+static int maxThreads() noexcept __attribute__((weakref("omp_get_max_threads")));
+static void setThreads(int) noexcept __attribute__((weakref("omp_set_num_threads")));
+static int level() noexcept __attribute__((weakref("omp_get_level")));
+static int processors() noexcept __attribute__((weakref("omp_get_num_procs")));
+static int binding() noexcept __attribute__((weakref("omp_get_proc_bind")));
+static int places() noexcept __attribute__((weakref("omp_get_num_places")));
+static int ownPlace() noexcept __attribute__((weakref("omp_get_place_num")));
+static int placeSize(int) noexcept __attribute__((weakref("omp_get_place_num_procs")));
+static void placeMembers(int, int*) noexcept __attribute__((weakref("omp_get_place_proc_ids")));
+// NOLINTEND(misc-use-anonymous-namespace, clang-diagnostic-unused-function)
+
+/// The size of the calling thread's next team; 0 without OpenMP.
+inline int threadCount() {
+    return maxThreads != nullptr ? maxThreads() : 0;
+}
+
+inline void changeThreadCount(int old, int count) {
+    if (count != 0 && count != old) {
+        setThreads(count);
+    }
+}
+
+inline bool insideRegion() {
+    return level != nullptr && level() > 0;
+}
+
+inline bool bindsThreads() {
+    return binding != nullptr && placeMembers != nullptr && binding() != 0;
+}
+
+/// A runtime binds a thread once, when it first has to do with it. This makes that happen now.
+inline void bindNow() {
+    if (bindsThreads()) {
+        ownPlace();
+    }
+}
+
+/// Calls `f` with each processor of each place, and returns how many the process had before any thread was bound.
+template <class F>
+int visitPlaces(F const& f) {
+    for (int place = 0; place < places(); ++place) {
+        int const size = placeSize(place);
+        int* const members = new int[static_cast<unsigned>(size)];
+        placeMembers(place, members);
+        for (int i = 0; i < size; ++i) {
+            f(members[i]);
+        }
+        delete[] members;
+    }
+    return processors();
+}
+
+} // namespace ferry::detail::omp
