@@ -1,6 +1,8 @@
 // Where ferry meets the application's own use of CUDA or HIP.
 #include "support/support.hpp"
 
+#include <dlfcn.h>
+
 #define NATIVE(name) FERRY_DETAIL_API(name)
 #define REQUIRE_NATIVE(name, ...) REQUIRE(static_cast<int>(NATIVE(name)(__VA_ARGS__)) == 0)
 
@@ -182,6 +184,108 @@ ACCELERATOR_TEST("no call changes the caller's current device", "[gpu]") {
     REQUIRE_NATIVE(GetDevice, &current);
     CHECK(current == 1);
     REQUIRE_NATIVE(SetDevice, 0);
+}
+
+/// A function of NVIDIA's driver, which the runtime has loaded.
+template <class F>
+F* driverCall(char const* name) {
+    void* const library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD);
+    if (library == nullptr) {
+        SKIP("contexts are NVIDIA's");
+    }
+    return reinterpret_cast<F*>(dlsym(library, name));
+}
+
+/// Makes most kinds of call, and returns 1.
+template <class Acc>
+int useAllOf(ferry::Device<Acc> const& device) {
+    ferry::Queue<Acc> const queue(device);
+    auto const start = queue.record(ferry::timed);
+    auto const values = upload(queue, counting(5'000'000));
+    auto const pinned = ferry::allocate<int, ferry::PinnedMemory<Acc>>(device, 1);
+    std::vector<int> ordinary(1);
+    auto const adopted = ferry::adopt(ferry::host, ordinary.data(), 1, ferry::keep);
+    auto const first = ferry::adopt(device, values.data(), 1, ferry::keep);
+    ferry::replay(queue, ferry::capture(queue, [&] { ferry::forEach(queue, 1, AddConstant{}, values, 1); }));
+    queue.native();
+    ferry::hostTask(queue, [] {});
+    ferry::memcpy(queue, adopted, first);
+    auto const end = queue.record(ferry::timed);
+    queue.wait();
+    return ferry::elapsed(start, end) > 0 ? ordinary[0] : -1;
+}
+
+ACCELERATOR_TEST("a thread without a context has none afterwards", "[gpu]") {
+    auto* const getCurrent = driverCall<int(void**)>("cuCtxGetCurrent");
+    void* context = &context;
+    int result = 0;
+    std::thread([&] {
+        result = useAllOf(ferry::Device<Acc>{});
+        getCurrent(&context);
+    }).join();
+    CHECK(result == 1);
+    CHECK(context == nullptr);
+}
+
+// It needs a process of its own.
+ACCELERATOR_TEST("using the second device opens no context on the first", "[.second]") {
+    if (ferry::devices<Acc>().size() < 2) {
+        SKIP("there is only one device");
+    }
+    auto* const getState = driverCall<int(int, unsigned*, int*)>("cuDevicePrimaryCtxGetState");
+    CHECK(useAllOf(ferry::devices<Acc>()[1]) == 1);
+    unsigned flags = 0;
+    int active = -1;
+    REQUIRE(getState(0, &flags, &active) == 0);
+    CHECK(active == 0);
+}
+
+ACCELERATOR_TEST("making and dropping queues waits for no kernel and no hold", "[gpu]") {
+    if (smallOnly()) {
+        SKIP("the sanitizer runs one kernel at a time");
+    }
+    ferry::Queue<Acc> const busy;
+    ferry::Queue<Acc> const held;
+    auto const flag = ferry::allocate<int, ferry::MappedMemory<Acc>>(busy.device(), 1);
+    held.native();
+    flag[0] = 1;
+    ferry::forEach(busy, 1, SpinUntilSet{}, flag); // loads the kernel
+    ferry::hostTask(held, [] {});                  // allocates what a hold needs
+    busy.wait();
+    held.wait();
+    flag[0] = 0;
+    ferry::forEach(busy, 1, SpinUntilSet{}, flag);
+    Gate const gate(held);
+    std::atomic<bool> done{false};
+    std::thread maker([&] {
+        {
+            std::vector<ferry::Queue<Acc>> const queues(1000);
+            for (std::size_t i = 0; i < 100; ++i) { // these get a stream
+                queues[i].native();
+            }
+        }
+        done = true;
+    });
+    CHECK(eventually([&] { return done.load(); }));
+    ferry::atomicExchange(flag[0], 1, ferry::Scope::system);
+    gate.open();
+    maker.join();
+}
+
+ACCELERATOR_TEST("native events are reused, and timed ones stay timed", "[gpu]") {
+    ferry::Queue<Acc> const queue;
+    std::vector<ferry::NativeEvent<Acc>> seen;
+    for (int i = 0; i < 200; ++i) {
+        auto const plain = queue.record();
+        auto const start = queue.record(ferry::timed);
+        auto const end = queue.record(ferry::timed);
+        queue.wait();
+        REQUIRE(ferry::elapsed(start, end) >= 0);
+        REQUIRE(plain.native() != start.native());
+        seen.push_back(plain.native());
+    }
+    std::sort(seen.begin(), seen.end());
+    CHECK(std::unique(seen.begin(), seen.end()) - seen.begin() < 10);
 }
 
 } // namespace

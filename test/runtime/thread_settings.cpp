@@ -5,6 +5,7 @@
 
 #include <bit>
 #include <cfenv>
+#include <sys/resource.h>
 
 #ifdef FERRY_ENABLE_TBB
 #include <oneapi/tbb/task_arena.h>

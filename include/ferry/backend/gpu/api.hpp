@@ -58,42 +58,9 @@ inline bool isReady(Status status, char const* call) {
     return true;
 }
 
-/// Makes a device current, and gives the caller's back.
-class OnDevice {
-public:
-    FERRY_DETAIL_OUTLINE explicit OnDevice(int device) noexcept {
-        if (FERRY_DETAIL_API(GetDevice)(&previous_) != FERRY_DETAIL_API(Success) || previous_ == device) {
-            previous_ = -1;
-        } else {
-            succeeded(FERRY_DETAIL_API(SetDevice)(device));
-        }
-    }
-    OnDevice(OnDevice const&) = delete;
-    OnDevice& operator=(OnDevice const&) = delete;
-    ~OnDevice() {
-        if (previous_ >= 0) {
-            (void)FERRY_DETAIL_API(SetDevice)(previous_);
-        }
-    }
-
-private:
-    int previous_ = -1;
-};
-
-/// The same, for calls that a capture elsewhere in the process would otherwise forbid, and be broken by.
-class OutsideCapture {
-public:
-    FERRY_DETAIL_OUTLINE explicit OutsideCapture(int device) noexcept : device_(device) {
-        (void)FERRY_DETAIL_API(ThreadExchangeStreamCaptureMode)(&mode_);
-    }
-    OutsideCapture(OutsideCapture const&) = delete;
-    OutsideCapture& operator=(OutsideCapture const&) = delete;
-    FERRY_DETAIL_OUTLINE ~OutsideCapture() { (void)FERRY_DETAIL_API(ThreadExchangeStreamCaptureMode)(&mode_); }
-
-private:
-    OnDevice device_;
-    FERRY_DETAIL_API(StreamCaptureMode) mode_ = FERRY_DETAIL_API(StreamCaptureModeRelaxed);
-};
+inline RawStream rawStream(Stream const& stream) {
+    return static_cast<RawStream>(stream.native());
+}
 
 FERRY_DETAIL_OUTLINE inline bool isOurs(Place const& place) {
     return place.kind != MemoryKind::host && place.driver->accelerator() == Api::Tag::name;

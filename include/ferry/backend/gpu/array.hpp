@@ -15,6 +15,7 @@ public:
     FERRY_DETAIL_OUTLINE static Ref<NativeArray> create(int device, TexelFormat const& format, int rank,
                                                         Vec<3> const& extent) {
         OutsideCapture const scope(device);
+        scope.require();
         int const bits = 8 * format.channelBytes;
         FERRY_DETAIL_API(ChannelFormatDesc)
         const channels{bits, format.channels > 1 ? bits : 0, format.channels > 2 ? bits : 0,

@@ -12,7 +12,8 @@ namespace ferry::detail::FERRY_DETAIL_VENDOR {
 
 class GpuDriver final : public backend::Driver, StreamDevice, PointerInspector, ImageUnits {
 public:
-    FERRY_DETAIL_OUTLINE explicit GpuDriver(int number) : Driver(Api::Tag::name, number), staging_(*this) {
+    FERRY_DETAIL_OUTLINE explicit GpuDriver(int number)
+        : Driver(Api::Tag::name, number), streamStock_(number), staging_(*this, streamStock_) {
         streams = this;
         Api::describe(number, properties, hasTextures_);
     }
@@ -31,6 +32,7 @@ public:
             return nullptr;
         }
         OutsideCapture const scope(index());
+        scope.require();
         void* memory = nullptr;
         Status const status = kind == MemoryKind::device ? FERRY_DETAIL_API(Malloc)(&memory, bytes)
                               : kind == MemoryKind::managed
@@ -68,19 +70,19 @@ public:
 
 private:
     FERRY_DETAIL_OUTLINE Ref<Stream> createStream() override {
-        OutsideCapture const scope(index());
-        loadKernels();
-        RawStream raw = nullptr;
-        FERRY_DETAIL_CALL(StreamCreateWithFlags, &raw, FERRY_DETAIL_API(StreamNonBlocking));
-        return new GpuStream(*this, raw, true, &private_);
+        CurrentDevice(index()).require();
+        if (!used_.exchange(true)) {
+            prepare(Room::grow);
+        }
+        return new GpuStream(*this, streamStock_, eventStock_);
     }
 
     FERRY_DETAIL_OUTLINE Ref<Stream> adoptStream(void* native, StreamOwner owner) override {
-        bool const owned = owner == StreamOwner::ferry;
-        OutsideCapture const scope(index());
+        Asking const scope(index());
+        scope.require();
         auto* const raw = static_cast<RawStream>(native);
         bool const builtIn = reinterpret_cast<std::uintptr_t>(native) <= 2; // the null, legacy and per-thread streams
-        if (builtIn && (owned || reinterpret_cast<std::uintptr_t>(native) == 2)) {
+        if (builtIn && (owner == StreamOwner::ferry || reinterpret_cast<std::uintptr_t>(native) == 2)) {
             fail(ErrorCode::invalidArgument,
                  "adoptQueue: the default stream of %s can only be kept, and the per-thread "
                  "stream cannot be adopted",
@@ -89,15 +91,22 @@ private:
         if (int const device = Api::deviceOf(raw); device >= 0 && device != index()) {
             fail(ErrorCode::wrongDevice, "adoptQueue: the stream belongs to device %d, and not to %s", device, title());
         }
-        loadKernels();
-        return new GpuStream(*this, raw, owned, nullptr);
+        if (!used_.exchange(true)) { // growing the room would wait for the work that the stream already has
+            GpuStream borrowed(*this, streamStock_, eventStock_, raw, StreamOwner::application);
+            prepare(builtIn || borrowed.captured() || !borrowed.idle() ? Room::leave : Room::grow);
+        }
+        return new GpuStream(*this, streamStock_, eventStock_, raw, owner);
     }
 
-    /// Loading a kernel later would make all streams wait for each other.
-    void loadKernels() {
-        if (!loaded_.exchange(true)) {
-            FERRY_DETAIL_API(FuncAttributes) attributes{};
-            succeeded(FERRY_DETAIL_API(FuncGetAttributes)(&attributes, reinterpret_cast<void const*>(moveWords<>)));
+    enum class Room { grow, leave };
+
+    /// Does at the device's first queue what would later make all streams wait for each other.
+    FERRY_DETAIL_OUTLINE void prepare(Room room) {
+        OutsideCapture const scope(index());
+        FERRY_DETAIL_API(FuncAttributes) attributes{};
+        succeeded(FERRY_DETAIL_API(FuncGetAttributes)(&attributes, reinterpret_cast<void const*>(moveWords<>)));
+        if (room == Room::grow) {
+            streamStock_.growRoom();
         }
     }
 
@@ -106,17 +115,9 @@ private:
                (transfer.fills() ? addresses(*this, transfer.toPlace) : isOurs(transfer.fromPlace));
     }
 
-    void transferNow(Transfer const& transfer) override { staging_.transfer(transfer, accepts(transfer)); }
+    void transferNow(Transfer const& transfer) override { staging_.transfer(transfer); }
 
-    FERRY_DETAIL_OUTLINE bool quiet() override {
-        OutsideCapture const scope(index());
-        Lock const lock(private_.mutex);
-        bool result = immortal<Flag::Stock>().holds == 0;
-        for (GpuStream const* stream : private_.streams) {
-            result = result && FERRY_DETAIL_API(StreamQuery)(rawStream(*stream)) != FERRY_DETAIL_API(ErrorNotReady);
-        }
-        return result;
-    }
+    bool quiet() override { return !anyStreamHeld() && streamStock_.allIdle(); }
 
     void prepareThread() noexcept override {
         FERRY_DETAIL_API(StreamCaptureMode) mode = FERRY_DETAIL_API(StreamCaptureModeRelaxed);
@@ -125,15 +126,21 @@ private:
     }
 
     FERRY_DETAIL_OUTLINE PointerFacts inspect(void const* pointer) override {
-        OutsideCapture const scope(index());
         PointerFacts facts;
+        int const device = Api::deviceKnowing(pointer, index());
+        if (device < 0) {
+            facts.kind = MemoryKind::host;
+            return facts;
+        }
+        Asking const scope(device);
         check(Api::classify(pointer, facts.kind, facts.device), "PointerGetAttributes");
         facts.end = facts.kind == MemoryKind::host ? 0 : Api::allocationEnd(pointer);
         return facts;
     }
 
     void whileCurrent(backend::Loop const& body) override {
-        OnDevice const scope(index());
+        CurrentDevice scope(index());
+        scope.restoreAlways();
         body(0, 1);
     }
 
@@ -144,11 +151,12 @@ private:
         return GpuArray::create(index(), format, rank, extent);
     }
 
+    StreamStock streamStock_;
+    EventStock eventStock_;
     Staging staging_;
-    PrivateStreams private_;
     std::atomic<std::uint64_t> askedPeers_{0};
     std::atomic<std::uint64_t> peers_{0};
-    std::atomic<bool> loaded_{false};
+    std::atomic<bool> used_{false};
     bool hasTextures_ = false;
 };
 

@@ -19,6 +19,7 @@ namespace ferry::detail::hip {
 
 #ifdef __HIP_PLATFORM_NVIDIA__
 struct Platform : NvidiaPlatform {
+    static hipError_t errorOf(Entry const& from) { return hipCUDAErrorTohipError(NvidiaPlatform::errorOf(from)); }
     static hipError_t waitForValue(hipStream_t stream, std::uint32_t* flag, std::uint32_t atLeast) {
         return hipCUDAErrorTohipError(NvidiaPlatform::waitForValue(stream, flag, atLeast));
     }
@@ -33,6 +34,27 @@ struct Platform : NvidiaPlatform {
 #else
 struct Platform {
     static constexpr unsigned maxGridX = 0x3FFFFF; // times 1024 threads stays below 2^32
+
+    /// How a thread came to a device, and the way back. Choosing a device opens nothing here.
+    struct Entry {
+        int previous = 0;
+        hipError_t status = hipSuccess;
+        bool changed = false;
+    };
+
+    static Entry enter(int device) {
+        Entry result;
+        result.status = hipGetDevice(&result.previous);
+        if (result.status == hipSuccess && result.previous != device) {
+            result.status = hipSetDevice(device);
+            result.changed = true;
+        }
+        return result;
+    }
+
+    static hipError_t errorOf(Entry const& from) { return from.status; }
+    static void leave(Entry const& from) { (void)hipSetDevice(from.previous); }
+    static int deviceKnowing(void const* /*pointer*/, int usual) { return usual; }
 
     static hipError_t waitForValue(hipStream_t stream, std::uint32_t* flag, std::uint32_t atLeast) {
         return hipStreamWaitValue32(stream, flag, atLeast, hipStreamWaitValueGte, ~0U);

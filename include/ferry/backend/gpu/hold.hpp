@@ -4,12 +4,19 @@
 #include <ferry/core/config.hpp>
 
 #if FERRY_DETAIL_GPU
-#include <ferry/backend/gpu/api.hpp>
+#include <ferry/backend/gpu/current_device.hpp>
 #include <ferry/contract/holds.hpp>
 #include <ferry/support/list.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
 namespace ferry::detail::FERRY_DETAIL_VENDOR {
+
+/// The holds of all devices that have not been let go.
+FERRY_DETAIL_SHARED inline std::atomic<int> openHolds{0};
+
+inline bool anyStreamHeld() {
+    return openHolds != 0;
+}
 
 /// A counter in pinned memory for a stream to wait on. Freeing one would wait for the device, so they are reused.
 class Flag final : public Counted {
@@ -17,15 +24,17 @@ public:
     struct Stock {
         Mutex mutex{locks::leaf};
         List<std::uint32_t*> spare;
-        std::atomic<int> holds{0};
     };
 
     FERRY_DETAIL_OUTLINE Flag() {
         auto& stock = immortal<Stock>();
         Lock const lock(stock.mutex);
         if (stock.spare.empty()) {
-            check(Api::allocatePinned(reinterpret_cast<void**>(&word), 4096), "allocating pinned memory");
-            std::memset(word, 0, 4096);
+            {
+                Unlock const unlock(stock.mutex);
+                check(Api::allocatePinned(reinterpret_cast<void**>(&word), 4096), "allocating pinned memory");
+                std::memset(word, 0, 4096);
+            }
             for (int i = 0; i < 1024; i += 16) {
                 stock.spare.push(word + i);
             }
@@ -57,7 +66,7 @@ public:
         }
         check(status, "StreamAddCallback");
         check(Api::waitForValue(stream, flag->word, hold->value_), "StreamWaitValue32");
-        ++immortal<Flag::Stock>().holds;
+        ++openHolds;
         return hold;
     }
 
@@ -71,7 +80,7 @@ public:
 
     void letGo() override {
         __atomic_store_n(flag_->word, value_, __ATOMIC_SEQ_CST);
-        --immortal<Flag::Stock>().holds;
+        --openHolds;
     }
 
 private:

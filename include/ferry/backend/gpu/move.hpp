@@ -4,7 +4,7 @@
 #include <ferry/core/config.hpp>
 
 #if FERRY_DETAIL_GPU
-#include <ferry/backend/gpu/api.hpp>
+#include <ferry/backend/gpu/current_device.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
 namespace ferry::detail::FERRY_DETAIL_VENDOR {

@@ -14,6 +14,54 @@ namespace ferry::detail {
 struct NvidiaPlatform {
     static constexpr unsigned maxGridX = 0x7FFFFFFF;
 
+    /// How a thread came to a device, and the way back.
+    struct Entry {
+        void* previous = nullptr; // a context, or none
+        int status = 0;
+        bool changed = false;
+    };
+
+    // The runtime works in whichever context is current. Its own cudaSetDevice has no way back to none: it would open a
+    // context on the first device.
+    static Entry enter(int device) {
+        Contexts& contexts = immortal<Contexts>();
+        Entry result;
+        result.status = contexts.usable() ? contexts.getCurrent(&result.previous) : int{cudaErrorInsufficientDriver};
+        if (result.status != 0) {
+            return result;
+        }
+        void* primary = contexts.primary[device].load(std::memory_order_acquire);
+        if (primary == nullptr) {
+            result.status = contexts.open(device, primary);
+        }
+        if (result.status != 0 || result.previous == primary) {
+            return result;
+        }
+        int current = -1; // a context of the application's own on this device stays
+        if (result.previous != nullptr && cudaGetDevice(&current) == cudaSuccess && current == device) {
+            return result;
+        }
+        result.status = contexts.setCurrent(primary);
+        result.changed = true;
+        return result;
+    }
+
+    static cudaError_t errorOf(Entry const& from) { return static_cast<cudaError_t>(from.status); }
+    static void leave(Entry const& from) { immortal<Contexts>().setCurrent(from.previous); }
+
+    /// A device that has a context in which to ask about `pointer`, or -1 for ordinary memory. It opens none.
+    static int deviceKnowing(void const* pointer, int usual) {
+        static auto* const call = entry<int(unsigned, int const*, void**, std::uintptr_t)>("cuPointerGetAttributes");
+        int const attributes[] = {2, 9}; // CU_POINTER_ATTRIBUTE_MEMORY_TYPE and _DEVICE_ORDINAL
+        unsigned type = 0;
+        int device = -1;
+        void* results[] = {&type, &device};
+        if (call == nullptr || call(2, attributes, results, reinterpret_cast<std::uintptr_t>(pointer)) != 0) {
+            return usual;
+        }
+        return type == 0 ? -1 : device >= 0 ? device : usual;
+    }
+
     static cudaError_t waitForValue(cudaStream_t stream, std::uint32_t* flag, std::uint32_t atLeast) {
         static auto* const call =
             entry<int(cudaStream_t, std::uintptr_t, std::uint32_t, unsigned)>("cuStreamWaitValue32");
@@ -101,6 +149,33 @@ private:
 #endif
         return reinterpret_cast<F*>(address);
     }
+
+    struct Contexts {
+        FERRY_DETAIL_OUTLINE Contexts() {
+            int count = 0;
+            (void)cudaGetDeviceCount(&count);
+            primary = new std::atomic<void*>[static_cast<unsigned>(count)]();
+        }
+
+        bool usable() const { return getCurrent != nullptr && setCurrent != nullptr; }
+
+        /// The context is kept until the process ends, as the runtime keeps it.
+        FERRY_DETAIL_OUTLINE int open(int device, void*& context) const {
+            int handle = 0;
+            int status = entry<int(int*, int)>("cuDeviceGet")(&handle, device);
+            if (status == 0) {
+                status = entry<int(void**, int)>("cuDevicePrimaryCtxRetain")(&context, handle);
+            }
+            if (status == 0) {
+                primary[device].store(context, std::memory_order_release);
+            }
+            return status;
+        }
+
+        int (*getCurrent)(void**) = entry<int(void**)>("cuCtxGetCurrent");
+        int (*setCurrent)(void*) = entry<int(void*)>("cuCtxSetCurrent");
+        std::atomic<void*>* primary = nullptr; // of each device, once it is open
+    };
 };
 
 } // namespace ferry::detail

@@ -7,17 +7,18 @@
 #if FERRY_DETAIL_GPU
 #include <ferry/backend/gpu/fan_out.hpp>
 #include <ferry/backend/gpu/move.hpp>
-#include <ferry/support/list.hpp>
+#include <ferry/backend/gpu/stream_stock.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
 namespace ferry::detail::FERRY_DETAIL_VENDOR {
 
 class Staging {
 public:
-    explicit Staging(backend::Driver& device) : device_(device) {}
+    Staging(backend::Driver& device, StreamStock& streams) : device_(device), up_(streams), down_(streams) {}
 
     /// One side of `transfer` is this device's memory. Returns when it is done.
-    FERRY_DETAIL_OUTLINE void transfer(Transfer const& transfer, bool accepted) {
+    FERRY_DETAIL_OUTLINE void transfer(Transfer const& transfer) {
+        bool const accepted = device_.streams->accepts(transfer);
         Index const bytes = transfer.to.bytes();
         int const threads = accepted ? 1 : copyThreads(bytes);
         Pieces const pieces(transfer.to, lesser(greater(bytes / (4 * threads), Index{256} << 10), slotBytes));
@@ -26,7 +27,7 @@ public:
             OutsideCapture const scope(device_.index());
             Lease const lease(*this);
             if (accepted) {
-                lease.move(0, transfer, true);
+                lease.move(0, transfer, Direction::up);
                 lease.await(0);
             } else if (transfer.toPlace.remote() && transfer.toPlace.driver == &device_) {
                 upload(lease, transfer, pieces, next);
@@ -40,6 +41,8 @@ public:
 private:
     static constexpr Index slotBytes = Index{2} << 20;
     static constexpr std::size_t maxLanes = 48; // 192 MiB in all
+
+    enum class Direction { up, down };
 
     struct Lane {
         std::byte* memory = nullptr;
@@ -62,10 +65,11 @@ private:
         Place place() const { return {&staging_.device_, MemoryKind::pinned}; }
         FERRY_DETAIL_OUTLINE void await(int number) const { FERRY_DETAIL_CALL(EventSynchronize, lane_.moved[number]); }
 
-        FERRY_DETAIL_OUTLINE void move(int number, Transfer piece, bool up) const {
+        FERRY_DETAIL_OUTLINE void move(int number, Transfer piece, Direction direction) const {
+            RawStream stream = (direction == Direction::up ? staging_.up_ : staging_.down_).get();
             collapse(piece.to, piece.from);
-            moveOnStream(staging_.device_, staging_.streams_[up ? 0 : 1], piece);
-            FERRY_DETAIL_CALL(EventRecord, lane_.moved[number], staging_.streams_[up ? 0 : 1]);
+            moveOnStream(staging_.device_, stream, piece);
+            FERRY_DETAIL_CALL(EventRecord, lane_.moved[number], stream);
         }
 
     private:
@@ -81,16 +85,24 @@ private:
         if (!idle_.empty()) {
             return idle_.take(idle_.size() - 1);
         }
-        Lane lane;
-        for (int i = 0; i < 2; ++i) {
-            if (streams_[i] == nullptr) {
-                FERRY_DETAIL_CALL(StreamCreateWithFlags, &streams_[i], FERRY_DETAIL_API(StreamNonBlocking));
-            }
-            FERRY_DETAIL_CALL(EventCreateWithFlags, &lane.moved[i], FERRY_DETAIL_API(EventDisableTiming));
+        ++lanes_;
+        try {
+            Unlock const unlock(mutex_);
+            return makeLane();
+        } catch (...) {
+            --lanes_;
+            returned_.notifyAll();
+            throw;
         }
+    }
+
+    static Lane makeLane() {
+        Lane lane;
         check(Api::allocatePinned(reinterpret_cast<void**>(&lane.memory), 2 * slotBytes),
               "allocating pinned memory for staging");
-        ++lanes_;
+        for (RawEvent& event : lane.moved) {
+            FERRY_DETAIL_CALL(EventCreateWithFlags, &event, FERRY_DETAIL_API(EventDisableTiming));
+        }
         return lane;
     }
 
@@ -107,7 +119,7 @@ private:
             Box const to = pieces.piece(whole.to, n);
             lease.await(slot);
             moveOnHost({lease.slot(slot, to), {}, pieces.piece(whole.from, n), whole.fromPlace});
-            lease.move(slot, {to, whole.toPlace, lease.slot(slot, to), lease.place()}, true);
+            lease.move(slot, {to, whole.toPlace, lease.slot(slot, to), lease.place()}, Direction::up);
         }
         lease.await(1 - slot);
     }
@@ -119,7 +131,7 @@ private:
             Index const n = next++;
             if (n < pieces.count()) {
                 Box const from = pieces.piece(whole.from, n);
-                lease.move(slot, {lease.slot(slot, from), lease.place(), from, whole.fromPlace}, false);
+                lease.move(slot, {lease.slot(slot, from), lease.place(), from, whole.fromPlace}, Direction::down);
             }
             if (arriving >= 0) {
                 Box const to = pieces.piece(whole.to, arriving);
@@ -134,11 +146,13 @@ private:
     }
 
     backend::Driver& device_;
-    Mutex mutex_{locks::driverObject};
+    Mutex mutex_{locks::leaf};
     Condition returned_;
     List<Lane> idle_;
     std::size_t lanes_ = 0;
-    RawStream streams_[2]{}; // up and down: more would share the hardware's few channels with busy queues
+    // More streams would share the hardware's few channels with busy queues.
+    LazyStream up_;
+    LazyStream down_;
 };
 
 } // namespace ferry::detail::FERRY_DETAIL_VENDOR

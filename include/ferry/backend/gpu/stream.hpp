@@ -1,125 +1,62 @@
-// Streams, events and graphs.
+// The stream of a queue.
 #pragma once
 
 #include <ferry/core/config.hpp>
 
 #if FERRY_DETAIL_GPU
-#include <ferry/backend/gpu/hold.hpp>
+#include <ferry/backend/gpu/fence.hpp>
+#include <ferry/backend/gpu/graph.hpp>
 #include <ferry/backend/gpu/move.hpp>
-#include <ferry/contract/capture.hpp>
+#include <ferry/backend/gpu/stream_stock.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
 namespace ferry::detail::FERRY_DETAIL_VENDOR {
 
-inline RawStream rawStream(Stream const& stream) {
-    return static_cast<RawStream>(stream.native());
-}
-
-class GpuFence final : public Fence {
-public:
-    ~GpuFence() override {
-        if (event != nullptr) {
-            succeeded(FERRY_DETAIL_API(EventDestroy)(event));
-        }
-    }
-
-    bool done() override {
-        OutsideCapture const scope(driver->index());
-        return isReady(FERRY_DETAIL_API(EventQuery)(event), "EventQuery");
-    }
-
-    void wait() override {
-        OutsideCapture const scope(driver->index());
-        FERRY_DETAIL_CALL(EventSynchronize, event);
-    }
-
-    double secondsSince(Fence& start) override {
-        float milliseconds = 0;
-        FERRY_DETAIL_CALL(EventElapsedTime, &milliseconds, static_cast<RawEvent>(start.native()), event);
-        return static_cast<double>(milliseconds) / 1000;
-    }
-
-    void* native() const override { return event; }
-
-    RawEvent event = nullptr;
-};
-
-class GpuGraph final : public NativeGraph {
-public:
-    // The runtime lets launches in flight finish.
-    ~GpuGraph() override {
-        if (executable != nullptr) {
-            succeeded(FERRY_DETAIL_API(GraphExecDestroy)(executable));
-        }
-    }
-
-    void launch(Stream& stream) const override {
-        OnDevice const scope(device);
-        Lock const lock(mutex); // graphs are not safe to use from two threads
-        FERRY_DETAIL_CALL(GraphLaunch, executable, rawStream(stream));
-    }
-
-    FERRY_DETAIL_API(GraphExec_t) executable = nullptr;
-    int device = 0;
-    mutable Mutex mutex{locks::driverObject};
-};
-
-class GpuStream;
-
-/// The streams of a device that nobody else captures, and that can therefore be queried at any time.
-struct PrivateStreams {
-    Mutex mutex{locks::driverObject};
-    List<GpuStream*> streams;
-};
-
 class GpuStream final : public Stream, StreamCapture, StreamHolds {
 public:
-    /// `listing` is null for a stream of the application's.
-    FERRY_DETAIL_OUTLINE GpuStream(backend::Driver& device, RawStream raw, bool owned, PrivateStreams* listing)
-        : device_(device), raw_(raw), owned_(owned), listing_(listing) {
-        if (listing != nullptr) {
-            Lock const lock(listing->mutex);
-            position_ = listing->streams.size();
-            listing->streams.push(this);
-        }
-    }
+    GpuStream(backend::Driver& device, StreamStock& streams, EventStock& events)
+        : device_(device), streams_(streams), events_(events), raw_(streams), origin_(Origin::stock) {}
+
+    GpuStream(backend::Driver& device, StreamStock& streams, EventStock& events, RawStream adopted, StreamOwner owner)
+        : device_(device), streams_(streams), events_(events), raw_(streams, adopted),
+          origin_(owner == StreamOwner::ferry ? Origin::exposed : Origin::borrowed) {}
 
     ~GpuStream() override {
-        expose();
-        if (owned_) {
-            succeeded(FERRY_DETAIL_API(StreamDestroy)(raw_));
+        if (origin_ == Origin::exposed) {
+            streams_.destroy(raw_.get());
+        } else if (origin_ == Origin::stock && raw_.exists()) {
+            streams_.giveBack(raw_.get());
         }
     }
 
     FERRY_DETAIL_OUTLINE Ref<Fence> record(Timing timing) override {
         OnDevice const scope(device_.index());
-        Ref<GpuFence> const fence = new GpuFence;
-        fence->driver = &device_;
+        Ref<Fence> fence = new GpuFence(device_, events_, timing);
         fence->captured = captured();
-        FERRY_DETAIL_CALL(EventCreateWithFlags, &fence->event,
-                          timing == Timing::timed ? 0 : FERRY_DETAIL_API(EventDisableTiming));
-        FERRY_DETAIL_CALL(EventRecord, fence->event, raw_);
+        FERRY_DETAIL_CALL(EventRecord, static_cast<RawEvent>(fence->native()), raw_.get());
         return fence;
     }
 
     void waitFor(Fence& fence) override {
         OnDevice const scope(device_.index());
-        FERRY_DETAIL_CALL(StreamWaitEvent, raw_, static_cast<RawEvent>(fence.native()), 0);
+        FERRY_DETAIL_CALL(StreamWaitEvent, raw_.get(), static_cast<RawEvent>(fence.native()), 0);
     }
 
     void wait() override {
-        OutsideCapture const scope(device_.index());
-        FERRY_DETAIL_CALL(StreamSynchronize, raw_);
+        if (raw_.exists()) {
+            Asking const scope(device_.index());
+            FERRY_DETAIL_CALL(StreamSynchronize, raw_.get());
+        }
     }
 
     FERRY_DETAIL_OUTLINE bool idle() override {
-        OutsideCapture const scope(device_.index());
-        return isReady(FERRY_DETAIL_API(StreamQuery)(raw_), "StreamQuery");
+        Asking const scope(device_.index());
+        return !raw_.exists() || isReady(FERRY_DETAIL_API(StreamQuery)(raw_.get()), "StreamQuery");
     }
 
     void submit(Transfer const& transfer) override {
         OnDevice const scope(device_.index());
-        moveOnStream(device_, raw_, transfer);
+        moveOnStream(device_, raw_.get(), transfer);
     }
 
     // The runtime touches ordinary host memory during the call, which is in order only if nothing comes before. Up to
@@ -129,7 +66,7 @@ public:
         Place const& near = transfer.toPlace.kind == MemoryKind::host ? transfer.toPlace : transfer.fromPlace;
         return !transfer.fills() && transfer.to.rank == 0 && transfer.to.rowBytes <= Index{6} << 20 &&
                near.kind == MemoryKind::host && far.kind == MemoryKind::device && far.driver == &device_ &&
-               immortal<Flag::Stock>().holds == 0;
+               !anyStreamHeld();
     }
 
     FERRY_DETAIL_OUTLINE void copyAtOnce(Transfer const& transfer) override {
@@ -137,7 +74,7 @@ public:
         FERRY_DETAIL_CALL(
             MemcpyAsync, transfer.to.data, transfer.from.data, static_cast<std::size_t>(transfer.to.rowBytes),
             transfer.toPlace.remote() ? FERRY_DETAIL_API(MemcpyHostToDevice) : FERRY_DETAIL_API(MemcpyDeviceToHost),
-            raw_);
+            raw_.get());
     }
 
     // Only a hint, which graphs and some devices do not take.
@@ -145,7 +82,7 @@ public:
         OnDevice const scope(device_.index());
         if (!captured()) {
             succeeded(Api::prefetch(managed.data - (reinterpret_cast<std::uintptr_t>(managed.data) - managed.low()),
-                                    managed.high() - managed.low(), toHost ? -1 : device_.index(), raw_));
+                                    managed.high() - managed.low(), toHost ? -1 : device_.index(), raw_.get()));
         }
     }
 
@@ -154,39 +91,33 @@ public:
 
     void begin() override {
         OnDevice const scope(device_.index());
-        FERRY_DETAIL_CALL(StreamBeginCapture, raw_, FERRY_DETAIL_API(StreamCaptureModeRelaxed));
+        FERRY_DETAIL_CALL(StreamBeginCapture, raw_.get(), FERRY_DETAIL_API(StreamCaptureModeRelaxed));
     }
 
-    FERRY_DETAIL_OUTLINE Ref<NativeGraph> end() override {
-        OutsideCapture const scope(device_.index());
-        FERRY_DETAIL_API(Graph_t) graph = nullptr;
-        FERRY_DETAIL_CALL(StreamEndCapture, raw_, &graph);
-        Ref<GpuGraph> const result = new GpuGraph;
-        result->device = device_.index();
-        Status const status = FERRY_DETAIL_API(GraphInstantiateWithFlags)(&result->executable, graph, 0);
-        succeeded(FERRY_DETAIL_API(GraphDestroy)(graph));
-        check(status, "GraphInstantiate");
-        return result;
-    }
+    Ref<NativeGraph> end() override { return new GpuGraph(device_.index(), raw_.get()); }
 
     void abandon() noexcept override {
+        OutsideCapture const scope(device_.index());
         FERRY_DETAIL_API(Graph_t) graph = nullptr;
-        if (succeeded(FERRY_DETAIL_API(StreamEndCapture)(raw_, &graph))) {
+        if (succeeded(FERRY_DETAIL_API(StreamEndCapture)(raw_.get(), &graph))) {
             succeeded(FERRY_DETAIL_API(GraphDestroy)(graph));
         }
     }
 
     FERRY_DETAIL_OUTLINE void expose() override {
-        if (PrivateStreams* const listing = listing_.exchange(nullptr)) {
-            Lock const lock(listing->mutex);
-            listing->streams.back()->position_ = position_;
-            listing->streams.take(position_);
+        RawStream raw = raw_.get();
+        if (Origin expected = Origin::stock; origin_.compare_exchange_strong(expected, Origin::exposed)) {
+            streams_.disown(raw);
         }
     }
 
     FERRY_DETAIL_OUTLINE bool captured() override {
+        if (origin_ == Origin::stock) {
+            return false;
+        }
+        CurrentDevice const scope(device_.index());
         FERRY_DETAIL_API(StreamCaptureStatus) status = FERRY_DETAIL_API(StreamCaptureStatusNone);
-        return listing_ == nullptr && succeeded(FERRY_DETAIL_API(StreamIsCapturing)(raw_, &status)) &&
+        return succeeded(FERRY_DETAIL_API(StreamIsCapturing)(raw_.get(), &status)) &&
                status != FERRY_DETAIL_API(StreamCaptureStatusNone);
     }
 
@@ -195,17 +126,23 @@ public:
         if (!flag_) {
             flag_ = new Flag;
         }
-        return StreamHold::place(raw_, flag_);
+        return StreamHold::place(raw_.get(), flag_);
     }
 
-    void* native() const override { return raw_; }
+    void* native() const override { return raw_.get(); }
 
 private:
+    enum class Origin {
+        stock,    // only ferry knows it, and it goes back there
+        exposed,  // the application knows it, and ferry destroys it
+        borrowed, // the application destroys it
+    };
+
     backend::Driver& device_;
-    RawStream raw_;
-    bool owned_;
-    std::atomic<PrivateStreams*> listing_;
-    std::size_t position_ = 0;
+    StreamStock& streams_;
+    EventStock& events_;
+    mutable LazyStream raw_;
+    std::atomic<Origin> origin_;
     Ref<Flag> flag_;
 };
 

@@ -1,0 +1,46 @@
+// Graphs of the driver's own.
+#pragma once
+
+#include <ferry/core/config.hpp>
+
+#if FERRY_DETAIL_GPU
+#include <ferry/backend/gpu/destroy.hpp>
+#include <ferry/contract/capture.hpp>
+
+FERRY_DETAIL_BEGIN_BOOKKEEPING
+namespace ferry::detail::FERRY_DETAIL_VENDOR {
+
+class GpuGraph final : public NativeGraph {
+public:
+    /// Ends the capture of `stream`.
+    FERRY_DETAIL_OUTLINE GpuGraph(int device, RawStream stream) : device_(device) {
+        OutsideCapture const scope(device);
+        FERRY_DETAIL_API(Graph_t) graph = nullptr;
+        FERRY_DETAIL_CALL(StreamEndCapture, stream, &graph);
+        Status const status = FERRY_DETAIL_API(GraphInstantiateWithFlags)(&executable_, graph, 0);
+        succeeded(FERRY_DETAIL_API(GraphDestroy)(graph));
+        check(status, "GraphInstantiate");
+    }
+
+    // The runtime lets launches in flight finish.
+    ~GpuGraph() override {
+        destroyUnlessHeld(device_, executable_, [](void* graph) {
+            return FERRY_DETAIL_API(GraphExecDestroy)(static_cast<FERRY_DETAIL_API(GraphExec_t)>(graph));
+        });
+    }
+
+    void launch(Stream& stream) const override {
+        OnDevice const scope(device_);
+        Lock const lock(mutex_); // graphs are not safe to use from two threads
+        FERRY_DETAIL_CALL(GraphLaunch, executable_, rawStream(stream));
+    }
+
+private:
+    int device_;
+    FERRY_DETAIL_API(GraphExec_t) executable_ = nullptr;
+    mutable Mutex mutex_{locks::driverObject};
+};
+
+} // namespace ferry::detail::FERRY_DETAIL_VENDOR
+FERRY_DETAIL_END_BOOKKEEPING
+#endif
