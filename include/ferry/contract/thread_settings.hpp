@@ -61,7 +61,7 @@ private:
     WithSettings const* outer_ = innermostSettings;
 };
 
-FERRY_DETAIL_OUTLINE inline ThreadSettings ThreadSettings::current() {
+inline ThreadSettings ThreadSettings::current() {
     int const arena = arenaSize();
     return {FloatingPointMode::current(), omp::threadCount(), arena != 0 ? arena : WithSettings::arenaThreads()};
 }
