@@ -117,10 +117,13 @@ void checkFork() {
     ferry::detail::Janitor::add(parents);
     for (int round = 0; round < 10; ++round) {
         parents->awaitAttempt();
-        ferry::Queue<ferry::Serial> const inherited;
-        onThreadOf(inherited, [] {});
-        pid_t const child = fork();
-        alarm(20);
+        pid_t child = 0;
+        {
+            ferry::Queue<ferry::Serial> const inherited;
+            onThreadOf(inherited, [] {});
+            child = fork();
+            alarm(20);
+        }
         if (child == 0) {
             int const before = parents->attempts;
             useFreshQueues();

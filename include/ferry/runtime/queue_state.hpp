@@ -200,9 +200,16 @@ private:
 class QueueHandle final : public Counted {
 public:
     explicit QueueHandle(Ref<QueueState> queue) : state(std::move(queue)) {}
-    ~QueueHandle() override { state->shutDown(); }
+    ~QueueHandle() override {
+        if (process == getpid()) {
+            state->shutDown();
+        } else { // in a forked child its thread is gone, perhaps with a lock held
+            state->retain();
+        }
+    }
 
     Ref<QueueState> const state;
+    pid_t const process = getpid();
 };
 
 FERRY_DETAIL_OUTLINE inline Ref<QueueHandle> openQueue(backend::Driver& driver,
