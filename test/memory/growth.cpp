@@ -94,6 +94,18 @@ ACCELERATOR_TEST("memory that another queue used last comes back without a wait"
     }));
 }
 
+TEST_CASE("Checked keeps nothing for queues that have closed", "[memory]") {
+    ferry::detail::checked::Races<> races;
+    for (ferry::detail::Timeline gone = 2; gone < 100; ++gone) {
+        races.waitsFor(gone, races.stamp(1, 1));
+        races.waitsFor(1, races.stamp(gone, 1));
+        races.close(gone);
+        races.hostSaw(gone, 1);
+        races.stamp(gone, 2);
+    }
+    CHECK(races.remembered() <= 3);
+}
+
 #ifdef FERRY_TEST_SIMULATED
 /// Keeps the device from being quiet, although a free never has to wait.
 class NeverQuiet final : public simulated::BareDriver {

@@ -68,8 +68,12 @@ public:
 
     /// The clock of an event at `ticket`, without what no record needs any more.
     Clock stamp(Timeline timeline, Tick ticket) {
-        lines_[timeline].last = greater(lines_[timeline].last, ticket);
-        Clock& clock = lines_[timeline].clock;
+        auto const found = lines_.find(timeline);
+        if (found == lines_.end()) { // it has closed, or has done nothing yet
+            return {{timeline, ticket}};
+        }
+        found->second.last = greater(found->second.last, ticket);
+        Clock& clock = found->second.clock;
         std::erase_if(clock, [&](auto const& entry) {
             auto const other = lines_.find(entry.first);
             return other == lines_.end() || other->second.records.empty() ||
@@ -89,12 +93,19 @@ public:
             merge(line.waits.begin()->second, second->second);
             line.waits.erase(second);
         }
+        for (Clock* clock : {&line.clock, &line.waits.begin()->second, &line.waits[line.last]}) { // those that grow
+            std::erase_if(*clock, [&](auto const& entry) { return !lines_.contains(entry.first); });
+        }
     }
 
     /// The host has seen `ticket` done, and with it the events that the queue waited for before that.
     void hostSaw(Timeline timeline, Tick ticket) {
+        auto const found = lines_.find(timeline);
+        if (found == lines_.end()) {
+            return;
+        }
         Clock seen{{timeline, ticket}};
-        for (auto& waits = lines_[timeline].waits; !waits.empty() && waits.begin()->first < ticket;
+        for (auto& waits = found->second.waits; !waits.empty() && waits.begin()->first < ticket;
              waits.erase(waits.begin())) {
             merge(seen, waits.begin()->second);
         }
@@ -127,6 +138,15 @@ public:
         auto const remove = [&](Key const& key, Record const& /*record*/) { return unlist(key); };
         writes_.visit(box, remove);
         reads_.visit(box, remove);
+    }
+
+    /// How many timelines, and points in other timelines, are remembered.
+    std::size_t remembered() const {
+        std::size_t count = lines_.size();
+        for (auto const& entry : lines_) {
+            count += entry.second.clock.size();
+        }
+        return count;
     }
 
 private:
@@ -176,7 +196,7 @@ private:
     }
 
     bool unlist(Key const& key) {
-        count_ -= lines_[key.owner].records.erase(key.serial);
+        count_ -= lines_.at(key.owner).records.erase(key.serial);
         return true;
     }
 
