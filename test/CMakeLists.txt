@@ -107,6 +107,13 @@ if(FERRY_TEST_SIMULATED)
         ferry_add_test(simulated shared.${part} ${command} --shared)
         ferry_add_test(simulated bare.${part} ${command} --streams bare)
     endforeach()
+
+    if(TARGET test_mpi_cpu)
+        add_executable(test_mpi_simulated interop/mpi.cpp)
+        target_compile_definitions(test_mpi_simulated PRIVATE FERRY_TEST_SIMULATED)
+        target_link_libraries(test_mpi_simulated PRIVATE test_support ferry::mpi)
+        ferry_add_mpi_test(simulated mpi 2 $<TARGET_FILE:test_mpi_simulated> --accelerator simulated)
+    endif()
 endif()
 
 # The other file is compiled for a GPU where there is one; the executables differ only in how they are linked.

@@ -143,6 +143,53 @@ ACCELERATOR_TEST("a message of the wrong size is an error that writes nothing") 
     }
 }
 
+ACCELERATOR_TEST("a message of the wrong size writes nothing on a shared stream, or to a coherent buffer") {
+    Ring const ring;
+    for (bool const shared : {false, true}) {
+        CAPTURE(shared);
+        ferry::Queue<Acc> const queue;
+        ferry::Queue<ferry::Serial> const cpu;
+        if (shared) {
+            queue.native();
+        }
+        auto const grid = ferry::allocate<int>(queue, Vec{2, 2});
+        auto const coherent = ferry::Context{queue.device(), cpu.device()}.template allocate<int>(2);
+        ferry::fill(queue, grid, 7);
+        ferry::fill(cpu, ferry::overwrite(coherent), 8);
+        auto const refused = [&](auto const& destination) {
+            mpi::sendReceive(queue, ring.world, destination, ring.previous, counting(3), ring.next, 0);
+            REQUIRE_REFUSED(queue.wait(), communication, "wrong size");
+        };
+        refused(grid);
+        refused(grid.subView({0, 0}, {2, 1}));
+        refused(ferry::overwrite(coherent));
+        CHECK(allEqual(contents(queue, grid), 7));
+        CHECK(allEqual(contents(cpu, ferry::makeAvailable(cpu, coherent, ferry::readOnly)), 8));
+
+        ferry::fill(cpu, ferry::overwrite(coherent), 9);
+        mpi::allReduce(queue, ring.world, ferry::readWrite(coherent), ferry::readOnly(coherent));
+        CHECK(allEqual(contents(cpu, ferry::makeAvailable(cpu, coherent, ferry::readOnly)), 9 * ring.world.size()));
+    }
+}
+
+ACCELERATOR_TEST("a collective on a blocking queue holds no lock while it waits") {
+    Ring const ring;
+    ferry::Queue<Acc> const waiting{ferry::Device<Acc>{}, ferry::blocking};
+    ferry::Queue<ferry::Serial> const first;
+    ferry::Queue<ferry::Serial> const last;
+    std::vector<std::vector<int>> values(3, {1});
+    Gate const gate(first);
+    mpi::allReduce(first, ring.world, values[0], values[0]);
+    Index const waits = ferry::counters().hostWaits;
+    std::thread blocked([&] { mpi::allReduce(waiting, ring.world, values[1], values[1]); });
+    CHECK(eventually([&] { return ferry::counters().hostWaits > waits; }));
+    mpi::allReduce(last, ring.world, values[2], values[2]);
+    gate.open();
+    blocked.join();
+    last.wait();
+    CHECK(values == std::vector<std::vector<int>>(3, {ring.world.size()}));
+}
+
 TEST_CASE("a message may exceed 2^31 bytes", "[.large]") {
     Ring const ring;
     ferry::Queue<ferry::Serial> const queue;

@@ -15,7 +15,7 @@ public:
         if (!submission.coordinator) {
             submission.coordinator = new CoherentUses;
         }
-        List<Entry>& entries = static_cast<CoherentUses&>(*submission.coordinator).entries_;
+        List<Entry>& entries = of(submission)->entries_;
         Coherence::Found const copy = buffer.copyOn(driver, submission.caption.verb);
         std::size_t at = 0;
         while (at < entries.size() && entries[at].buffer.get() != &buffer) {
@@ -42,7 +42,22 @@ public:
 
     void enqueueCoherently(Submission& submission) override {
         Unlocked unlocked;
-        unlocked.repeat([&] { return lockFrom(0, submission, unlocked); });
+        unlocked.repeat([&] { return tryEnqueue(submission, unlocked); });
+    }
+
+    /// False where `unlocked` has to make a mover first.
+    bool tryEnqueue(Submission& submission, Unlocked& unlocked) { return lockFrom(0, submission, unlocked); }
+
+    /// Null where `submission` has no coherent argument.
+    static CoherentUses* of(Submission const& submission) {
+        return static_cast<CoherentUses*>(submission.coordinator.get());
+    }
+
+    /// For a call that may leave its destination as it was: that is brought up to date even for `overwrite`.
+    void keepContents() {
+        for (Entry& entry : entries_) {
+            entry.reads = true;
+        }
     }
 
 private:

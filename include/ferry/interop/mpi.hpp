@@ -2,7 +2,7 @@
 #pragma once
 
 #include <ferry/ferry.hpp>
-#include <ferry/interop/mpi_channel.hpp>
+#include <ferry/interop/mpi_order.hpp>
 #include <ferry/interop/mpi_reduction.hpp>
 
 namespace ferry {
@@ -75,32 +75,40 @@ struct Wire {
     Box box;
 };
 
-/// Enqueues `communicate(in, out)` as a host step between the packing of `out` and the unpacking of `in`.
+/// A copy between the two memories of `wire`, as a part of the call. `use` is what the call does with the user's.
+inline Work wireCopy(Submission const& submission, Wire const& wire, Transfer const& transfer, Access::Kind use) {
+    Work work = submission.part(new TransferOperation(submission.queue.driver, transfer));
+    work.access(wire.user.get(), wire.userBox, use);
+    work.access(wire.packed.get(), wire.box, Access::Kind::writes);
+    return work;
+}
+
+/// The host step `communicate(in, out)`, between the packing of `out` and the unpacking of `in`. It is submitted next.
 template <class F>
-void submitMessage(Submission& submission, Wire const& in, Wire const& out, F communicate) {
+Ref<Operation> prepareMessage(Submission& submission, Wire const& in, Wire const& out, F communicate) {
     QueueState& queue = submission.queue;
-    Caption const caption = submission.caption;
-    // Under a held stream the host must leave the driver alone, so there the packing is done by steps of their own.
-    bool const apart = queue.shared() && !submission.coordinator;
-    auto const step = [&](Wire const& wire, bool unpacks) {
-        Submission copy(queue, caption.verb, caption.where);
-        copy.work.access(wire.user.get(), wire.userBox, unpacks ? Access::Kind::writes : Access::Kind::reads);
-        copy.work.access(wire.packed.get(), wire.box, unpacks ? Access::Kind::reads : Access::Kind::writes);
-        copy.submit(new TransferOperation(queue.driver, unpacks ? wire.unpacking() : wire.packing()));
-    };
+    // Under a held stream the host must leave the driver alone, so there the stream does the packing. A graph may be
+    // replayed on such a stream.
+    bool const apart = queue.holdsStream() || (queue.recording() && queue.driver.hasStreams());
     for (Wire const* wire : {&in, &out}) {
+        Access::Kind const use = wire == &in ? Access::Kind::writes : Access::Kind::reads;
         if (wire->packed) {
             submission.work.access(wire->packed.get(), wire->box, Access::Kind::writes);
             submission.work.copies += 1;
             submission.work.bytesCopied += wire->box.bytes();
         }
-        if (!apart || !wire->packed) {
-            submission.work.access(wire->user.get(), wire->userBox,
-                                   wire == &in ? Access::Kind::writes : Access::Kind::reads);
+        if (apart && wire->packed) {
+            // The stream unpacks even after an error, so `in` is packed too: then it gets back what it held.
+            submission.before.push(detail::wireCopy(submission, *wire, wire->packing(), use));
+        } else {
+            submission.work.access(wire->user.get(), wire->userBox, use);
         }
     }
-    if (apart && out.packed) {
-        step(out, false);
+    if (apart && in.packed) {
+        submission.after.push(detail::wireCopy(submission, in, in.unpacking(), Access::Kind::writes));
+    }
+    if (CoherentUses* const uses = CoherentUses::of(submission)) {
+        uses->keepContents();
     }
     Transfer const packing = out.packed && !apart ? out.packing() : Transfer{};
     Transfer const unpacking = in.packed && !apart ? in.unpacking() : Transfer{};
@@ -117,10 +125,7 @@ void submitMessage(Submission& submission, Wire const& in, Wire const& out, F co
             move(unpacking);
         });
     operation->hostStep = true;
-    submission.submit(operation);
-    if (apart && in.packed) {
-        step(in, true);
-    }
+    return operation;
 }
 
 /// A side that is null has the rank MPI_PROC_NULL.
@@ -133,9 +138,11 @@ inline void submitExchange(Submission& submission, mpi::Communicator const& comm
     if (from != MPI_PROC_NULL && to != MPI_PROC_NULL) {
         requireApart(call, *in, *out);
     }
-    submitMessage(submission, from != MPI_PROC_NULL ? Wire(submission, *in) : Wire(),
-                  to != MPI_PROC_NULL ? Wire(submission, *out) : Wire(),
-                  [=](Box const& into, Box const& outOf) { channel->exchange(call, into, from, outOf, to, tag); });
+    Wire const receiving = from != MPI_PROC_NULL ? Wire(submission, *in) : Wire();
+    Wire const sending = to != MPI_PROC_NULL ? Wire(submission, *out) : Wire();
+    submission.submit(prepareMessage(submission, receiving, sending, [=](Box const& into, Box const& outOf) {
+        channel->exchange(call, into, from, outOf, to, tag);
+    }));
 }
 
 template <class Dst>
@@ -205,20 +212,16 @@ void allReduce(Queue<Acc> const& queue, Communicator const& communicator, Dst&& 
             detail::requireApart("allReduce", to, from);
         }
         detail::Ref<detail::MpiChannel> const channel = detail::Internals::of(communicator);
-        bool const chained = !submission.queue.captured();
-        detail::Lock const lock(channel->collectiveMutex);
-        if (chained && channel->lastCollective && channel->lastCollective->queue.get() != &submission.queue) {
-            detail::waitUnobserved(submission.queue, *channel->lastCollective, detail::Passing::never);
-        }
         constexpr bool onHost = !detail::mpiReduces<Op, T>;
-        detail::submitMessage(submission, {submission, to, onHost}, {submission, from, onHost},
-                              [channel](detail::Box const& in, detail::Box const& out) {
-                                  detail::MpiReduction<Op, T> const reduction;
-                                  channel->allReduce(in, out, reduction.type, sizeof(T), reduction.op);
-                              });
-        if (chained) {
-            channel->lastCollective = detail::record(submission.queue);
-        }
+        detail::Wire const receiving(submission, to, onHost);
+        detail::Wire const sending(submission, from, onHost);
+        detail::Ref<detail::Operation> const operation = detail::prepareMessage(
+            submission, receiving, sending, [channel](detail::Box const& in, detail::Box const& out) {
+                detail::MpiReduction<Op, T> const reduction;
+                channel->allReduce(in, out, reduction.type, sizeof(T), reduction.op);
+            });
+        detail::CollectiveOrder::applyTo(submission, channel);
+        submission.submit(operation);
     }
 }
 

@@ -170,7 +170,7 @@ public:
     int localRank = 0;
     int maxTag = 0;
 
-    // Collectives have no tag, so they are run in the order of their calls even across queues.
+    // For CollectiveOrder.
     Mutex collectiveMutex{locks::turns};
     Ref<Marker> lastCollective;
 
