@@ -2,6 +2,7 @@
 #include "support/support.hpp"
 
 #include <filesystem>
+#include <malloc.h>
 
 namespace test {
 namespace {
@@ -60,6 +61,21 @@ ACCELERATOR_TEST("a migration waits neither for another queue nor for later work
     third.open();
     queue.wait();
     CHECK(allEqual(values, 1));
+}
+
+TEST_CASE("a coherent buffer keeps nothing for readers that are gone", "[context]") {
+    auto const heapBytes = [] { return static_cast<Index>(mallinfo2().uordblks); };
+    if (heapBytes() == 0) {
+        SKIP("a sanitizer has replaced the heap");
+    }
+    auto const table = ferry::Context{ferry::host}.allocate<int>(1);
+    ferry::fill(ferry::Queue<ferry::Serial>{}, ferry::overwrite(table), 1);
+    std::vector<int> value(1);
+    Index const before = heapBytes();
+    for (int i = 0; i < 1000; ++i) {
+        ferry::memcpy(ferry::Queue<ferry::Serial>{ferry::host, ferry::blocking}, value, ferry::readOnly(table));
+    }
+    CHECK(heapBytes() - before < 100'000);
 }
 
 TEST_CASE("a first use under memory pressure may run a host task that uses the buffer", "[context]") {
