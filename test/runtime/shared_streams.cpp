@@ -10,7 +10,7 @@ template <class Acc>
 struct SharedCounter {
     static constexpr int flood = 5000; // several times what a stream holds
 
-    SharedCounter() {
+    explicit SharedCounter(ferry::Queue<Acc> const& unshared = {}) : queue(unshared) {
         add(0); // loads the kernel
         queue.wait();
         queue.native();
@@ -101,25 +101,27 @@ ACCELERATOR_TEST("a held stream goes on while another thread's free waits for it
 }
 
 ACCELERATOR_TEST("host steps and launches on a shared stream go on beside constant frees", "[runtime][shared]") {
-    SharedCounter<Acc> const shared;
-    ferry::backend::Driver& driver = ferry::detail::Internals::of(shared.queue.device());
-    std::atomic<bool> ended{false};
-    std::thread freer([&] {
-        while (!ended) {
-            driver.free(ferry::MemoryKind::device, driver.allocate(ferry::MemoryKind::device, 4096), 4096);
-            std::this_thread::yield();
+    for (ferry::Queue<Acc> const& queue : {ferry::Queue<Acc>{}, ferry::Queue<Acc>{{}, ferry::blocking}}) {
+        SharedCounter<Acc> const shared(queue);
+        ferry::backend::Driver& driver = ferry::detail::Internals::of(queue.device());
+        std::atomic<bool> ended{false};
+        std::thread freer([&] {
+            while (!ended) {
+                driver.free(ferry::MemoryKind::device, driver.allocate(ferry::MemoryKind::device, 4096), 4096);
+                std::this_thread::yield();
+            }
+        });
+        int tasks = 0;
+        for (int i = 0; i < 300; ++i) {
+            ferry::hostTask(queue, [&] { ++tasks; });
+            ferry::memcpy(queue, ferry::allocate<int>(queue, 1), std::vector<int>{i});
+            shared.add(1);
         }
-    });
-    int tasks = 0;
-    for (int i = 0; i < 300; ++i) {
-        ferry::hostTask(shared.queue, [&] { ++tasks; });
-        ferry::memcpy(shared.queue, ferry::allocate<int>(shared.queue, 1), std::vector<int>{i});
-        shared.add(1);
+        ended = true;
+        freer.join();
+        CHECK(shared.value() == 300);
+        CHECK(tasks == 300);
     }
-    ended = true;
-    freer.join();
-    CHECK(shared.value() == 300);
-    CHECK(tasks == 300);
 }
 
 ACCELERATOR_TEST("a host task enqueues on its own shared queue while another thread floods it", "[runtime][shared]") {

@@ -35,8 +35,11 @@ public:
 private:
     void watch(std::chrono::seconds patience) {
         std::unique_lock lock(mutex_);
-        while (!changed_.wait_for(lock, patience, [&] { return ended_; })) {
-            if (!progressed_.exchange(false, std::memory_order_relaxed)) {
+        std::chrono::seconds const tick(1);
+        std::chrono::seconds still(0);
+        while (!changed_.wait_for(lock, tick, [&] { return ended_; })) {
+            still = progressed_.exchange(false, std::memory_order_relaxed) ? std::chrono::seconds(0) : still + tick;
+            if (still >= patience) {
                 (void)std::fprintf(stderr, "hang: no progress for %d s in %s\n", static_cast<int>(patience.count()),
                                    what_.c_str());
                 std::abort();
