@@ -2,7 +2,7 @@
 // does, the driver holds up the launches of every other thread. Past a bound, memory is freed all the same.
 #pragma once
 
-#include <ferry/runtime/janitor.hpp>
+#include <ferry/contract/janitor.hpp>
 #include <ferry/runtime/queue_state.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING

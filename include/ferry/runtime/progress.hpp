@@ -5,7 +5,7 @@
 
 #include <ferry/runtime/checkpoints.hpp>
 #include <ferry/runtime/error_slot.hpp>
-#include <ferry/runtime/janitor.hpp>
+#include <ferry/contract/janitor.hpp>
 #include <ferry/runtime/profiler.hpp>
 #include <ferry/runtime/worker.hpp>
 

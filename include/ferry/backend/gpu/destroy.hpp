@@ -5,7 +5,7 @@
 
 #if FERRY_DETAIL_GPU
 #include <ferry/backend/gpu/hold.hpp>
-#include <ferry/runtime/janitor.hpp>
+#include <ferry/contract/janitor.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
 namespace ferry::detail::FERRY_DETAIL_VENDOR {
