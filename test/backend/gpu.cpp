@@ -215,7 +215,7 @@ int useAllOf(ferry::Device<Acc> const& device) {
     return ferry::elapsed(start, end) > 0 ? ordinary[0] : -1;
 }
 
-ACCELERATOR_TEST("a thread without a context has none afterwards", "[gpu]") {
+ACCELERATOR_TEST("a thread without a context can use the first device, and stays on it", "[gpu]") {
     auto* const getCurrent = driverCall<int(void**)>("cuCtxGetCurrent");
     void* context = &context;
     int result = 0;
@@ -224,7 +224,7 @@ ACCELERATOR_TEST("a thread without a context has none afterwards", "[gpu]") {
         getCurrent(&context);
     }).join();
     CHECK(result == 1);
-    CHECK(context == nullptr);
+    CHECK(context != nullptr);
 }
 
 // It needs a process of its own.

@@ -65,7 +65,7 @@ public:
         bool const forced = pastBounds();
         if (forced || now() >= nextLook_) {
             driver_.streams->prepareThread();
-            for (std::size_t left = size(); left > 0 && (forced || driver_.streams->quiet()) && freeOne(); --left) {
+            for (std::size_t left = size(); left > 0 && (forced ? freeOne() : freeOneIfQuiet()); --left) {
             }
             nextLook_ = now() + 2 * millisecond;
         }
@@ -105,6 +105,13 @@ private:
     FERRY_DETAIL_OUTLINE void freeAll() {
         for (std::size_t left = size(); left > 0 && freeOne(); --left) {
         }
+    }
+
+    bool freeOneIfQuiet() {
+        ++quietFreesUnderWay;
+        bool const freed = holdsUnderWay == 0 && driver_.streams->quiet() && freeOne();
+        --quietFreesUnderWay;
+        return freed;
     }
 
     /// False where nothing waits.

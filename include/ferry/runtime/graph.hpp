@@ -157,13 +157,14 @@ private:
             addStream();
         }
         Stream& origin = *streams_[0];
+        Ref<Fence> start; // all last until the end: the driver does not survive another thread destroying one before
+        List<Ref<Fence>> fences;
         origin.capture()->begin();
         try {
-            Ref<Fence> const start = origin.record(Timing::untimed);
+            start = origin.record(Timing::untimed);
             for (std::size_t b = 1; b < branches; ++b) {
                 streams_[b]->waitFor(*start);
             }
-            List<Ref<Fence>> fences;
             for (std::size_t n = begin; n < end; ++n) {
                 Recording::Node const& node = nodes[n];
                 Stream& stream = *streams_[node.branch];
@@ -175,7 +176,8 @@ private:
                 }
             }
             for (std::size_t b = 1; b < branches; ++b) {
-                origin.waitFor(*streams_[b]->record(Timing::untimed));
+                fences.push(streams_[b]->record(Timing::untimed));
+                origin.waitFor(*fences.back());
             }
         } catch (...) {
             origin.capture()->abandon();

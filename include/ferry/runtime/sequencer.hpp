@@ -15,6 +15,8 @@ namespace ferry::detail {
 enum class Enqueuing { asynchronous, blocking };
 
 class Sequencer : public Progress {
+    enum class IfBusy { defer, giveUp };
+
 public:
     bool const blocking;
 
@@ -31,10 +33,13 @@ public:
         explicit Turn(Sequencer& queue) : queue_(queue), lock_(queue.order_) {}
 
         Ticket push(Ref<Operation> const& operation, List<Access> const* accesses = nullptr) const {
-            return queue_.append(operation, accesses);
+            return queue_.append(operation, accesses, IfBusy::defer);
         }
 
-        bool wouldIssue(Operation& operation) const { return queue_.wouldIssue(operation); }
+        /// Returns 0, and does nothing, where it would have to go into the schedule.
+        Ticket pushAtOnce(Ref<Operation> const& operation, List<Access> const* accesses) const {
+            return queue_.append(operation, accesses, IfBusy::giveUp);
+        }
 
     private:
         Sequencer& queue_;
@@ -117,11 +122,7 @@ private:
 
     backend::Target target() const { return {driver, stream_.get(), !shared() && completed(enqueued())}; }
 
-    bool wouldIssue(Operation& operation) const {
-        return (holdsStream() || schedule_.firstOpen() == Schedule::none) && operation.canIssue(target());
-    }
-
-    Ticket append(Ref<Operation> const& operation, List<Access> const* accesses);
+    Ticket append(Ref<Operation> const& operation, List<Access> const* accesses, IfBusy ifBusy);
     inline void issue(Operation& operation);
     void defer(Ref<Operation> const& operation, Ticket ticket, Step::Kind kind);
     inline bool leavesBorrowedBehind(List<Access> const* accesses, Ticket ticket) const;
@@ -157,12 +158,12 @@ FERRY_DETAIL_OUTLINE inline void Sequencer::defer(Ref<Operation> const& operatio
     if ((stream_ && !holdsStream()) || operation->needsDriver()) {
         lastDriverStep_.store(ticket, std::memory_order_release);
     }
-    schedule_.add({ticket, kind, operation, kind == Step::Kind::held ? stream_->holds()->place() : Ref<Hold>(),
+    schedule_.add({ticket, kind, operation, kind == Step::Kind::held ? placeHold(*stream_->holds()) : Ref<Hold>(),
                    ThreadSettings::current()},
                   enqueued_);
     if (driver.observer != nullptr && schedule_.size() > 256 && ticket % 256 == 0) {
         hurry(ticket);
-    } else if (!blocking || running != nullptr) {
+    } else if (!blocking || running != nullptr || kind == Step::Kind::held) {
         worker_.notify();
     }
 }
@@ -198,7 +199,8 @@ inline bool Sequencer::leavesBorrowedBehind(List<Access> const* accesses, Ticket
     return continued < borrowedInLast_ && !completed(ticket - 1);
 }
 
-FERRY_DETAIL_OUTLINE inline Ticket Sequencer::append(Ref<Operation> const& operation, List<Access> const* accesses) {
+FERRY_DETAIL_OUTLINE inline Ticket Sequencer::append(Ref<Operation> const& operation, List<Access> const* accesses,
+                                                     IfBusy ifBusy) {
     Ticket const ticket = enqueued_.load(std::memory_order_relaxed) + 1;
     bool const behind = schedule_.firstOpen() != Schedule::none;
     bool const marks = (borrowedInLast_ != 0 && leavesBorrowedBehind(accesses, ticket)) ||
@@ -208,6 +210,9 @@ FERRY_DETAIL_OUTLINE inline Ticket Sequencer::append(Ref<Operation> const& opera
         checkpoint(ticket - 1);
     }
     if (!direct || !operation->canIssue(target())) {
+        if (ifBusy == IfBusy::giveUp) {
+            return 0;
+        }
         defer(operation, ticket,
               holdsStream()      ? Step::Kind::held
               : marks && !direct ? Step::Kind::afterCheckpoint

@@ -56,10 +56,10 @@ FERRY_DETAIL_OUTLINE inline void enqueue(QueueState& queue, List<Work const*> co
         if (observer != nullptr) {
             observer->check(queue.timeline, queue.driver, work);
         }
-        Ticket const ticket =
-            staged[i] && !turn.wouldIssue(*work.operation)
-                ? staged[i]->push(turn, work.accesses)
-                : turn.push(observer != nullptr ? observer->guarded(work) : work.operation, &work.accesses);
+        Ticket ticket = staged[i]
+                            ? turn.pushAtOnce(work.operation, &work.accesses)
+                            : turn.push(observer != nullptr ? observer->guarded(work) : work.operation, &work.accesses);
+        ticket = ticket != 0 ? ticket : staged[i]->push(turn, work.accesses);
         noteEnqueued(queue, work, ticket);
         if (observer != nullptr) {
             observer->commit(queue.timeline, queue.driver, ticket, work);

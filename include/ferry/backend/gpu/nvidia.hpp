@@ -42,7 +42,7 @@ struct NvidiaPlatform {
             return result;
         }
         result.status = contexts.setCurrent(primary);
-        result.changed = true;
+        result.changed = result.previous != nullptr || device != 0; // the runtime would bind the first by itself
         return result;
     }
 
