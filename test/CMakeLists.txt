@@ -37,7 +37,7 @@ group(common group_threads runtime/threads runtime/shared_streams runtime/steps 
 group(common group_memory memory/lifetime memory/copy memory/make_available image/copy image/sampling image/texels
       memory/growth kernel/system_scope interop/exchange)
 group(common group_kernel kernel/for_each kernel/block kernel/numerics algorithm/algorithms)
-group(common group_answers algorithm/answers)
+group(common group_answers algorithm/answers kernel/captures kernel/ranges)
 group(common group_numbers kernel/complex kernel/narrowing)
 group(only_cpu group_cpu core/geometry backend/checked backend/outside runtime/lock_checks runtime/thread_settings)
 

@@ -36,7 +36,9 @@ void submitTransformReduce(AlgorithmCall<Acc>& call, Stored<T>* result, Over<Ran
     if constexpr (callable) {
         if constexpr (widens<std::remove_cvref_t<decltype(detail::callAt(f, over.extent(), args...))>, T>()) {
             detail::admit(call.submission, over.options, over.extent(), 0, 0);
-            detail::submitReduce<T>(call, result, over.extent(), detail::bindAll(AtPosition<Stored<T>, F>{f}, args...),
+            detail::requireIndicesHold<F, Args...>(call.submission, over.range());
+            detail::submitReduce<T>(call, result, over.extent(),
+                                    detail::bindAll(AtPosition<Stored<T>, Rank, F>{over.range().begin, f}, args...),
                                     init, op);
         }
     }
@@ -96,7 +98,7 @@ T reduce(Queue<Acc> const& queue, Src&& src, T const& init, Op&& op = {},
     }
 }
 
-#define FERRY_DETAIL_TRANSFORM_REDUCE(Rank)                                                                            \
+#define FERRY_DETAIL_TRANSFORM_REDUCE(Rank, unused)                                                                    \
     template <Accelerator Acc, Operand Dst, class Op, class F, class... Args>                                          \
     void transformReduce(Queue<Acc> const& queue, Dst&& dst, Over<Rank> const& extent,                                 \
                          detail::Exact<detail::ValueOf<Dst>> const& init, Op&& op, F&& f, Args&&... args) {            \
@@ -124,11 +126,7 @@ template <Accelerator Acc, Reducible T, class Op, class F, class... Args>
 T transformReduce(Queue<Acc> const& queue, Over<1> const& extent, T const& init, Op&& op, F&& f, Args&&... args);
 
 /// \cond
-FERRY_DETAIL_TRANSFORM_REDUCE(1)
-FERRY_DETAIL_TRANSFORM_REDUCE(2)
-FERRY_DETAIL_TRANSFORM_REDUCE(3)
-FERRY_DETAIL_TRANSFORM_REDUCE(4)
-FERRY_DETAIL_TRANSFORM_REDUCE(5)
+FERRY_DETAIL_EACH_RANK(FERRY_DETAIL_TRANSFORM_REDUCE, )
 /// \endcond
 #undef FERRY_DETAIL_TRANSFORM_REDUCE
 

@@ -70,6 +70,12 @@ public:
         return make<T>(shape, label);
     }
 
+    /// The same for an extent in braces.
+    template <class T, int N>
+    CoherentBuffer<T, N> allocate(detail::Braces<N> const& extent, std::string_view label = {}) const {
+        return allocate<T>(detail::vecOf(extent), label);
+    }
+
     /// A coherent buffer whose first valid copy is `origin`, which must be idle and is not used otherwise from now
     /// on. If that is borrowed or adopted with `keep`, the last handle brings the latest contents back, and waits.
     template <class T, int Rank, MemorySpace Space>
@@ -87,6 +93,20 @@ public:
     CoherentBuffer<T, detail::rankOf<E>> adopt(Device<Acc> const& device, T* pointer, E const& extent,
                                                Rest&&... rest) const {
         return adopt(ferry::adopt<Space>(device, pointer, extent, std::forward<Rest>(rest)...));
+    }
+
+    /// The same for an extent in braces.
+    template <MemorySpace Space = detail::DefaultSpace, Accelerator Acc, class T, int N, class... Rest>
+    CoherentBuffer<T, N> adopt(Device<Acc> const& device, T* pointer, detail::Braces<N> const& extent,
+                               Rest&&... rest) const {
+        return adopt<Space>(device, pointer, detail::vecOf(extent), std::forward<Rest>(rest)...);
+    }
+
+    /// The same for pitched memory whose extent and strides are in braces.
+    template <MemorySpace Space = detail::DefaultSpace, Accelerator Acc, class T, int N, class... Rest>
+    CoherentBuffer<T, N> adopt(Device<Acc> const& device, T* pointer, detail::Braces<N> const& extent,
+                               detail::Braces<N> const& strides, Rest&&... rest) const {
+        return adopt<Space>(device, pointer, extent, detail::vecOf(strides), std::forward<Rest>(rest)...);
     }
 
 private:

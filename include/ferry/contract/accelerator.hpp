@@ -111,6 +111,10 @@ backend::Drivers driversIfLinked() {
 template <class E>
 concept DeviceExecutor = E::compilesForDevice;
 
+/// Whether its forEach takes a Range too. It is no member, which an executor that replaces forEach would inherit.
+template <class E>
+inline constexpr bool takesRanges = DeviceExecutor<E> || std::same_as<E, backend::HostExecutor>;
+
 /// What only a CPU runs is left out of nvcc's device pass, so that it needs no FERRY_FN.
 template <class E>
 inline constexpr bool compiledInThisPass = !FERRY_DETAIL_NVCC_DEVICE_PASS || DeviceExecutor<E>;

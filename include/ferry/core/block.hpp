@@ -1,6 +1,7 @@
 // What a block kernel is handed. A back end supplies `Lanes`: how the items of a block are shared out among threads.
 #pragma once
 
+#include <ferry/core/call.hpp>
 #include <ferry/core/span.hpp>
 
 FERRY_DETAIL_BEGIN_KERNEL_CODE
@@ -10,6 +11,25 @@ template <class Lanes, int GridRank>
 class Block;
 
 namespace detail {
+template <class = void>
+FERRY_DETAIL_OUTLINE FERRY_FN void failNarrowIndex() {
+#if FERRY_DETAIL_DEVICE_PASS
+    ::printf("ferry: block.forEach: the index parameter is too narrow for the range; take a ferry::Index\n");
+    gpuTrap();
+#else
+    fail(ErrorCode::invalidArgument,
+         "block.forEach: the index parameter is too narrow for the range; take a ferry::Index");
+#endif
+}
+
+template <class F, int Rank>
+FERRY_DETAIL_INLINE FERRY_FN inline void requireIndicesHold(Range<Rank> const& range) {
+    constexpr Range<Rank> limits = detail::indexLimits<Rank, std::remove_reference_t<F>>();
+    if (!detail::covers(limits, range)) {
+        detail::failNarrowIndex();
+    }
+}
+
 template <class T, std::size_t N>
 struct Slots {
     T values[N];
@@ -76,6 +96,7 @@ public:
     /// Calls `f(position)` for each position of `shape`.
     template <Index... E, class F>
     FERRY_DETAIL_INLINE FERRY_FN void forEach(Shape<E...> shape, F&& f) const {
+        detail::requireIndicesHold<F>(Range<Shape<E...>::rank>({}, shape.extent()));
         lanes.visit(shape, f);
     }
 
@@ -84,7 +105,7 @@ public:
     FERRY_DETAIL_INLINE FERRY_FN void forEach(Shape<E...> shape,
                                               std::type_identity_t<Vec<Shape<E...>::rank>> const& limit, F&& f) const {
         if (detail::isBelow(shape.extent() - 1, limit)) {
-            lanes.visit(shape, f);
+            forEach(shape, f);
         } else {
             lanes.visitBelow(shape, limit, f);
         }
@@ -95,8 +116,22 @@ public:
     FERRY_DETAIL_INLINE FERRY_FN void forEach(E const& extent, F&& f) const {
         Vec<detail::rankOf<E>> const box = extent;
         if (detail::isBelow(Vec<detail::rankOf<E>>{}, box)) {
+            detail::requireIndicesHold<F>(Range<detail::rankOf<E>>({}, box));
             lanes.visit(box, f);
         }
+    }
+
+    /// The same for an extent in braces.
+    template <int N, class F>
+    FERRY_DETAIL_INLINE FERRY_FN void forEach(detail::Braces<N> const& extent, F&& f) const {
+        forEach(detail::vecOf(extent), f);
+    }
+
+    /// Calls `f(position)` for each position of `range`.
+    template <int N, class F>
+    FERRY_DETAIL_INLINE FERRY_FN void forEach(Range<N> const& range, F&& f) const {
+        detail::requireIndicesHold<F>(range);
+        forEach(range.extent(), detail::Shifted<N, F&>{range.begin, f});
     }
 
     /// Calls `f(item)` for each work item. Only here may `PerItem` values be indexed.

@@ -11,8 +11,8 @@ struct Box {
     std::byte* data = nullptr;
     Index rowBytes = 0;
     int rank = 0;
-    Index extent[maxRank]{};
-    Index stride[maxRank]{};
+    Index extent[maxRank + 1]{}; // elements and their parts may each be a dimension too
+    Index stride[maxRank + 1]{};
 
     FERRY_FN Index rows() const {
         Index count = 1;

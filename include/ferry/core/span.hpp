@@ -115,6 +115,30 @@ public:
         return (*this)[Vec<Rank>(indices...)];
     }
 
+    /// The box of `extent` elements from `offset` on, which is checked under `FERRY_CHECK_BOUNDS`.
+    FERRY_FN constexpr Span subView(Vec<Rank> const& offset, Vec<Rank> const& extent) const {
+#ifdef FERRY_CHECK_BOUNDS
+        for (int d = 0; d < Rank; ++d) {
+            if (offset[d] < 0 || extent[d] < 0 || offset[d] + extent[d] > extent_[d]) {
+                detail::failIndex(offset[d] < 0 ? offset : extent[d] < 0 ? extent : offset + extent - 1, extent_);
+            }
+        }
+#endif
+        return {data_ + this->offset(offset, std::make_integer_sequence<int, Rank - 1>{}), extent, strides_};
+    }
+
+    /// Entry `i` of the slowest dimension, one rank lower, which is checked under `FERRY_CHECK_BOUNDS`.
+    FERRY_FN constexpr Span<T, (Rank > 1 ? Rank - 1 : 1)> slice(Index i) const
+        requires(Rank > 1)
+    {
+#ifdef FERRY_CHECK_BOUNDS
+        if (i < 0 || i >= extent_[0]) {
+            detail::failIndex(Vec{i}, Vec{extent_[0]});
+        }
+#endif
+        return {data_ + i * strides_[0], detail::withoutDimension(extent_, 0), detail::withoutDimension(strides_, 0)};
+    }
+
     /// At rank 1, the first element as an iterator.
     FERRY_FN constexpr T* begin() const
         requires(Rank == 1)

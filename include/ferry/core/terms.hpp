@@ -1,19 +1,22 @@
 // The things that a reduction adds up, as one copyable function of the position.
 #pragma once
 
+#include <ferry/core/call.hpp>
 #include <ferry/core/span.hpp>
 #include <ferry/core/stored.hpp>
 
 FERRY_DETAIL_BEGIN_KERNEL_CODE
 namespace ferry::detail {
 
-template <class T, class F>
+/// `f` at positions that are counted from `begin`.
+template <class T, int Rank, class F>
 struct AtPosition {
+    Vec<Rank> begin;
     F f;
 
-    template <int Rank, class... Args>
+    template <class... Args>
     FERRY_FN T operator()(Vec<Rank> const& position, Args const&... args) const {
-        return static_cast<T>(detail::callAt(f, position, args...));
+        return static_cast<T>(detail::callAt(f, position + begin, args...));
     }
 };
 

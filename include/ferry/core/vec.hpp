@@ -9,14 +9,13 @@
 #include <type_traits>
 #include <utility>
 
-FERRY_DETAIL_BEGIN_KERNEL_CODE
 namespace ferry {
 
 /// The type of every position, extent and stride.
 using Index = std::int64_t;
 
 /// The highest rank of a buffer, view or launch.
-inline constexpr int maxRank = 5;
+inline constexpr int maxRank = 8;
 
 template <int N>
 class Vec;
@@ -24,13 +23,23 @@ class Vec;
 namespace detail {
 template <class T>
 concept IndexLike = std::integral<T> || std::same_as<T, Vec<1>>;
-}
+
+struct BracedIndex {
+    template <IndexLike I>
+    FERRY_FN constexpr BracedIndex(I index) : value(static_cast<Index>(index)) {}
+    Index value;
+};
+
+/// A parameter that takes `{n, m}`, with integers of any types, and tells how many there are.
+template <int N>
+using Braces = BracedIndex[N];
+} // namespace detail
 
 /// A position or extent of `N` indices, slowest dimension first. Arithmetic is element by element, and an integer
 /// operand stands for itself in every dimension.
 template <int N>
 class Vec {
-    static_assert(N >= 1 && N <= maxRank, "ferry: ranks 1 to 5 are supported");
+    static_assert(N >= 1 && N <= maxRank, "ferry: ranks 1 to 8 are supported");
 
 public:
     /// The number of dimensions.
@@ -255,24 +264,38 @@ FERRY_FN constexpr Vec<N> unflatten(Integer linear, Vec<N> const& extent) {
     return position;
 }
 
-/// Calls `f(position, args...)`; at rank 1 with a plain Index, unless `f` insists on a Vec.
-template <int N, class F, class... Args>
-FERRY_DETAIL_INLINE FERRY_FN inline decltype(auto) callAt(F&& f, Vec<N> const& position, Args const&... args) {
-    if constexpr (std::conjunction_v<std::bool_constant<N == 1>, std::is_invocable<F&, Index, Args const&...>>) {
-        return f(position[0], args...);
-    } else {
-        return f(position, args...);
+template <int N>
+FERRY_FN constexpr Vec<N> vecOf(Braces<N> const& indices) {
+    Vec<N> result;
+    for (int d = 0; d < N; ++d) {
+        result[d] = indices[d].value;
     }
+    return result;
+}
+
+template <int N>
+FERRY_FN constexpr Vec<N - 1> withoutDimension(Vec<N> const& all, int dimension) {
+    Vec<N - 1> rest;
+    for (int d = 0; d + 1 < N; ++d) {
+        rest[d] = d < dimension ? all[d] : all[d + 1];
+    }
+    return rest;
 }
 
 } // namespace detail
+
+/// `ceilDiv({n, m}, tile)`, for a `tile` that is a `Vec`, in braces too, or one side.
+template <int N, class Tile = Vec<N>>
+    requires(N > 1)
+FERRY_FN constexpr Vec<N> ceilDiv(detail::Braces<N> const& extent, Tile const& tile) {
+    return ferry::ceilDiv(detail::vecOf(extent), tile);
+}
 
 /// A `Vec`, or an integer for rank 1.
 template <class T>
 concept Extent = detail::rankOf<T> > 0;
 
 } // namespace ferry
-FERRY_DETAIL_END_KERNEL_CODE
 
 /// \cond
 template <int N>

@@ -205,6 +205,13 @@ Image<T, detail::rankOf<E>, Acc> allocateImage(Device<Acc> const& device, E cons
         detail::ImageParts<T, rank>{{nullptr, shape}, allocation.get(), array.get(), {}});
 }
 
+/// The same for an extent in braces.
+template <class T, Accelerator Acc, int N>
+Image<T, N, Acc> allocateImage(Device<Acc> const& device, detail::Braces<N> const& extent,
+                               std::string_view label = {}) {
+    return ferry::allocateImage<T>(device, detail::vecOf(extent), label);
+}
+
 /// An image with a sampler, as an argument. Kernels get it as a `Texture<T, Rank>`.
 template <class T, class Stored, int Rank, Accelerator Acc>
 class Sampled : public detail::SelfConverting {

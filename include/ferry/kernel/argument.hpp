@@ -26,17 +26,19 @@ concept Text = requires { typename std::remove_cvref_t<A>::traits_type; } || std
 struct SelfConverting {};
 
 /// `Acc` is the accelerator whose code will use the arguments: Host for a host task.
-template <class Acc>
+/// With `Use` reads, all elements arrive as const.
+template <class Acc, Access::Kind Use = Access::Kind::writes>
 class Converter {
 public:
-    explicit Converter(Submission& submission) : submission_(&submission) {}
+    explicit Converter(Submission& submission, ArrayCapture::For purpose = ArrayCapture::For::kernel)
+        : submission_(&submission), purpose_(purpose) {}
 
     template <class A>
     auto operator()(A&& argument) const {
         using T = std::remove_cvref_t<A>;
         static_assert(!isCoherent<T>, "ferry: pass a coherent buffer as readOnly(b), readWrite(b) or overwrite(b)");
         constexpr bool converts = requires { std::as_const(argument).kernelArgument(*this); };
-        if constexpr ((converts || isStdArray<T>) && !std::is_lvalue_reference_v<A> &&
+        if constexpr ((converts || isStdArray<T> || isReading<T>) && !std::is_lvalue_reference_v<A> &&
                       !std::is_trivially_copyable_v<T> && std::is_constructible_v<T, A>) {
             // A temporary may own containers. It is moved in, and stays with the work if any of them is used.
             Ref<KeptStorage<T>> const kept = new KeptStorage<T>(std::forward<A>(argument));
@@ -46,9 +48,15 @@ public:
             inside.owner_ = owner.get();
             return inside(kept->value);
         } else if constexpr (converts) {
-            return std::as_const(argument).kernelArgument(*this);
+            return withArrays(std::as_const(argument).kernelArgument(*this));
+        } else if constexpr (isReading<T>) {
+            return Converter<Acc, Access::Kind::reads>(*this)(std::forward<A>(argument).value);
         } else if constexpr (std::derived_from<T, SelfConverting>) {
-            return argument.template convert<Acc>(*submission_);
+            if constexpr (Use == Access::Kind::reads && requires { typename T::Element; }) {
+                return readOnly(argument).template convert<Acc>(*submission_);
+            } else {
+                return argument.template convert<Acc>(*submission_);
+            }
         } else if constexpr (isStdArray<T>) {
             return each(argument, std::make_index_sequence<std::tuple_size_v<T>>{});
         } else if constexpr (Operand<A> && !Text<A>) {
@@ -63,7 +71,7 @@ public:
                 return track(bound.span, bound.allocation ? bound.allocation.get() : owner_);
             }
         } else {
-            return std::decay_t<A>(std::forward<A>(argument));
+            return withArrays(std::forward<A>(argument));
         }
     }
 
@@ -78,10 +86,31 @@ public:
     }
 
 private:
-    template <class T, int Rank>
-    Span<T, Rank> track(Span<T, Rank> const& span, Allocation* allocation) const {
-        submission_->argument(allocation, detail::boxOf(span), accessTo<T>, Acc::usesHostMemory);
+    template <class, Access::Kind>
+    friend class Converter;
+
+    template <Access::Kind Other>
+    explicit Converter(Converter<Acc, Other> const& other)
+        : submission_(other.submission_), purpose_(other.purpose_), owner_(other.owner_) {}
+
+    template <class T, int Rank, class E = std::conditional_t<Use == Access::Kind::reads, T const, T>>
+    Span<E, Rank> track(Span<T, Rank> const& span, Allocation* allocation) const {
+        submission_->argument(allocation, detail::boxOf(span), accessTo<E>, Acc::usesHostMemory);
         return span;
+    }
+
+    /// The value itself. Copying it finds the Arrays inside, however deep.
+    template <class A>
+    std::decay_t<A> withArrays(A&& value) const {
+        using T = std::decay_t<A>;
+        if constexpr (std::is_trivially_copyable_v<T>) {
+            return T(std::forward<A>(value));
+        } else {
+            ArrayCapture capture(*submission_, purpose_, Acc::usesHostMemory);
+            T copy(std::forward<A>(value));
+            capture.end();
+            return copy;
+        }
     }
 
     // An array is taken by value, so what its elements own has to be tracked or copied with it.
@@ -95,15 +124,20 @@ private:
     }
 
     Submission* submission_;
+    ArrayCapture::For purpose_;
     Allocation* owner_ = nullptr; // of the temporary that is being converted
 };
 
 /// The refusals that every launch shares. False spares the reader the errors that would follow.
 template <class Acc, class... Converted>
 constexpr bool launchable() {
-    constexpr bool plain = !FERRY_DETAIL_SEES_LAMBDAS || (std::is_trivially_copyable_v<Converted> && ...);
-    static_assert(plain, "ferry: a kernel and its arguments must be trivially copyable; pass buffers as arguments "
-                         "rather than capturing them, or give the struct that holds them a kernelArgument(convert)");
+    constexpr bool plain =
+        !FERRY_DETAIL_SEES_LAMBDAS ||
+        ((std::is_trivially_copyable_v<Converted> || std::is_nothrow_copy_constructible_v<Converted>) && ...);
+    static_assert(plain,
+                  "ferry: a kernel and its arguments cannot hold a Buffer, View, container or string. Hold a "
+                  "ferry::Array<T, Rank, Acc>, made from the buffer or from makeAvailable(queue, container); or pass "
+                  "it as an argument rather than capturing it, or give its struct a kernelArgument(convert)");
     constexpr bool compiled = backend::Executor<typename Acc::Executor>;
     static_assert(compiled,
                   "ferry: this file is not compiled for the accelerator; use its compiler, as ferry_enable does");

@@ -33,12 +33,38 @@ FERRY_DETAIL_OUTLINE inline bool admit(Submission& submission, LaunchOptions con
     return checkedProduct(call, extent) != 0;
 }
 
+[[noreturn]] FERRY_DETAIL_OUTLINE inline void refuseRange(Submission const& submission, AnyVec const& begin,
+                                                          AnyVec const& end, AnyVec const& lowest,
+                                                          AnyVec const& beyond) {
+    int d = 0;
+    while (lowest[d] <= begin[d] && end[d] <= beyond[d]) {
+        ++d;
+    }
+    fail(ErrorCode::invalidArgument,
+         "%s: index %d runs from %lld to %lld, and its parameter holds only %lld to %lld; take a ferry::Index",
+         submission.caption.text().c_str(), d, static_cast<long long>(begin[d]), static_cast<long long>(end[d] - 1),
+         static_cast<long long>(lowest[d]), static_cast<long long>(beyond[d] - 1));
+}
+
+/// Throws where an index parameter of `F` is too narrow for `range`.
+template <class F, class... Args, int Rank>
+void requireIndicesHold(Submission const& submission, Range<Rank> const& range) {
+    constexpr Range<Rank> limits = detail::indexLimits<Rank, F const, Args...>();
+    if constexpr (limits.begin != Vec<Rank>::all(INT64_MIN)) {
+        if (!detail::covers(limits, range)) {
+            detail::refuseRange(submission, range.begin, range.end, limits.begin, limits.end);
+        }
+    }
+}
+
 // These two depend on the executor and not on the accelerator, so the CPU accelerators share one copy of a kernel.
 template <class Executor, int Rank, class Kernel, class... Args>
-Ref<Operation> forEachOperation(Vec<Rank> extent, Kernel const& kernel, Args const&... args) {
+Ref<Operation> forEachOperation(Range<Rank> range, Kernel const& kernel, Args const&... args) {
     return detail::makeOperation([=]([[maybe_unused]] backend::Target const& target) {
-        if constexpr (compiledInThisPass<Executor>) {
-            Executor::forEach(target, extent, kernel, args...);
+        if constexpr (compiledInThisPass<Executor> && takesRanges<Executor>) {
+            Executor::forEach(target, range, kernel, args...);
+        } else if constexpr (compiledInThisPass<Executor>) {
+            Executor::forEach(target, range.extent(), Shifted<Rank, Kernel>{range.begin, kernel}, args...);
         }
     });
 }
@@ -52,10 +78,6 @@ Ref<Operation> launchOperation(Vec<Rank> grid, std::size_t bytes, Kernel const& 
     });
 }
 
-template <int Rank, class Kernel, class... Args>
-concept CallableAt = (Rank == 1 && std::is_invocable_v<Kernel const&, Index, Args const&...>) ||
-                     std::is_invocable_v<Kernel const&, Vec<Rank> const&, Args const&...>;
-
 template <class Acc, int Rank, class Kernel, class... Args>
 void submitForEach(Submission& submission, Over<Rank> const& over, Kernel const& kernel, Args const&... args) {
     constexpr bool callable = CallableAt<Rank, Kernel, Args...>;
@@ -64,7 +86,8 @@ void submitForEach(Submission& submission, Over<Rank> const& over, Kernel const&
                             "each Span (a std::array arrives by value: pass readWrite(array) for a Span)");
     if constexpr (callable && launchable<Acc, Kernel, Args...>()) {
         if (detail::admit(submission, over.options, over.extent(), 0, 0)) {
-            submission.submit(detail::forEachOperation<typename Acc::Executor>(over.extent(), kernel, args...));
+            detail::requireIndicesHold<Kernel, Args...>(submission, over.range());
+            submission.submit(detail::forEachOperation<typename Acc::Executor>(over.range(), kernel, args...));
         }
     }
 }
@@ -91,6 +114,9 @@ void submitLaunch(Submission& submission, Over<Rank> const& over, Kernel const& 
         static_assert(callable, "ferry: the kernel cannot be called with (block, [shared,] arguments...); make its "
                                 "operator() const, and match the element type, constness and rank of each Span");
         if constexpr (callable) {
+            if (over.range().begin != Vec<Rank>{}) {
+                fail(ErrorCode::invalidArgument, "launch: a grid starts at 0; give its extent, and not a Range");
+            }
             if (detail::admit(submission, over.options, over.extent(), Kernel::Items::size,
                               staticSharedBytes<Kernel>())) {
                 submission.submit(detail::launchOperation<typename Acc::Executor>(
@@ -126,8 +152,7 @@ void submitHostTask(Submission& submission, F f, Args... args) {
 
 } // namespace detail
 
-// An extent cannot both convert to Over and have its rank deduced, so each rank has its own overloads.
-#define FERRY_DETAIL_LAUNCHER(function, submit, Rank)                                                                  \
+#define FERRY_DETAIL_LAUNCHER(Rank, function, submit)                                                                  \
     template <Accelerator Acc, class Kernel, class... Args>                                                            \
     void function(Queue<Acc> const& queue, Over<Rank> const& extent, Kernel&& kernel, Args&&... args) {                \
         detail::Submission submission(detail::Internals::of(queue), #function, extent.options.where);                  \
@@ -137,9 +162,11 @@ void submitHostTask(Submission& submission, F f, Args... args) {
                             convert(std::forward<Args>(args))...);                                                     \
     }
 
-/// Calls `kernel(position, args...)` once for each position of `extent`, in the order of `queue`. The calls are
+/// Calls `kernel(position, args...)`, or else `kernel(i, j, ..., args...)`, once for each position of an extent or a
+/// `Range`, in the order of `queue`. The calls are
 /// unsequenced, and may meet only through atomics. Buffers, views and ranges arrive as `Span`s. Throws `Error` for a
-/// negative extent, or memory of a device that is out of reach. There is an overload for each rank.
+/// negative extent, an index parameter that is too narrow, or memory of a device that is out of reach. There is an
+/// overload for each rank.
 template <Accelerator Acc, class Kernel, class... Args>
 void forEach(Queue<Acc> const& queue, Over<1> const& extent, Kernel&& kernel, Args&&... args);
 
@@ -149,16 +176,8 @@ template <Accelerator Acc, class Kernel, class... Args>
 void launch(Queue<Acc> const& queue, Over<1> const& extent, Kernel&& kernel, Args&&... args);
 
 /// \cond
-FERRY_DETAIL_LAUNCHER(forEach, submitForEach, 1)
-FERRY_DETAIL_LAUNCHER(forEach, submitForEach, 2)
-FERRY_DETAIL_LAUNCHER(forEach, submitForEach, 3)
-FERRY_DETAIL_LAUNCHER(forEach, submitForEach, 4)
-FERRY_DETAIL_LAUNCHER(forEach, submitForEach, 5)
-FERRY_DETAIL_LAUNCHER(launch, submitLaunch, 1)
-FERRY_DETAIL_LAUNCHER(launch, submitLaunch, 2)
-FERRY_DETAIL_LAUNCHER(launch, submitLaunch, 3)
-FERRY_DETAIL_LAUNCHER(launch, submitLaunch, 4)
-FERRY_DETAIL_LAUNCHER(launch, submitLaunch, 5)
+FERRY_DETAIL_EACH_RANK(FERRY_DETAIL_LAUNCHER, forEach, submitForEach)
+FERRY_DETAIL_EACH_RANK(FERRY_DETAIL_LAUNCHER, launch, submitLaunch)
 /// \endcond
 #undef FERRY_DETAIL_LAUNCHER
 
@@ -168,7 +187,7 @@ template <class F, class... Args>
 void hostTask(detail::QueueAt queue, F&& f, Args&&... args) {
     detail::Submission submission(queue.state, "hostTask", queue.where);
     submission.caption.describe<F>(detail::Subject::hostTask);
-    detail::Converter<Host> const convert(submission);
+    detail::Converter<Host> const convert(submission, detail::ArrayCapture::For::hostTask);
     detail::submitHostTask(submission, convert(std::forward<F>(f)), convert(std::forward<Args>(args))...);
 }
 

@@ -18,6 +18,9 @@ struct UpTo {
 template <class Count, MemorySpace Space>
     requires std::integral<Count>
 UpTo<std::remove_const_t<Count>, Space> upTo(View<Count, 1, Space> const& count, Over<1> const& capacity) {
+    if (capacity.range().begin != Vec<1>{}) {
+        detail::fail(ErrorCode::invalidArgument, "upTo: the capacity is a number, and not a Range");
+    }
     if (count.size() != 1) {
         detail::fail(ErrorCode::invalidArgument, "upTo: the count has %lld elements, and must have 1",
                      static_cast<long long>(count.size()));
@@ -39,6 +42,7 @@ template <class Acc, class Count, class Kernel, class... Args>
 void submitCounted(Submission& submission, Over<1> const& capacity, Span<Count const> count, Kernel const& kernel,
                    Args const&... args) {
     if constexpr (CallableAt<1, Kernel, Args...>) {
+        detail::requireIndicesHold<Kernel, Args...>(submission, capacity.range());
         detail::submitForEach<Acc>(submission, capacity, BelowCount<Count, Kernel, Args...>{}, count, kernel, args...);
     } else {
         detail::submitForEach<Acc>(submission, capacity, kernel, args...); // names the mistake

@@ -157,5 +157,22 @@ adopt(Device<Acc> const& device, T* pointer, E const& extent, Vec<detail::rankOf
         std::move(deleter));
 }
 
+/// Dense memory with an extent in braces.
+template <MemorySpace Space = detail::DefaultSpace, Accelerator Acc, class T, int N, bool Transfers,
+          detail::DeleterFor<T, Transfers> Deleter = detail::DefaultDeleter>
+Buffer<T, N, detail::SpaceOr<Space, Acc>> adopt(Device<Acc> const& device, T* pointer, detail::Braces<N> const& extent,
+                                                Ownership<Transfers> const& ownership, Deleter deleter = {}) {
+    return ferry::adopt<Space>(device, pointer, detail::vecOf(extent), ownership, std::move(deleter));
+}
+
+/// Pitched memory with an extent in braces.
+template <MemorySpace Space = detail::DefaultSpace, Accelerator Acc, class T, int N, bool Transfers,
+          detail::DeleterFor<T, Transfers> Deleter = detail::DefaultDeleter>
+Buffer<T, N, detail::SpaceOr<Space, Acc>> adopt(Device<Acc> const& device, T* pointer, detail::Braces<N> const& extent,
+                                                std::type_identity_t<Vec<N>> const& strides,
+                                                Ownership<Transfers> const& ownership, Deleter deleter = {}) {
+    return ferry::adopt<Space>(device, pointer, detail::vecOf(extent), strides, ownership, std::move(deleter));
+}
+
 } // namespace ferry
 FERRY_DETAIL_END_BOOKKEEPING

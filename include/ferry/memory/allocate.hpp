@@ -141,6 +141,14 @@ allocate(Queue<Acc> const& queue, E const& extent, std::string_view label = {},
         detail::placeOf<typename Result::Where, Acc>(state.driver), &state, extent, label, "allocate", where));
 }
 
+/// The same for an extent in braces.
+template <class T, MemorySpace Space = detail::DefaultSpace, Accelerator Acc, int N>
+Buffer<T, N, detail::SpaceOr<Space, Acc>> allocate(Queue<Acc> const& queue, detail::Braces<N> const& extent,
+                                                   std::string_view label = {},
+                                                   detail::Location where = detail::Location::current()) {
+    return ferry::allocate<T, Space>(queue, detail::vecOf(extent), label, where);
+}
+
 /// Uninitialised memory that the host, any queue and MPI can use at once. `device` may be `host`.
 template <class T, MemorySpace Space = detail::DefaultSpace, Accelerator Acc, Extent E>
 Buffer<T, detail::rankOf<E>, detail::SpaceOr<Space, Acc>> allocate(Device<Acc> const& device, E const& extent,
@@ -149,6 +157,13 @@ Buffer<T, detail::rankOf<E>, detail::SpaceOr<Space, Acc>> allocate(Device<Acc> c
     return detail::fromBound<Result>(detail::allocateBound<T, Result::rank>(
         detail::placeOf<typename Result::Where, Acc>(detail::Internals::of(device)), nullptr, extent, label, "allocate",
         {}));
+}
+
+/// The same for an extent in braces.
+template <class T, MemorySpace Space = detail::DefaultSpace, Accelerator Acc, int N>
+Buffer<T, N, detail::SpaceOr<Space, Acc>> allocate(Device<Acc> const& device, detail::Braces<N> const& extent,
+                                                   std::string_view label = {}) {
+    return ferry::allocate<T, Space>(device, detail::vecOf(extent), label);
 }
 
 namespace detail {

@@ -1,7 +1,7 @@
 // What a use of memory intends.
 #pragma once
 
-#include <ferry/memory/operand.hpp>
+#include <ferry/memory/array.hpp>
 
 namespace ferry {
 
@@ -11,6 +11,30 @@ template <class T, int Rank>
 class CoherentUse;
 template <class T, int Rank, Accelerator Acc>
 class ImageView;
+
+namespace detail {
+/// An argument all of whose buffers are only read. `S` is a reference to a named one.
+template <class S>
+struct Reading {
+    S value;
+};
+
+template <class T>
+inline constexpr bool isReading = false;
+template <class S>
+inline constexpr bool isReading<Reading<S>> = true;
+
+struct NameTaken {
+    int kernelArgument;
+};
+template <class T>
+struct WithNameTaken : T, NameTaken {};
+
+/// Told without calling it, since only the real conversion would compile there.
+template <class T>
+concept HasKernelArgument =
+    std::is_class_v<T> && !Operand<T&> && (std::is_final_v<T> || !requires { &WithNameTaken<T>::kernelArgument; });
+} // namespace detail
 
 /// The type of `readOnly`, `readWrite` and `overwrite`.
 template <bool Reads, bool Writes>
@@ -28,6 +52,20 @@ struct Mode {
     View<Element<T>, Rank, Space> operator()(View<T, Rank, Space> const& view) const {
         static_assert(!Writes || !std::is_const_v<T>, "ferry: const elements cannot be written; use readOnly");
         return view;
+    }
+
+    /// `array` with the elements of this mode.
+    template <class T, int Rank, Accelerator Acc>
+    Array<Element<T>, Rank, Acc> operator()(Array<T, Rank, Acc> const& array) const {
+        static_assert(!Writes || !std::is_const_v<T>, "ferry: const elements cannot be written; use readOnly");
+        return array;
+    }
+
+    /// A struct that has a `kernelArgument`, as an argument for which `convert` gives only const elements.
+    template <class S>
+        requires(!Writes && detail::HasKernelArgument<std::remove_cvref_t<S>>)
+    detail::Reading<S> operator()(S&& holder) const {
+        return {std::forward<S>(holder)};
     }
 
     /// A named contiguous range as a view with the elements of this mode.

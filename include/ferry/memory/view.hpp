@@ -8,6 +8,8 @@ namespace ferry {
 
 template <class T, int Rank, MemorySpace Space>
 class View;
+template <class T, int Rank, Accelerator Acc>
+class Array;
 
 namespace detail {
 
@@ -71,9 +73,9 @@ public:
 
     /// Empty.
     View() = default;
-    // Not trivial, so that a view hidden in a lambda or a struct cannot slip into a kernel untracked.
+    // Neither trivial nor noexcept, so that a view hidden in a lambda or a struct cannot slip into a kernel untracked.
     /// The same window.
-    View(View const& other) noexcept : span_(other.span_), allocation_(other.allocation_) {} // NOLINT(*-equals-default)
+    View(View const& other) : span_(other.span_), allocation_(other.allocation_) {} // NOLINT(*-equals-default)
     /// Becomes the same window.
     View& operator=(View const&) = default;
 
@@ -132,14 +134,10 @@ public:
         requires(Rank > 1)
     {
         detail::checkRegion("slice", Vec{i}, Vec{1}, Vec{extent(0)}, allocation_);
-        Vec<Rank - 1> rest;
-        Vec<Rank - 1> steps;
-        for (int d = 1; d < Rank; ++d) {
-            rest[d - 1] = extent(d);
-            steps[d - 1] = strides()[d];
-        }
         T* const first = span_.data() + (size() == 0 ? 0 : i * strides()[0]);
-        return {detail::Internals{}, Span<T, Rank - 1>(first, rest, steps), allocation_};
+        return {detail::Internals{},
+                Span<T, Rank - 1>(first, detail::withoutDimension(extent(), 0), detail::withoutDimension(strides(), 0)),
+                allocation_};
     }
 
     /// The same elements with another extent. Throws `Error` unless they are contiguous and as many.
@@ -152,6 +150,12 @@ public:
                          detail::AnyVec(strides()).text(), detail::AnyVec(shape).text());
         }
         return {detail::Internals{}, Span<T, detail::rankOf<E>>(span_.data(), shape), allocation_};
+    }
+
+    /// The same for an extent in braces.
+    template <int N>
+    View<T, N, Space> reshape(detail::Braces<N> const& extent) const {
+        return reshape(detail::vecOf(extent));
     }
 
     /// The element at `position`, where the host can reach it. This does not wait for queued work.
@@ -179,7 +183,7 @@ public:
 
 protected:
     /// \cond
-    View(detail::Internals /*key*/, Span<T, Rank> const& span, detail::Allocation* allocation)
+    FERRY_FN View(detail::Internals /*key*/, Span<T, Rank> const& span, detail::Allocation* allocation)
         : span_(span), allocation_(allocation) {}
     /// \endcond
 
@@ -187,6 +191,8 @@ private:
     friend detail::Internals;
     template <class, int, MemorySpace>
     friend class View;
+    template <class, int, Accelerator>
+    friend class Array;
 
     struct Parts {
         Span<T, Rank> span;
@@ -202,8 +208,11 @@ private:
     }
 
     Span<T, Rank> const& onHost() const {
-        static_assert(Space::hostReachable,
-                      "ferry: the host cannot reach device memory; use makeAvailable(queue, host, buffer) and wait");
+        static_assert(
+            Space::hostReachable,
+            "ferry: a device Buffer or View cannot be indexed. In a kernel, capture a ferry::Array<T, Rank, Acc> made "
+            "from "
+            "it, or pass it as an argument; on the host, use valueAt or makeAvailable(queue, host, buffer) and wait");
         if constexpr (!std::same_as<Space, HostMemory>) {
             noteEscape();
         }
@@ -244,6 +253,9 @@ private:
     friend detail::Internals;
     Buffer(detail::Internals key, Span<T, Rank> const& span, detail::Allocation* allocation)
         : Base(key, span, allocation), handle_(allocation) {}
+    template <class, int, Accelerator>
+    friend class Array;
+    FERRY_FN Buffer(detail::Internals key, Span<T, Rank> const& span) : Base(key, span, nullptr) {}
 
     detail::AllocationHandle handle_;
 };
@@ -305,12 +317,24 @@ HostView<T, detail::rankOf<E>> view(T* pointer, E const& extent) {
                                                       nullptr);
 }
 
+/// The same for an extent in braces.
+template <class T, int N>
+HostView<T, N> view(T* pointer, detail::Braces<N> const& extent) {
+    return ferry::view(pointer, detail::vecOf(extent));
+}
+
 /// A view of pitched host memory. `strides` are in elements, and the last one is 1.
 template <class T, Extent E>
 HostView<T, detail::rankOf<E>> view(T* pointer, E const& extent, Vec<detail::rankOf<E>> const& strides) {
     constexpr int rank = detail::rankOf<E>;
     return detail::Internals::make<HostView<T, rank>>(detail::checkedSpan<T, rank>("view", pointer, extent, &strides),
                                                       nullptr);
+}
+
+/// The same for an extent in braces.
+template <class T, int N>
+HostView<T, N> view(T* pointer, detail::Braces<N> const& extent, std::type_identity_t<Vec<N>> const& strides) {
+    return ferry::view(pointer, detail::vecOf(extent), strides);
 }
 
 } // namespace ferry

@@ -61,12 +61,19 @@ public:
         addUse(queue, ticket);
     }
 
-    void addHandle() { handles_.fetch_add(1, std::memory_order_relaxed); }
+    /// All handles together hold one reference.
+    void addHandle() {
+        if (handles_.fetch_add(1, std::memory_order_relaxed) == 0) {
+            retain();
+        }
+    }
+
     bool hasHandles() const { return handles_ > 0; }
 
     FERRY_DETAIL_OUTLINE void dropHandle() noexcept {
-        if (handles_.fetch_sub(1, std::memory_order_acq_rel) == 1 && (borrowed || lender)) {
+        if (handles_.fetch_sub(1, std::memory_order_acq_rel) == 1) {
             giveBack();
+            release();
         }
     }
 
@@ -121,7 +128,7 @@ private:
     }
 
     FERRY_DETAIL_OUTLINE void giveBack() noexcept {
-        Ref<Counted> const source = std::move(lender);
+        Ref<Counted> const source = lender ? std::move(lender) : Ref<Counted>();
         if (!borrowed || running != nullptr || captureDepth > 0 || insideNativeCalls != nullptr) {
             return;
         }
@@ -153,33 +160,37 @@ private:
     std::size_t pruneAt_ = recent;
 };
 
-/// A user's share of an allocation.
-class AllocationHandle {
-public:
+} // namespace ferry::detail
+FERRY_DETAIL_END_BOOKKEEPING
+
+namespace ferry::detail {
+
+/// A user's share of an allocation. An Array has one on a GPU too, where it is always empty.
+struct AllocationHandle {
     AllocationHandle() = default;
-    explicit AllocationHandle(Allocation* allocation) : allocation_(allocation) {
-        if (allocation_) {
-            allocation_->addHandle();
+    explicit AllocationHandle(Allocation* shared) : allocation(shared) {
+        if (allocation != nullptr) {
+            allocation->addHandle();
         }
     }
-    AllocationHandle(AllocationHandle const& other) : AllocationHandle(other.get()) {}
-    AllocationHandle(AllocationHandle&& other) noexcept = default;
+    AllocationHandle(AllocationHandle const& other) : AllocationHandle(other.allocation) {}
+    AllocationHandle(AllocationHandle&& other) noexcept : allocation(std::exchange(other.allocation, nullptr)) {}
     AllocationHandle& operator=(AllocationHandle other) noexcept {
-        std::swap(allocation_, other.allocation_);
+        std::swap(allocation, other.allocation);
         return *this;
     }
-    ~AllocationHandle() {
-        if (allocation_) {
-            allocation_->dropHandle();
+    FERRY_FN ~AllocationHandle() {
+#if !FERRY_DETAIL_DEVICE_PASS
+        if (allocation != nullptr) {
+            allocation->dropHandle();
         }
+#endif
     }
 
-    Allocation* get() const { return allocation_.get(); }
-    Allocation* operator->() const { return allocation_.get(); }
+    Allocation* get() const { return allocation; }
+    Allocation* operator->() const { return allocation; }
 
-private:
-    Ref<Allocation> allocation_;
+    Allocation* allocation = nullptr;
 };
 
 } // namespace ferry::detail
-FERRY_DETAIL_END_BOOKKEEPING

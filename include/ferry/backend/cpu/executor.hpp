@@ -129,9 +129,15 @@ public:
     /// Calls `kernel(position, args...)` for each position of `extent`, which is not empty.
     template <int Rank, class Kernel, class... Args>
     static void forEach(Target const& target, Vec<Rank> const& extent, Kernel const& kernel, Args const&... args) {
+        forEach(target, Range<Rank>({}, extent), kernel, args...);
+    }
+
+    /// The same for a range.
+    template <int Rank, class Kernel, class... Args>
+    static void forEach(Target const& target, Range<Rank> const& range, Kernel const& kernel, Args const&... args) {
         // By value: each pointer that the other threads have to follow costs them a cache miss.
-        auto const body = [=](Index first, Index last) { positions(first, last, extent, kernel, args...); };
-        target.driver.parallelFor(extent.product(), Loop(body));
+        auto const body = [=](Index first, Index last) { positions(first, last, range, kernel, args...); };
+        target.driver.parallelFor(range.size(), Loop(body));
     }
 
     /// Runs each block of `grid`, which is not empty.
@@ -145,12 +151,14 @@ public:
 private:
     // Arguments come by value, so that the compiler knows that no store of the kernel changes them.
     template <int Rank, class Kernel, class... Args>
-    FERRY_DETAIL_HOT_LOOP static void positions(Index first, Index last, Vec<Rank> const extent, Kernel const kernel,
-                                                Args const... args) {
-        detail::visitRows(extent, first, last, [&](Vec<Rank> const& start, Index begin, Index end) {
+    FERRY_DETAIL_HOT_LOOP static void positions(Index first, Index last, Range<Rank> const range,
+                                                Kernel const& original, Args const... args) {
+        Kernel const kernel = original; // one that holds Arrays would arrive as a reference in any case
+        detail::visitRows(range.extent(), first, last, [&](Vec<Rank> const& start, Index begin, Index end) {
+            Index const offset = range.begin[Rank - 1];
             FERRY_DETAIL_INDEPENDENT
-            for (Index i = begin; i < end; ++i) {
-                Vec<Rank> position = start;
+            for (Index i = begin + offset; i < end + offset; ++i) {
+                Vec<Rank> position = start + range.begin;
                 position[Rank - 1] = i;
                 detail::callAt(kernel, position, args...);
             }

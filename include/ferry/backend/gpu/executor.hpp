@@ -188,12 +188,33 @@ void* addressOf(T const& value) {
     return const_cast<void*>(static_cast<void const*>(__builtin_addressof(value)));
 }
 
+/// Starts each row `skipped` positions early, so that waves are aligned as if it started at 0.
+template <int Rank, class Kernel>
+struct Aligned {
+    Shifted<Rank, Kernel> kernel;
+    Index skipped;
+
+    template <class... Args>
+    FERRY_DETAIL_INLINE FERRY_FN void operator()(Vec<Rank> const& position, Args const&... args) const {
+        if (position[Rank - 1] >= skipped) {
+            kernel(position, args...);
+        }
+    }
+};
+
 class Executor {
 public:
     static constexpr bool compilesForDevice = true;
 
     template <class Items>
     using Lanes = ThreadLanes<Items>;
+
+    template <int Rank, class Kernel, class... Args>
+    static void forEach(backend::Target const& target, Range<Rank> range, Kernel const& kernel, Args const&... args) {
+        Index const skipped = range.extent()[Rank - 1] >= 2 * wave ? range.begin[Rank - 1] & (wave - 1) : 0;
+        range.begin[Rank - 1] -= skipped;
+        forEach(target, range.extent(), Aligned<Rank, Kernel>{{range.begin, kernel}, skipped}, args...);
+    }
 
     template <int Rank, class Kernel, class... Args>
     static void forEach(backend::Target const& target, Vec<Rank> const& extent, Kernel const& kernel,

@@ -1,0 +1,259 @@
+// Buffers that kernels hold.
+#pragma once
+
+#include <ferry/memory/operand.hpp>
+
+namespace ferry {
+namespace detail {
+
+/// While one is active on a thread, each Array that is copied there is an argument of its call.
+class ArrayCapture {
+public:
+    /// What becomes of the copies.
+    enum class For {
+        kernel,      // they own nothing any more, since the queue keeps their memory alive
+        nativeCalls, // they stay handles
+        hostTask,    // the same, and one that the host cannot reach is no argument: the task can only pass it on
+    };
+
+    ArrayCapture(Submission& submission, For purpose, bool onHost)
+        : submission_(submission), purpose_(purpose), onHost_(onHost) {}
+    ArrayCapture(ArrayCapture const&) = delete;
+    ArrayCapture& operator=(ArrayCapture const&) = delete;
+    ~ArrayCapture() { active() = outer_; }
+
+    FERRY_DETAIL_SHARED static ArrayCapture*& active() {
+        static thread_local ArrayCapture* capture = nullptr;
+        return capture;
+    }
+
+    /// Whether the copy stays a handle.
+    template <class T, int Rank>
+    bool track(Span<T, Rank> const& span, Allocation* allocation) noexcept {
+        try {
+            if (purpose_ != For::hostTask || allocation->place.kind != MemoryKind::device) {
+                submission_.argument(allocation, detail::boxOf(span), accessTo<T>, onHost_);
+            }
+        } catch (...) { // a copy constructor is no place to throw from
+            failure_ = failure_ ? failure_ : std::current_exception();
+        }
+        return purpose_ != For::kernel;
+    }
+
+    /// Throws what tracking did.
+    void end() {
+        active() = outer_;
+        if (failure_) {
+            std::rethrow_exception(failure_);
+        }
+    }
+
+private:
+    Submission& submission_;
+    For purpose_;
+    bool onHost_;
+    std::exception_ptr failure_;
+    ArrayCapture* outer_ = std::exchange(active(), this);
+};
+
+[[noreturn]] FERRY_DETAIL_OUTLINE inline void failHostAccess(Resource const& resource) {
+    fail(ErrorCode::wrongDevice,
+         "the host indexes %s, which it cannot reach. Capture the Array by value in a kernel, or use valueAt or "
+         "makeAvailable(queue, host, array).",
+         Resource::describe(&resource).c_str());
+}
+
+} // namespace detail
+
+/// A buffer that kernels may hold: captured by a lambda, or as a member of a functor or struct at any depth. Each
+/// launch tracks it as it does an argument. In a kernel it is used like a `Span`.
+template <class T, int Rank, Accelerator Acc>
+class Array : public DeviceBuffer<T, Rank, Acc> {
+    using Base = DeviceBuffer<T, Rank, Acc>;
+
+public:
+    /// Empty.
+    FERRY_FN Array() noexcept : Base(detail::Internals{}, {}) {}
+    /// Shares the allocation.
+    FERRY_FN Array(Array const& other) noexcept : Array(other.span_, other) {}
+
+    /// Leaves `other` empty.
+    FERRY_FN Array(Array&& other) noexcept : Array() {
+#if !FERRY_DETAIL_DEVICE_PASS
+        if (other.allocation_ != nullptr && detail::ArrayCapture::active() != nullptr) {
+            Array copy(other); // `other` lasts until the work has been enqueued
+            exchange(copy);
+            return;
+        }
+#endif
+        exchange(other);
+    }
+
+    /// Adds const to the elements.
+    template <detail::AddsConst<T> U>
+    FERRY_FN Array(Array<U, Rank, Acc> const& other) noexcept : Array(Span<T, Rank>(other.span_), other) {}
+
+    /// Shares the allocation of a buffer or view that `Acc` can reach. Over bare host memory it is like `borrow`.
+    template <detail::AddsConst<T> U, MemorySpace Space>
+    Array(View<U, Rank, Space> const& source) : Base(from(detail::bindMemory(source))) {
+        static_assert(zeroCopy<Acc, Space> != Reach::never,
+                      "ferry: this memory is out of reach of the Array's accelerator; pass it through makeAvailable");
+    }
+
+    /// Drops this allocation, and shares the other.
+    FERRY_FN Array& operator=(Array other) noexcept {
+        exchange(other);
+        return *this;
+    }
+
+    FERRY_FN ~Array() {} // NOLINT(*-equals-default): nvcc ignores the mark on a defaulted function
+
+    /// The elements. What the host does through them is not tracked.
+    FERRY_FN Span<T, Rank> span() const {
+#if !FERRY_DETAIL_DEVICE_PASS
+        if constexpr (!Acc::usesHostMemory) {
+            this->noteEscape();
+        }
+#endif
+        return this->span_;
+    }
+
+    /// For a function of the kernel that takes a `Span`.
+    template <class U>
+        requires detail::AddsConst<T, U>
+    FERRY_FN operator Span<U, Rank>() const {
+        return span();
+    }
+
+    /// The first element.
+    FERRY_FN T* data() const { return span().data(); }
+    /// The number of elements in each dimension.
+    FERRY_FN Vec<Rank> extent() const { return this->span_.extent(); }
+    /// The number of elements in one dimension.
+    FERRY_FN Index extent(int dimension) const { return this->span_.extent(dimension); }
+    /// The number of elements.
+    FERRY_FN Index size() const { return this->span_.size(); }
+    /// The distance between neighbours in each dimension, in elements.
+    FERRY_FN Vec<Rank> strides() const { return this->span_.strides(); }
+    /// Whether the elements follow one another with no gap.
+    FERRY_FN bool contiguous() const { return this->span_.contiguous(); }
+    /// Whether `position` is inside.
+    FERRY_FN bool contains(Vec<Rank> const& position) const { return this->span_.contains(position); }
+
+    /// The element at `position`. Outside a kernel this does not wait, and device memory is an `Error`.
+    FERRY_DETAIL_INLINE FERRY_FN T& operator[](Vec<Rank> const& position) const { return reachable()[position]; }
+
+    /// The element at one index per dimension.
+    template <detail::IndexLike... I>
+    FERRY_DETAIL_INLINE FERRY_FN T& operator()(I... indices) const {
+        return reachable()(indices...);
+    }
+
+    /// At rank 1, the first element as an iterator.
+    FERRY_FN T* begin() const
+        requires(Rank == 1)
+    {
+        return reachable().begin();
+    }
+
+    /// At rank 1, one past the last element.
+    FERRY_FN T* end() const
+        requires(Rank == 1)
+    {
+        return this->span_.end();
+    }
+
+    /// As for a `View`, or in a kernel as for a `Span`. The result shares the allocation.
+    FERRY_FN Array subView(Vec<Rank> const& offset, Vec<Rank> const& extent) const {
+#if !FERRY_DETAIL_DEVICE_PASS
+        if (this->allocation_ != nullptr) {
+            return Base::subView(offset, extent);
+        }
+#endif
+        return Array(this->span_.subView(offset, extent));
+    }
+
+    /// As for a `View`, or in a kernel as for a `Span`. The result shares the allocation.
+    FERRY_FN Array<T, (Rank > 1 ? Rank - 1 : 1), Acc> slice(Index i) const
+        requires(Rank > 1)
+    {
+#if !FERRY_DETAIL_DEVICE_PASS
+        if (this->allocation_ != nullptr) {
+            return Base::slice(i);
+        }
+#endif
+        return Array<T, Rank - 1, Acc>(this->span_.slice(i));
+    }
+
+    /// As for a `View`. The result shares the allocation.
+    template <Extent E>
+    Array<T, detail::rankOf<E>, Acc> reshape(E const& extent) const {
+        return Base::reshape(extent);
+    }
+
+    /// The same for an extent in braces.
+    template <int N>
+    Array<T, N, Acc> reshape(detail::Braces<N> const& extent) const {
+        return Base::reshape(extent);
+    }
+
+private:
+    template <class, int, Accelerator>
+    friend class Array;
+
+    FERRY_FN explicit Array(Span<T, Rank> const& elements) : Base(detail::Internals{}, elements) {}
+
+    // Inside a kernel there is no allocation, and `this` never reaches a call: so a copy there stays in registers.
+    template <class U>
+    FERRY_DETAIL_INLINE FERRY_FN Array(Span<T, Rank> const& elements, [[maybe_unused]] Array<U, Rank, Acc> const& other)
+        : Array(elements) {
+#if !FERRY_DETAIL_DEVICE_PASS
+        if (other.allocation_ != nullptr) {
+            this->allocation_ = this->handle_.allocation = other.share();
+        }
+#endif
+    }
+
+    /// Null for the copy that a kernel holds.
+    FERRY_DETAIL_OUTLINE detail::Allocation* share() const noexcept {
+        detail::ArrayCapture* const capture = detail::ArrayCapture::active();
+        if (capture != nullptr && !capture->track(this->span_, this->allocation_)) {
+            return nullptr;
+        }
+        this->allocation_->addHandle();
+        return this->allocation_;
+    }
+
+    template <class U>
+    static Base from(detail::Bound<U, Rank> bound) {
+        if (!bound.allocation && bound.span.size() != 0) {
+            bound.allocation = detail::borrowedAllocation(bound.box());
+        }
+        return detail::fromBound<Base>(bound);
+    }
+
+    FERRY_FN void exchange(Array& other) noexcept {
+        auto const swap = [](auto& a, auto& b) {
+            auto const first = a;
+            a = b;
+            b = first;
+        };
+        swap(this->span_, other.span_);
+        swap(this->allocation_, other.allocation_);
+        swap(this->handle_.allocation, other.handle_.allocation);
+    }
+
+    FERRY_DETAIL_INLINE FERRY_FN Span<T, Rank> const& reachable() const {
+#if !FERRY_DETAIL_DEVICE_PASS
+        if constexpr (!Acc::usesHostMemory) {
+            if (this->allocation_ != nullptr && this->allocation_->place.kind == MemoryKind::device) {
+                detail::failHostAccess(*this->allocation_);
+            }
+            this->noteEscape();
+        }
+#endif
+        return this->span_;
+    }
+};
+
+} // namespace ferry

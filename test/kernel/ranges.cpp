@@ -1,0 +1,108 @@
+// Ranges, one index for each dimension, braces, and high ranks.
+#include "support/support.hpp"
+
+#include <ferry/algorithm.hpp>
+
+namespace test {
+namespace {
+
+using ferry::Range;
+
+static_assert(std::is_same_v<decltype(Range{1, std::size_t{5}}), Range<1>>);
+static_assert(Range{{1, -1}, {std::size_t{4}, 1U}}.size() == 6);
+static_assert(Range{Vec{1, 5}, {3, 2}}.empty());
+static_assert(ferry::ceilDiv({5, 64}, 32) == Vec{1, 2});
+static_assert(ferry::ceilDiv({5, 64}, {2, 8}) == Vec{3, 8});
+static_assert(std::is_same_v<decltype(ferry::Over{2, 3, 4}), ferry::Over<3>>);
+static_assert(std::is_same_v<decltype(ferry::Over{{2, 3}}), ferry::Over<2>>);
+static_assert(std::is_same_v<decltype(ferry::Over{Range{2, 3}}), ferry::Over<1>>);
+
+/// The cells have a margin of one around the range.
+template <int Rank>
+struct Mark {
+    Vec<Rank> begin;
+    Span<int, Rank> cells;
+
+    template <std::integral... I>
+    FERRY_FN int operator()(I... indices) const {
+        return ++cells[Vec<Rank>(indices...) - begin + 1];
+    }
+};
+
+template <int Rank, class Acc>
+void checkRange(ferry::Queue<Acc> const& queue, std::mt19937& random, Index longest) {
+    Range<Rank> range;
+    for (int d = 0; d < Rank; ++d) {
+        range.begin[d] = between(random, -70, 70) + (between(random, 0, 7) == 0 ? Index{1} << 40 : 0);
+        range.end[d] = range.begin[d] + between(random, 1, d + 1 == Rank ? longest : Rank < 4 ? 9 : 2);
+    }
+    CAPTURE(ferry::detail::AnyVec(range.begin).text(), ferry::detail::AnyVec(range.end).text());
+    auto const cells = ferry::allocate<int>(queue, range.extent() + 2);
+    ferry::fill(queue, cells, 0);
+    Mark<Rank> const mark{range.begin, cells.span()};
+    ferry::forEach(queue, range, mark);
+    CHECK(ferry::transformReduce(queue, range, 0, ferry::Plus{}, mark) == 2 * range.size());
+    CHECK(allEqual(contents(queue, cells.subView(Vec<Rank>::all(1), range.extent())), 2));
+    auto const all = contents(queue, cells);
+    CHECK(std::accumulate(all.begin(), all.end(), 0) == 2 * range.size());
+}
+
+ACCELERATOR_TEST("every position of a range is visited once, at ranks up to 8", "[kernel]") {
+    ferry::Queue<Acc> const queue;
+    std::mt19937 random(11);
+    for (int round = 0; round < 12; ++round) {
+        checkRange<1>(queue, random, 3000);
+        checkRange<2>(queue, random, 300);
+        checkRange<3>(queue, random, 150);
+        checkRange<8>(queue, random, 3);
+    }
+}
+
+template <class I>
+struct CountRows {
+    FERRY_FN void operator()(Index /*i*/, I j, auto count) const { ferry::atomicAdd(count[0], j != 0 ? 1 : 0); }
+};
+
+struct IntOrIndex {
+    FERRY_FN int operator()(int /*i*/) const { return 0; }
+    FERRY_FN int operator()(Index /*i*/) const { return 1; }
+};
+
+struct ShortTerm {
+    FERRY_FN int operator()(short i) const { return i; }
+};
+
+ACCELERATOR_TEST("an index parameter that is too narrow for its range is refused", "[kernel]") {
+    ferry::Queue<Acc> const queue;
+    auto const count = upload(queue, std::vector{0});
+    constexpr Index limit = Index{1} << 31;
+    ferry::forEach(queue, Range{{limit, limit - 2}, {limit + 3, limit}}, CountRows<int>{}, count);
+    ferry::forEach(queue, Range{{0, 5}, {2, -limit * 2}}, CountRows<int>{}, count);
+    ferry::forEach(queue, {2, std::size_t{3}}, CountRows<std::size_t>{}, count);
+    CHECK(contents(queue, count)[0] == 10);
+    REQUIRE_REFUSED(ferry::forEach(queue, Vec(1, limit + 1), CountRows<int>{}, count), invalidArgument, "index 1",
+                    "2147483647", "ferry::Index");
+    REQUIRE_REFUSED(ferry::forEach(queue, Range(Vec(0, -1), Vec(1, 1)), CountRows<std::size_t>{}, count),
+                    invalidArgument, "from -1");
+    REQUIRE_REFUSED(ferry::transformReduce(queue, 40'000, 0, ferry::Plus{}, ShortTerm{}), invalidArgument, "32767");
+    CHECK(ferry::transformReduce(queue, Range{limit, limit + 2}, 0, ferry::Plus{}, IntOrIndex{}) == 2);
+    REQUIRE_REFUSED(ferry::forEach(queue, Range(INT64_MIN, 5), IntOrIndex{}), invalidArgument, "63 bits");
+}
+
+ACCELERATOR_TEST("braces stand wherever an extent does", "[kernel]") {
+    ferry::Queue<Acc> const queue;
+    std::vector<int> values = counting(6);
+    std::size_t const rows = 2;
+    CHECK(ferry::view(values.data(), {rows, 3})(1, 0) == 3);
+    CHECK(ferry::view(values.data(), {rows, 2}, {3, 1})[{1, 1}] == 4);
+    CHECK(ferry::adopt(ferry::host, values.data(), {rows, 3}, ferry::keep).extent() == Vec{2, 3});
+    CHECK(ferry::adopt(ferry::host, values.data(), {rows, 2}, {3, 1}, ferry::keep).strides() == Vec{3, 1});
+    CHECK(ferry::allocate<int>(queue, {rows}).size() == 2);
+    CHECK(ferry::allocateImage<float>(queue.device(), {rows, 3}).extent() == Vec{2, 3});
+    ferry::Context const context{queue.device()};
+    CHECK(context.allocate<int>({rows, 3, 4}).size() == 24);
+    CHECK(context.adopt(ferry::host, values.data(), {rows, 2}, {3, 1}, ferry::keep).size() == 4);
+}
+
+} // namespace
+} // namespace test
