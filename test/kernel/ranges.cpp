@@ -64,7 +64,7 @@ struct CountRows {
 };
 
 struct IntOrIndex {
-    FERRY_FN int operator()(int /*i*/) const { return 0; }
+    [[maybe_unused]] FERRY_FN int operator()(int /*i*/) const { return 0; }
     FERRY_FN int operator()(Index /*i*/) const { return 1; }
 };
 

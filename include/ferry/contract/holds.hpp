@@ -24,18 +24,4 @@ protected:
     ~StreamHolds() = default;
 };
 
-/// A free that began on a quiet device would wait for a hold that came just after, and stall every launch until that
-/// is let go. So each of the two says that it is under way, and then looks for the other.
-FERRY_DETAIL_SHARED inline std::atomic<int> quietFreesUnderWay{0};
-FERRY_DETAIL_SHARED inline std::atomic<int> holdsUnderWay{0};
-
-FERRY_DETAIL_OUTLINE inline Ref<Hold> placeHold(StreamHolds& stream) {
-    ++holdsUnderWay;
-    auto const end = detail::atEndOfScope([] { --holdsUnderWay; });
-    for (Nanoseconds const deadline = now() + oneSecond; quietFreesUnderWay != 0 && now() < deadline;) {
-        sched_yield();
-    }
-    return stream.place();
-}
-
 } // namespace ferry::detail

@@ -108,10 +108,7 @@ private:
     }
 
     bool freeOneIfQuiet() {
-        ++quietFreesUnderWay;
-        bool const freed = holdsUnderWay == 0 && driver_.streams->quiet() && freeOne();
-        --quietFreesUnderWay;
-        return freed;
+        return HoldGuard::unlessHolding([&] { return driver_.streams->quiet() && freeOne(); });
     }
 
     /// False where nothing waits.
@@ -124,6 +121,7 @@ private:
         ++inProgress_;
         {
             Unlock const unlock(mutex_);
+            HoldGuard::Freeing const freeing;
             bool const outer = std::exchange(freesHere(), true);
             next.action = {};
             freesHere() = outer;

@@ -203,7 +203,8 @@ private:
 
     FERRY_DETAIL_OUTLINE void freeWhenDone(Chunk&& chunk) noexcept {
         if (chunk.last.done()) {
-            driver_.free(kind_, chunk.data, chunk.capacity);
+            auto const free = [&] { driver_.free(kind_, chunk.data, chunk.capacity); };
+            driver_.hasStreams() ? (HoldGuard::Freeing{}, free()) : free();
             return;
         }
         Use const last = std::exchange(chunk.last, {});

@@ -207,7 +207,7 @@ FERRY_DETAIL_OUTLINE inline void waitUnobserved(QueueState& queue, Marker& marke
     } else if (queue.holdsStream()) {
         // Holding a stream for GPU work that is not yet submitted deadlocks if the driver waits for that stream first,
         // as it does to free memory or to load a kernel. No code of the user's runs on this thread meanwhile.
-        marker.queue->reachWithin(marker.driverStep, 500 * millisecond);
+        marker.queue->reachIfSoon(marker.driverStep);
     }
     queue.push(new MarkerWait(queue, marker, passing));
 }

@@ -3,9 +3,9 @@
 // completed(t) implies reached(t), and both hold for all earlier tickets. Without a stream they are the same.
 #pragma once
 
+#include <ferry/contract/janitor.hpp>
 #include <ferry/runtime/checkpoints.hpp>
 #include <ferry/runtime/error_slot.hpp>
-#include <ferry/contract/janitor.hpp>
 #include <ferry/runtime/profiler.hpp>
 #include <ferry/runtime/worker.hpp>
 
@@ -16,6 +16,9 @@ FERRY_DETAIL_SHARED inline std::atomic<Timeline> lastTimeline{0};
 
 /// Whether the calling thread is inside a step for which a stream is held.
 FERRY_DETAIL_SHARED inline thread_local bool holdingAStream = false;
+
+/// How many tasks, kernels, copies and messages threads of the host are doing with no help of a GPU.
+FERRY_DETAIL_SHARED inline std::atomic<int> hostWorkUnderWay{0};
 
 class Progress : public Counted, Schedule::Performer {
 public:
@@ -55,11 +58,12 @@ public:
         }
     }
 
-    /// Lets the queue's own thread work towards `ticket`, and waits for that no longer than `patience`.
-    FERRY_DETAIL_OUTLINE void reachWithin(Ticket ticket, Nanoseconds patience) {
-        if (!reached(ticket)) {
+    /// Lets the queue's own thread work towards `ticket`, and waits for that. It gives up where the host's own work,
+    /// which may be waiting for the caller, takes more than half a second, and in any case after twenty.
+    FERRY_DETAIL_OUTLINE void reachIfSoon(Ticket ticket) {
+        for (int round = 0; round < 40 && !reached(ticket) && (round == 0 || hostWorkUnderWay == 0); ++round) {
             worker_.hurry(ticket);
-            schedule_.await(ticket, now() + patience);
+            schedule_.await(ticket, now() + 500 * millisecond);
         }
     }
 
@@ -167,6 +171,10 @@ private:
         backend::Target const target{driver, offStream || operation.hostStep ? nullptr : stream_.get()};
         WithSettings const settings(step.settings);
         ProfiledRange const range(operation.caption);
+        int const onHost =
+            target.stream == nullptr && *operation.caption.verb != '\0' && !operation.needsDriver() ? 1 : 0;
+        hostWorkUnderWay += onHost;
+        auto const end = detail::atEndOfScope([&] { hostWorkUnderWay -= onHost; });
         if (!stream_) {
             operation.run(target);
             return;

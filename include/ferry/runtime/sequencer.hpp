@@ -7,6 +7,7 @@
 #pragma once
 
 #include <ferry/runtime/counters.hpp>
+#include <ferry/runtime/hold_guard.hpp>
 #include <ferry/runtime/progress.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
@@ -158,7 +159,8 @@ FERRY_DETAIL_OUTLINE inline void Sequencer::defer(Ref<Operation> const& operatio
     if ((stream_ && !holdsStream()) || operation->needsDriver()) {
         lastDriverStep_.store(ticket, std::memory_order_release);
     }
-    schedule_.add({ticket, kind, operation, kind == Step::Kind::held ? placeHold(*stream_->holds()) : Ref<Hold>(),
+    schedule_.add({ticket, kind, operation,
+                   kind == Step::Kind::held ? HoldGuard::place(*stream_->holds(), *operation) : Ref<Hold>(),
                    ThreadSettings::current()},
                   enqueued_);
     if (driver.observer != nullptr && schedule_.size() > 256 && ticket % 256 == 0) {
