@@ -1,5 +1,5 @@
 // OpenMp against hand-written OpenMP, and Tbb against hand-written oneTBB.
-#include "kernels.hpp"
+#include "captures.hpp"
 
 #include <omp.h>
 
@@ -329,6 +329,7 @@ void addZeroCopy() {
 void addCpu() {
     Kernels<ferry::OpenMp, ByHand<WithOpenMp>>::addAll();
     addLaunches<ferry::OpenMp, WithOpenMp>();
+    addCaptures<ferry::OpenMp>();
     addZeroCopy();
 #ifdef FERRY_ENABLE_TBB
     Kernels<ferry::Tbb, ByHand<WithTbb>>::addAll();

@@ -1,4 +1,5 @@
 // Cuda against hand-written CUDA.
+#include "captures.hpp"
 #include "cuda_baselines.cuh"
 
 namespace bench {
@@ -269,6 +270,7 @@ void addCuda() {
     Rows::addAll();
     addShapes();
     addLaunches();
+    addCaptures<Cuda>();
     addTransfers();
     for (bool const unordered : {false, true}) {
         addImageCopy(Vec{1024}, unordered);

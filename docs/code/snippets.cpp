@@ -70,11 +70,26 @@ bool context() {
     return sum == -100;
 }
 
+bool captures() {
+    using ferry::Index;
+    Index const n = 4;
+    Index const m = 5;
+    ferry::Queue<Acc> const queue;
+    auto const field = ferry::allocate<double>(queue, {n, m});
+    ferry::fill(queue, field, 3.0);
+    ferry::Array<double, 2, Acc> next = ferry::allocate<double>(queue, {n, m}, "next");
+    ferry::Array<double const, 2, Acc> now = field; // const elements: only read
+    ferry::forEach(queue, ferry::Range{{1, 1}, {n - 1, m - 1}}, [=] FERRY_FN(Index i, Index j) {
+        next(i, j) = (now(i - 1, j) + now(i + 1, j) + now(i, j - 1) + now(i, j + 1)) / 4;
+    });
+    return ferry::valueAt(queue, next, {2, 3}) == 3;
+}
+
 bool settings() {
     ferry::Checked::configure({.devices = 4, .memoryBytes = 1 << 30, .peerAccess = true, .seed = 7});
     return ferry::devices<ferry::Checked>().size() == 4;
 }
 
 int main() {
-    return collectives() && events() && filter() && context() && settings() ? 0 : 1;
+    return captures() && collectives() && events() && filter() && context() && settings() ? 0 : 1;
 }
