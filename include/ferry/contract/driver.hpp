@@ -169,16 +169,18 @@ struct Place {
     bool remote() const { return kind == MemoryKind::device && driver->hasStreams(); }
 };
 
+FERRY_DETAIL_OUTLINE inline bool reachesPeer(backend::Driver& device, Place const& place) {
+    return place.driver->accelerator() == device.accelerator() &&
+           (place.kind != MemoryKind::device || device.reaches(*place.driver));
+}
+
 /// Whether kernels on `device` may use memory at `place`.
-inline bool reaches(backend::Driver& device, bool usesHostMemory, Place const& place) {
+FERRY_DETAIL_INLINE inline bool reaches(backend::Driver& device, bool usesHostMemory, Place const& place) {
     if (usesHostMemory) {
         return place.kind != MemoryKind::device;
     }
-    if (place.kind == MemoryKind::host || place.kind == MemoryKind::pinned ||
-        place.driver->accelerator() != device.accelerator()) {
-        return false;
-    }
-    return place.kind != MemoryKind::device || place.driver == &device || device.reaches(*place.driver);
+    return place.kind != MemoryKind::host && place.kind != MemoryKind::pinned &&
+           (place.driver == &device || reachesPeer(device, place));
 }
 
 } // namespace detail

@@ -3,6 +3,7 @@
 
 #include <ferry/contract/stream.hpp>
 #include <ferry/support/list.hpp>
+#include <ferry/support/shared_text.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
 namespace ferry::detail {
@@ -34,7 +35,7 @@ struct Caption {
     Location where{};
     Subject subject = Subject::ferry;
     char const* signature = ""; // of signatureWith, where the operation has a function of the user's
-    std::string name{};
+    SharedText name{};
 
     template <class F>
     void describe(Subject role) {
@@ -47,7 +48,7 @@ struct Caption {
     /// The given name, else the kernel's type, else the verb.
     FERRY_DETAIL_OUTLINE std::string title() const {
         if (!name.empty() || *signature == '\0') {
-            return name.empty() ? verb : name;
+            return name.empty() ? verb : name.text();
         }
         char const* const start = std::strstr(signature, "T = ");
         return start == nullptr ? signature : format("%.*s", static_cast<int>(std::strlen(start)) - 5, start + 4);
@@ -95,7 +96,7 @@ private:
 
 template <class F>
 Ref<Operation> makeOperation(F&& function) {
-    return new FunctionOperation<std::remove_cvref_t<F>>(std::forward<F>(function));
+    return Ref<Operation>::first(new FunctionOperation<std::remove_cvref_t<F>>(std::forward<F>(function)));
 }
 
 /// Memory that queued work can be given.
@@ -144,13 +145,18 @@ enum class Loan { none, shared, exclusive };
 enum class Copying { none, plain, makesAvailable };
 
 struct Work {
-    void access(Resource* resource, Box const& box, Access::Kind kind) {
+    FERRY_DETAIL_OUTLINE void access(Resource* resource, Box const& box, Access::Kind kind) {
         if (box.bytes() != 0) {
-            Access& added = accesses.add();
-            added.resource = resource;
-            added.box = box;
-            added.kind = kind;
+            addAccess(resource, kind).box = box;
         }
+    }
+
+    /// With an empty box.
+    FERRY_DETAIL_INLINE Access& addAccess(Resource* resource, Access::Kind kind) {
+        Access& added = accesses.add();
+        added.resource = resource;
+        added.kind = kind;
+        return added;
     }
 
     Ref<Operation> operation;

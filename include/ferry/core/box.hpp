@@ -80,15 +80,23 @@ inline Box boxOf(void const* data, Index bytes) {
     return {static_cast<std::byte*>(const_cast<void*>(data)), bytes};
 }
 
+/// Makes a new `box` that of `span`, where it lies.
 template <class T, int Rank>
-Box boxOf(Span<T, Rank> const& span) {
+FERRY_DETAIL_INLINE inline void setBox(Box& box, Span<T, Rank> const& span) {
     constexpr auto unit = static_cast<Index>(sizeof(T));
-    Box box = detail::boxOf(span.data(), span.extent(Rank - 1) * unit);
+    box.data = static_cast<std::byte*>(const_cast<void*>(static_cast<void const*>(span.data())));
+    box.rowBytes = span.extent(Rank - 1) * unit;
     box.rank = Rank - 1;
-    for (int d = 0; d < box.rank; ++d) {
+    for (int d = 0; d < Rank - 1; ++d) {
         box.extent[d] = span.extent(d);
         box.stride[d] = span.strides()[d] * unit;
     }
+}
+
+template <class T, int Rank>
+Box boxOf(Span<T, Rank> const& span) {
+    Box box;
+    detail::setBox(box, span);
     return box;
 }
 

@@ -95,7 +95,7 @@ private:
 
     template <class T, int Rank, class E = std::conditional_t<Use == Access::Kind::reads, T const, T>>
     Span<E, Rank> track(Span<T, Rank> const& span, Allocation* allocation) const {
-        submission_->argument(allocation, detail::boxOf(span), accessTo<E>, Acc::usesHostMemory);
+        submission_->argument(allocation, span, accessTo<E>, Acc::usesHostMemory);
         return span;
     }
 

@@ -3,6 +3,7 @@
 
 #include <ferry/core/error.hpp>
 #include <ferry/core/range.hpp>
+#include <ferry/support/shared_text.hpp>
 
 #include <string_view>
 
@@ -11,7 +12,7 @@ namespace ferry {
 namespace detail {
 struct LaunchOptions {
     Location where;
-    std::string name{};
+    SharedText name{};
     std::size_t sharedBytes = 0;
 };
 

@@ -32,7 +32,7 @@ public:
     bool track(Span<T, Rank> const& span, Allocation* allocation) noexcept {
         try {
             if (purpose_ != For::hostTask || allocation->place.kind != MemoryKind::device) {
-                submission_.argument(allocation, detail::boxOf(span), accessTo<T>, onHost_);
+                submission_.argument(allocation, span, accessTo<T>, onHost_);
             }
         } catch (...) { // a copy constructor is no place to throw from
             failure_ = failure_ ? failure_ : std::current_exception();

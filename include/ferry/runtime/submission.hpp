@@ -86,6 +86,7 @@ class Submission {
 public:
     FERRY_DETAIL_OUTLINE Submission(QueueState& target, char const* verb, Location where)
         : queue(target), caption{verb, where} {
+        work.accesses.startIn(room_);
         queue.beforeEnqueue(verb);
     }
 
@@ -94,7 +95,20 @@ public:
     Submission& operator=(Submission const&) = delete;
 
     /// An argument of a kernel, which has to be in reach of the device.
-    void argument(Allocation* allocation, Box const& box, Access::Kind kind, bool onHost);
+    template <class T, int Rank>
+    FERRY_DETAIL_OUTLINE void argument(Allocation* allocation, Span<T, Rank> const& span, Access::Kind kind,
+                                       bool onHost) {
+        requireInReach(allocation, onHost);
+        if (span.size() != 0) {
+            detail::setBox(work.addAccess(allocation, kind).box, span);
+        }
+    }
+
+    void argument(Allocation* allocation, Box const& box, Access::Kind kind, bool onHost) {
+        requireInReach(allocation, onHost);
+        work.access(allocation, box, kind);
+    }
+
     void submit(Ref<Operation> const& operation);
 
     /// A part of the call, to go into `before` or `after`.
@@ -117,6 +131,17 @@ public:
     Ref<Coordinator> coordinator;
 
 private:
+    FERRY_DETAIL_INLINE void requireInReach(Allocation const* allocation, bool onHost) const {
+        if (allocation != nullptr && !reaches(queue.driver, onHost, allocation->place)) {
+            refuseOutOfReach(*allocation);
+        }
+    }
+
+    [[noreturn]] FERRY_DETAIL_OUTLINE void refuseOutOfReach(Allocation const& allocation) const {
+        fail(ErrorCode::wrongDevice, "%s: %s cannot reach %s; pass it through makeAvailable", caption.verb,
+             queue.driver.title(), Resource::describe(&allocation).c_str());
+    }
+
     template <class F>
     void eachWork(F const& f) {
         for (Work& one : before) {
@@ -137,6 +162,8 @@ private:
             enqueue();
         }
     }
+
+    Room<Access, 8> room_;
 };
 
 } // namespace ferry::detail
@@ -145,20 +172,11 @@ FERRY_DETAIL_END_BOOKKEEPING
 // The path of a launch.
 namespace ferry::detail {
 
-FERRY_DETAIL_OUTLINE inline void Submission::argument(Allocation* allocation, Box const& box, Access::Kind kind,
-                                                      bool onHost) {
-    if (allocation != nullptr && !reaches(queue.driver, onHost, allocation->place)) {
-        fail(ErrorCode::wrongDevice, "%s: %s cannot reach %s; pass it through makeAvailable", caption.verb,
-             queue.driver.title(), Resource::describe(allocation).c_str());
-    }
-    work.access(allocation, box, kind);
-}
-
 FERRY_DETAIL_OUTLINE inline void Submission::submit(Ref<Operation> const& operation) {
     operation->caption = std::move(caption);
-    work.operation = operation;
     if (coordinator || queue.recording() || !before.empty() || !after.empty() || activeObserver() != nullptr ||
         (operation->hostStep && queue.shared())) {
+        work.operation = operation;
         submitInGeneral();
     } else {
         awaitContents(queue, work);

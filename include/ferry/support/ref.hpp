@@ -17,15 +17,20 @@ public:
     Counted& operator=(Counted const&) = delete;
     virtual ~Counted() = default;
 
-    void retain() const noexcept { references_.fetch_add(1, std::memory_order_relaxed); }
+    FERRY_DETAIL_INLINE void retain() const noexcept { references_.fetch_add(1, std::memory_order_relaxed); }
 
     FERRY_DETAIL_OUTLINE void release() const noexcept {
-        if (references_.fetch_sub(1, std::memory_order_acq_rel) == 1) {
+        // The only reference cannot be copied while it is being dropped, so it needs no locked instruction.
+        if (references_.load(std::memory_order_acquire) == 1 ||
+            references_.fetch_sub(1, std::memory_order_acq_rel) == 1) {
             delete this;
         }
     }
 
 private:
+    template <class>
+    friend class Ref;
+
     mutable std::atomic<long> references_{0};
 };
 
@@ -33,32 +38,42 @@ template <class T>
 class Ref {
 public:
     Ref() = default;
-    Ref(T* object) noexcept : object_(object) {
+    FERRY_DETAIL_INLINE Ref(T* object) noexcept : object_(object) {
         if (object_ != nullptr) {
             object_->retain();
         }
     }
-    Ref(Ref const& other) noexcept : Ref(other.object_) {}
-    Ref(Ref&& other) noexcept : object_(std::exchange(other.object_, nullptr)) {}
+    FERRY_DETAIL_INLINE Ref(Ref const& other) noexcept : Ref(other.object_) {}
+    FERRY_DETAIL_INLINE Ref(Ref&& other) noexcept : object_(other.object_) { other.object_ = nullptr; }
     template <class U>
-        requires std::convertible_to<U*, T*>
-    Ref(Ref<U> const& other) noexcept : Ref(other.get()) {}
+        requires requires(U* from, T* to) { to = from; }
+    FERRY_DETAIL_INLINE Ref(Ref<U> const& other) noexcept : Ref(other.get()) {}
 
-    Ref& operator=(Ref other) noexcept {
-        std::swap(object_, other.object_);
+    /// The first reference to `object`, which no other thread knows of yet.
+    FERRY_DETAIL_INLINE static Ref first(T* object) noexcept {
+        object->references_.store(1, std::memory_order_relaxed);
+        Ref made;
+        made.object_ = object;
+        return made;
+    }
+
+    FERRY_DETAIL_INLINE Ref& operator=(Ref other) noexcept {
+        T* const old = object_;
+        object_ = other.object_;
+        other.object_ = old;
         return *this;
     }
 
-    ~Ref() {
+    FERRY_DETAIL_INLINE ~Ref() {
         if (object_ != nullptr) {
             object_->release();
         }
     }
 
-    T* get() const noexcept { return object_; }
-    T* operator->() const noexcept { return object_; }
-    T& operator*() const noexcept { return *object_; }
-    explicit operator bool() const noexcept { return object_ != nullptr; }
+    FERRY_DETAIL_INLINE T* get() const noexcept { return object_; }
+    FERRY_DETAIL_INLINE T* operator->() const noexcept { return object_; }
+    FERRY_DETAIL_INLINE T& operator*() const noexcept { return *object_; }
+    FERRY_DETAIL_INLINE explicit operator bool() const noexcept { return object_ != nullptr; }
 
 private:
     T* object_ = nullptr;
