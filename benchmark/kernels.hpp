@@ -188,6 +188,14 @@ struct Kernels {
                     },
                     {[&] { Hand::transpose(n, out.data(), in.data()); }});
         });
+        row("transposing copy", "GB/s", 0.9, [](Bench<Acc> const& on, auto const& contest) {
+            constexpr Index n = 8192;
+            auto const in = on.template random<float>(n * n);
+            auto const out = on.template random<float>(n * n);
+            contest(out, 8.0 * n * n,
+                    [&] { ferry::memcpy(on.queue, out.reshape({n, n}), ferry::permuted(in.reshape({n, n}), {1, 0})); },
+                    {[&] { Hand::transpose(n, out.data(), in.data()); }});
+        });
     }
 
     static void addBlocks() {

@@ -35,7 +35,7 @@ set(parts runtime memory kernel image context algorithm interop)
 group(common group_runtime runtime/ordering runtime/errors runtime/join runtime/graph runtime/model context/coherent)
 group(common group_threads runtime/threads runtime/shared_streams runtime/steps context/movers)
 group(common group_memory memory/lifetime memory/copy memory/make_available image/copy image/sampling image/texels
-      memory/growth kernel/system_scope interop/exchange)
+      memory/growth memory/strided kernel/system_scope interop/exchange)
 group(common group_kernel kernel/for_each kernel/block kernel/numerics algorithm/algorithms)
 group(common group_answers algorithm/answers kernel/captures kernel/ranges)
 group(common group_numbers kernel/complex kernel/narrowing)

@@ -14,6 +14,7 @@
 #include <ferry/kernel/up_to.hpp>
 #include <ferry/memory/adopt.hpp>
 #include <ferry/memory/make_available.hpp>
+#include <ferry/memory/permuted.hpp>
 #include <ferry/memory/resize.hpp>
 #include <ferry/runtime/graph.hpp>
 #include <ferry/runtime/join.hpp>

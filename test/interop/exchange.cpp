@@ -35,7 +35,16 @@ TEST_CASE("mdspans convert both ways", "[interop]") {
     REQUIRE_REFUSED((ferry::toMdspan<md::mdspan<int, Extents>>(box)), invalidArgument, "layout_stride");
     REQUIRE_REFUSED((ferry::toMdspan<md::mdspan<int, md::extents<int, 3, 5>>>(whole)), invalidArgument, "{3, 4}");
     REQUIRE_REFUSED((ferry::view(md::mdspan<int, Extents, md::layout_left>(values.data(), 3, 4))), invalidArgument,
-                    "must be 1");
+                    "must be 1", "stridedView");
+
+    using Left = md::mdspan<int, Extents, md::layout_left>;
+    auto const columnMajor = ferry::stridedView(Left(values.data(), 3, 4));
+    CHECK(columnMajor(1, 2) == 7);
+    CHECK(ferry::toMdspan<Left>(ferry::permuted(whole, {1, 0})).mapping()(1, 2) == 9);
+    REQUIRE_REFUSED((ferry::toMdspan<md::mdspan<int, Extents>>(columnMajor)), invalidArgument, "layout_stride");
+    using Column = md::mdspan<int, md::dextents<int, 1>, md::layout_stride>;
+    CHECK(ferry::stridedView(ferry::toMdspan<Column>(ferry::sliceAlong(whole, 1, 3)))[2] == 11);
+    REQUIRE_REFUSED(ferry::toMdspan<Column>(ferry::stridedView(&values[2], 3, -1)), invalidArgument, "{-1}");
 #else
     SKIP("no mdspan was found");
 #endif
@@ -119,6 +128,28 @@ ACCELERATOR_TEST("a DLPack tensor keeps its owner, and knows its device", "[inte
     }
     CHECK(contents(queue, owner) == std::vector{9, 9, 2, 9, 9, 5});
     CHECK(eventually([&] { return freed == 1; }));
+#else
+    SKIP("dlpack.h was not found");
+#endif
+}
+
+ACCELERATOR_TEST("DLPack carries Fortran order, steps and reversals", "[interop]") {
+#if __has_include(<dlpack/dlpack.h>)
+    using Space = ferry::DeviceMemory<Acc>;
+    ferry::Queue<Acc> const queue;
+    auto const matrix = ferry::allocate<int>(queue, {2, 4});
+    ferry::memcpy(queue, matrix.reshape(8), counting(8));
+    queue.wait();
+    auto* const fortran = ferry::toDLPack<DLManagedTensor>(ferry::permuted(matrix, {1, 0}));
+    CHECK(fortran->dl_tensor.strides[1] == 4);
+    REQUIRE_REFUSED((ferry::fromDLPack<int, 2, Space>(fortran)), invalidArgument, "stridedFromDLPack");
+    CHECK(contents(queue, ferry::stridedFromDLPack<int, 2, Space>(fortran)) == std::vector{0, 4, 1, 5, 2, 6, 3, 7});
+
+    auto* const stepped = ferry::toDLPack<DLManagedTensor>(matrix); // becomes a[:, ::-2]
+    stepped->dl_tensor.byte_offset = 3 * sizeof(int);
+    stepped->dl_tensor.shape[1] = 2;
+    stepped->dl_tensor.strides[1] = -2;
+    CHECK(contents(queue, ferry::stridedFromDLPack<int, 2, Space>(stepped)) == std::vector{3, 1, 7, 5});
 #else
     SKIP("dlpack.h was not found");
 #endif

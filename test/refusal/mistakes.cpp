@@ -27,6 +27,8 @@ void mistakes([[maybe_unused]] ferry::Queue<ferry::Checked> const& queue,
     ferry::hostTask(queue, [](ferry::Span<float> /*values*/) {}, onDevice);
 #elif defined(DEVICE_BUFFER_INDEXED)      // makeAvailable
     onDevice[0] = 1;
+#elif defined(COLUMN_SORTED)              // memcpy it to a plain buffer
+    ferry::sort(queue, ferry::sliceAlong(onDevice.reshape({2, 2}), 1, 0));
 #elif defined(NOT_COMPILED_FOR)           // ferry_enable
     ferry::forEach(gpu, 4, Fill{}, ferry::allocate<float>(gpu, 4));
 #elif defined(CONST_ARGUMENT)             // constness

@@ -77,6 +77,16 @@ public:
         return {bound.span, bound.allocation};
     }
 
+    /// For the calls that take strided views too. `Kind` is what they do with it.
+    template <Access::Kind Kind, class R,
+              class T = std::conditional_t<Kind == Access::Kind::reads, ElementOf<R> const, ElementOf<R>>>
+    StridedBound<T, operandRank<R>> strided(R&& operand) {
+        static_assert(Kind == Access::Kind::reads || !std::is_const_v<T>,
+                      "ferry: the destination has const elements; it comes first, and must be writable");
+        auto const bound = track<R>(detail::bindAny(submission, std::forward<R>(operand), Acc::usesHostMemory), Kind);
+        return {bound.span, bound.allocation};
+    }
+
     /// A function of the user's, converted as a kernel is.
     template <class F>
     auto callable(F&& f) {
@@ -86,14 +96,11 @@ public:
     /// A destination of one element.
     template <class R>
     Stored<ElementOf<R>>* scalar(R&& operand) {
-        auto const bound = writes(std::forward<R>(operand));
-        if (bound.span.size() != 1) {
-            fail(ErrorCode::invalidArgument, "%s: the result goes to %s, which has %lld elements and must have 1",
-                 submission.caption.verb, Resource::describe(bound.allocation.get()).c_str(),
-                 static_cast<long long>(bound.span.size()));
+        if constexpr (StridedLike<R>) {
+            return only(strided<Access::Kind::writes>(operand));
+        } else {
+            return only(writes(std::forward<R>(operand)));
         }
-        scalarPlace_ = bound.place();
-        return detail::asStored(bound.span.data());
     }
 
     /// Enqueues nothing but the writing of `value` to what `scalar` returned: the result where there are no elements.
@@ -146,11 +153,26 @@ public:
 private:
     template <class R>
     BoundOf<R> bind(R&& operand, Access::Kind kind) {
+        return track<R>(detail::bindOperand(submission, std::forward<R>(operand), Acc::usesHostMemory), kind);
+    }
+
+    template <class R, class AnyBound>
+    AnyBound track(AnyBound bound, Access::Kind kind) {
         static_assert(zeroCopy<Acc, OperandSpace<R, Acc>> != Reach::never,
                       "ferry: this memory is out of reach where the work runs; pass it through makeAvailable");
-        auto bound = detail::bindOperand(submission, std::forward<R>(operand), Acc::usesHostMemory);
         submission.argument(bound.allocation.get(), bound.box(), kind, Acc::usesHostMemory);
         return bound;
+    }
+
+    template <class AnyBound>
+    auto* only(AnyBound const& bound) {
+        if (bound.span.size() != 1) {
+            fail(ErrorCode::invalidArgument, "%s: the result goes to %s, which has %lld elements and must have 1",
+                 submission.caption.verb, Resource::describe(bound.allocation.get()).c_str(),
+                 static_cast<long long>(bound.span.size()));
+        }
+        scalarPlace_ = bound.place();
+        return detail::asStored(bound.span.data());
     }
 
     Place scalarPlace_;

@@ -27,6 +27,35 @@ void submitReduce(AlgorithmCall<Acc>& call, Stored<T>* result, Vec<Rank> const& 
     }
 }
 
+template <class T, class Acc, class E, int Rank, class Op>
+void reduceElements(AlgorithmCall<Acc>& call, Stored<T>* result, Span<E const, Rank> const& span, T const& init,
+                    Op const& op) {
+    if (span.contiguous()) {
+        detail::submitReduce<T>(call, result, Vec{span.size()}, ElementAt<E, 1>{detail::flat(span)}, init, op);
+    } else {
+        detail::submitReduce<T>(call, result, span.extent(), ElementAt<E, Rank>{span}, init, op);
+    }
+}
+
+template <class E, int Rank>
+struct StridedElementAt {
+    StridedSpan<E const, Rank> span;
+
+    FERRY_FN E const& operator()(Vec<Rank> const& position) const { return span[position]; }
+};
+
+/// In the order of memory; but the bits of a reproducible result do not depend on the layout.
+template <class T, class Acc, class E, int Rank, class Op>
+void reduceElements(AlgorithmCall<Acc>& call, Stored<T>* result, StridedSpan<E const, Rank> const& span, T const& init,
+                    Op const& op) {
+    StridedSpan<E const, Rank> const walked = isReproducible<Op> ? span : MemoryOrder(span)(span);
+    if (detail::hasRows(walked)) {
+        detail::reduceElements<T>(call, result, detail::asRows(walked), init, op);
+    } else {
+        detail::submitReduce<T>(call, result, walked.extent(), StridedElementAt<E, Rank>{walked}, init, op);
+    }
+}
+
 template <class Acc, class T, int Rank, class Op, class F, class... Args>
 void submitTransformReduce(AlgorithmCall<Acc>& call, Stored<T>* result, Over<Rank> const& over, T const& init,
                            Op const& op, F const& f, Args const&... args) {
@@ -62,24 +91,22 @@ template <class T>
 concept Reducible = std::is_trivially_copyable_v<T> && !std::is_array_v<T>;
 
 /// Writes `init` combined with all elements of `src`, each converted to the type of `dst`, to the one element of
-/// `dst`, in the order of `queue`. `src` may have any rank and pitch.
+/// `dst`, in the order of `queue`. `src` may have any rank and strides.
 template <Accelerator Acc, Operand Dst, Operand Src, class Op = Plus>
 void reduce(Queue<Acc> const& queue, Dst&& dst, Src&& src, detail::Exact<detail::ValueOf<Dst>> const& init,
             Op&& op = {}, detail::Location where = detail::Location::current()) {
     using T = detail::ValueOf<Dst>;
     using E = detail::ValueOf<Src>;
-    constexpr int rank = detail::operandRank<Src>;
     if constexpr (detail::widens<E, T>()) {
         detail::AlgorithmCall<Acc> call(queue, "reduce", where);
         T const& start = detail::exactValue(init, "reduce");
         auto* const result = call.scalar(std::forward<Dst>(dst));
-        auto const span = call.reads(std::forward<Src>(src)).span;
-        auto const combine = call.callable(std::forward<Op>(op));
-        if (span.contiguous()) {
-            detail::submitReduce<T>(call, result, Vec{span.size()}, detail::ElementAt<E, 1>{detail::flat(span)}, start,
-                                    combine);
+        if constexpr (detail::StridedLike<Src>) {
+            auto const span = call.template strided<detail::Access::Kind::reads>(src).span;
+            detail::reduceElements<T>(call, result, span, start, call.callable(std::forward<Op>(op)));
         } else {
-            detail::submitReduce<T>(call, result, span.extent(), detail::ElementAt<E, rank>{span}, start, combine);
+            auto const span = call.reads(std::forward<Src>(src)).span;
+            detail::reduceElements<T>(call, result, span, start, call.callable(std::forward<Op>(op)));
         }
     }
 }

@@ -9,8 +9,9 @@ namespace detail {
 
 template <int Rank, class F, class D, class... S>
 struct TransformKernel {
-    FERRY_FN void operator()(Vec<Rank> const& position, F const& f, Span<D, Rank> dst,
-                             Span<S const, Rank>... srcs) const {
+    template <template <class, int> class AnySpan>
+    FERRY_FN void operator()(Vec<Rank> const& position, F const& f, AnySpan<D, Rank> dst,
+                             AnySpan<S const, Rank>... srcs) const {
         *detail::asStored(__builtin_addressof(dst[position])) = static_cast<Stored<D>>(f(srcs[position]...));
     }
 };
@@ -53,15 +54,11 @@ constexpr std::size_t packSize() {
 }
 
 template <class Acc, class F, class D, int Rank, class... S>
-void submitTransform(AlgorithmCall<Acc>& call, F const& f, Bound<D, Rank> const& to,
-                     Bound<S const, Rank> const&... from) {
-    (call.requireInStep(to, from), ...);
-    Submission& submission = call.submission;
-    Span<D, Rank> const& dst = to.span;
-    if (!(dst.contiguous() && ... && from.span.contiguous())) {
+void submitRows(Submission& submission, F const& f, Span<D, Rank> const& dst, Span<S const, Rank> const&... srcs) {
+    if (!(dst.contiguous() && ... && srcs.contiguous())) {
         if constexpr (Rank > 1) {
             detail::submitForEach<Acc>(submission, Over(dst.extent()), TransformKernel<Rank, F, D, S...>{}, f, dst,
-                                       from.span...);
+                                       srcs...);
         }
         return;
     }
@@ -70,15 +67,38 @@ void submitTransform(AlgorithmCall<Acc>& call, F const& f, Bound<D, Rank> const&
         auto const aligned = [](auto* data) {
             return reinterpret_cast<std::uintptr_t>(data) % (n * sizeof *data) == 0;
         };
-        if ((aligned(dst.data()) && ... && aligned(from.span.data()))) {
+        if ((aligned(dst.data()) && ... && aligned(srcs.data()))) {
             Span<Pack<D, n>> const packs(reinterpret_cast<Pack<D, n>*>(dst.data()), dst.size() / static_cast<Index>(n));
             detail::submitForEach<Acc>(submission, Over(ceilDiv(dst.size(), n)), PackedTransformKernel<n, F, D, S...>{},
-                                       f, packs, detail::flat(dst), detail::flat(from.span)...);
+                                       f, packs, detail::flat(dst), detail::flat(srcs)...);
             return;
         }
     }
     detail::submitForEach<Acc>(submission, Over(dst.size()), TransformKernel<1, F, D, S...>{}, f, detail::flat(dst),
-                               detail::flat(from.span)...);
+                               detail::flat(srcs)...);
+}
+
+template <class Acc, class F, class D, int Rank, class... S>
+void submitTransform(AlgorithmCall<Acc>& call, F const& f, Bound<D, Rank> const& to,
+                     Bound<S const, Rank> const&... from) {
+    (call.requireInStep(to, from), ...);
+    detail::submitRows<Acc>(call.submission, f, to.span, from.span...);
+}
+
+/// Walks the memory of the destination in its own order, which may turn all operands into plain ones.
+template <class Acc, class F, class D, int Rank, class... S>
+void submitTransform(AlgorithmCall<Acc>& call, F const& f, StridedBound<D, Rank> const& to,
+                     StridedBound<S const, Rank> const&... from) {
+    [[maybe_unused]] auto const requireInStep = [&](Sides const& sides) { call.requireInStep(sides.to, sides.from); };
+    (requireInStep(Sides(call.submission.caption.verb, to, from)), ...);
+    MemoryOrder const order(to.span);
+    StridedSpan<D, Rank> const dst = order(to.span);
+    if ((detail::hasRows(dst) && ... && detail::hasRows(order(from.span)))) {
+        detail::submitRows<Acc>(call.submission, f, detail::asRows(dst), detail::asRows(order(from.span))...);
+    } else {
+        detail::submitForEach<Acc>(call.submission, Over(dst.extent()), TransformKernel<Rank, F, D, S...>{}, f, dst,
+                                   order(from.span)...);
+    }
 }
 
 template <class Acc, class Dst, class F, class... Srcs>
@@ -91,15 +111,21 @@ void transformAt(Location where, Queue<Acc> const& queue, Dst&& dst, F&& f, Srcs
     if constexpr (sameRank && callable) {
         AlgorithmCall<Acc> call(queue, "transform", where);
         call.submission.caption.template describe<F>(Subject::kernel);
-        detail::submitTransform(call, call.callable(std::forward<F>(f)), call.writes(std::forward<Dst>(dst)),
-                                call.reads(std::forward<Srcs>(srcs))...);
+        if constexpr ((StridedLike<Dst> || ... || StridedLike<Srcs>)) {
+            detail::submitTransform(call, call.callable(std::forward<F>(f)),
+                                    call.template strided<Access::Kind::writes>(std::forward<Dst>(dst)),
+                                    call.template strided<Access::Kind::reads>(std::forward<Srcs>(srcs))...);
+        } else {
+            detail::submitTransform(call, call.callable(std::forward<F>(f)), call.writes(std::forward<Dst>(dst)),
+                                    call.reads(std::forward<Srcs>(srcs))...);
+        }
     }
 }
 
 } // namespace detail
 
 /// Sets each element of `dst` to `f` of the element of `src` at its position, in the order of `queue`. Views may be
-/// pitched, and `dst` may be a source. Throws `Error` where extents differ, or `dst` overlaps a source otherwise.
+/// strided, and `dst` may be a source. Throws `Error` where extents differ, or `dst` overlaps a source otherwise.
 template <Accelerator Acc, Operand Dst, class F, Operand Src>
 void transform(Queue<Acc> const& queue, Dst&& dst, F&& f, Src&& src,
                detail::Location where = detail::Location::current()) {

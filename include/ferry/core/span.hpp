@@ -32,7 +32,22 @@ __attribute__((noinline)) FERRY_FN void failStrides(Vec<Rank> strides) {
     ::printf("ferry: the last stride of a Span is %lld, and must be 1\n", static_cast<long long>(strides[Rank - 1]));
     gpuTrap();
 #else
-    fail(ErrorCode::invalidArgument, "Span: the last of the strides %s must be 1", AnyVec(strides).text());
+    fail(ErrorCode::invalidArgument, "Span: the last of the strides %s must be 1; use a StridedSpan",
+         AnyVec(strides).text());
+#endif
+}
+
+/// Under FERRY_CHECK_BOUNDS, fails unless a box is inside `whole`.
+template <int Rank>
+FERRY_DETAIL_INLINE FERRY_FN constexpr void checkBounds([[maybe_unused]] Vec<Rank> const& offset,
+                                                        [[maybe_unused]] Vec<Rank> const& extent,
+                                                        [[maybe_unused]] Vec<Rank> const& whole) {
+#ifdef FERRY_CHECK_BOUNDS
+    for (int d = 0; d < Rank; ++d) {
+        if (offset[d] < 0 || extent[d] < 0 || offset[d] + extent[d] > whole[d]) {
+            detail::failIndex(offset[d] < 0 ? offset : extent[d] < 0 ? extent : offset + extent - 1, whole);
+        }
+    }
 #endif
 }
 
@@ -117,13 +132,7 @@ public:
 
     /// The box of `extent` elements from `offset` on, which is checked under `FERRY_CHECK_BOUNDS`.
     FERRY_FN constexpr Span subView(Vec<Rank> const& offset, Vec<Rank> const& extent) const {
-#ifdef FERRY_CHECK_BOUNDS
-        for (int d = 0; d < Rank; ++d) {
-            if (offset[d] < 0 || extent[d] < 0 || offset[d] + extent[d] > extent_[d]) {
-                detail::failIndex(offset[d] < 0 ? offset : extent[d] < 0 ? extent : offset + extent - 1, extent_);
-            }
-        }
-#endif
+        detail::checkBounds(offset, extent, extent_);
         return {data_ + this->offset(offset, std::make_integer_sequence<int, Rank - 1>{}), extent, strides_};
     }
 

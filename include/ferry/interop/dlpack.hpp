@@ -56,10 +56,10 @@ constexpr int dlpackDevice() {
 /// A new tensor that shares ownership of `buffer`, until its consumer calls its deleter. Nothing is copied and nothing
 /// waits: order the consumer after the queues that write the buffer.
 template <ManagedTensor M, class T, int Rank, MemorySpace Space>
-M* toDLPack(Buffer<T, Rank, Space> const& buffer) {
+M* toDLPack(StridedBuffer<T, Rank, Space> const& buffer) {
     struct Exported {
         M tensor;
-        Buffer<T, Rank, Space> owner;
+        StridedBuffer<T, Rank, Space> owner;
         Vec<Rank> shape;
         Vec<Rank> strides;
     };
@@ -82,10 +82,19 @@ M* toDLPack(Buffer<T, Rank, Space> const& buffer) {
     return &managed;
 }
 
-/// A buffer over the memory of `managed`, whose deleter is called once, after the last handle and the work that uses
-/// it, on any thread. Throws `Error`, and takes nothing over, where the type, rank, device or layout do not match.
-template <class T, int Rank, MemorySpace Space = HostMemory, ManagedTensor M>
-Buffer<T, Rank, Space> fromDLPack(M* managed) {
+/// The same for a plain buffer.
+template <ManagedTensor M, class T, int Rank, MemorySpace Space>
+M* toDLPack(Buffer<T, Rank, Space> const& buffer) {
+    return ferry::toDLPack<M>(StridedBuffer<T, Rank, Space>(buffer));
+}
+
+namespace detail {
+
+template <class Result, class M>
+Result importTensor(M* managed) {
+    using T = typename Result::Element;
+    using Space = typename Result::Where;
+    constexpr int rank = Result::rank;
     if (managed == nullptr) {
         detail::fail(ErrorCode::invalidArgument, "fromDLPack: the tensor is null");
     }
@@ -100,13 +109,13 @@ Buffer<T, Rank, Space> fromDLPack(M* managed) {
     }
     auto const& tensor = managed->dl_tensor;
     constexpr int code = detail::dlpackCode<std::remove_const_t<T>>();
-    if (tensor.ndim != Rank || tensor.dtype.code != code || tensor.dtype.bits != 8 * sizeof(T) ||
+    if (tensor.ndim != rank || tensor.dtype.code != code || tensor.dtype.bits != 8 * sizeof(T) ||
         tensor.dtype.lanes != 1) {
         detail::fail(
             ErrorCode::invalidArgument,
             "fromDLPack: the tensor has rank %d and type code %d with %d bits and %d lanes; asked for were rank %d "
             "and type code %d with %zu bits",
-            tensor.ndim, tensor.dtype.code, tensor.dtype.bits, tensor.dtype.lanes, Rank, code, 8 * sizeof(T));
+            tensor.ndim, tensor.dtype.code, tensor.dtype.bits, tensor.dtype.lanes, rank, code, 8 * sizeof(T));
     }
     auto const type = static_cast<int>(tensor.device.device_type);
     auto const all = devices<typename Space::Owner>();
@@ -119,22 +128,42 @@ Buffer<T, Rank, Space> fromDLPack(M* managed) {
             "fromDLPack: the tensor is on device %d of type %d; the space asked for has type %d and %zu devices",
             tensor.device.device_id, type, detail::dlpackDevice<Space>(), all.size());
     }
-    Vec<Rank> extent;
-    for (int d = 0; d < Rank; ++d) {
+    Vec<rank> extent;
+    for (int d = 0; d < rank; ++d) {
         extent[d] = tensor.shape[d];
     }
     detail::checkedProduct("fromDLPack", extent);
-    Vec<Rank> strides = detail::denseStrides(extent);
-    for (int d = 0; d < Rank && tensor.strides != nullptr; ++d) {
+    Vec<rank> strides = detail::denseStrides(extent);
+    for (int d = 0; d < rank && tensor.strides != nullptr; ++d) {
         strides[d] = extent[d] > 1 ? tensor.strides[d] : strides[d];
     }
     auto* const data = reinterpret_cast<T*>(static_cast<std::byte*>(tensor.data) + tensor.byte_offset);
-    return ferry::adopt<Space>(all[static_cast<std::size_t>(number)], data, extent, strides, transfer,
-                               [managed](T* /*data*/) {
-                                   if (managed->deleter != nullptr) {
-                                       managed->deleter(managed);
-                                   }
-                               });
+    auto const release = [managed](T* /*data*/) {
+        if (managed->deleter != nullptr) {
+            managed->deleter(managed);
+        }
+    };
+    if constexpr (StridedLike<Result>) {
+        return ferry::adoptStrided<Space>(all[static_cast<std::size_t>(number)], data, extent, strides, transfer,
+                                          release);
+    } else {
+        return ferry::adopt<Space>(all[static_cast<std::size_t>(number)], data, extent, strides, transfer, release);
+    }
+}
+
+} // namespace detail
+
+/// A buffer over the memory of `managed`, whose deleter is called once, after the last handle and the work that uses
+/// it, on any thread. Throws `Error`, and takes nothing over, where the type, rank, device or layout do not match.
+template <class T, int Rank, MemorySpace Space = HostMemory, ManagedTensor M>
+Buffer<T, Rank, Space> fromDLPack(M* managed) {
+    return detail::importTensor<Buffer<T, Rank, Space>>(managed);
+}
+
+/// The same for a tensor with any strides, such as one in Fortran order or `a[:, ::2]`.
+template <class T, int Rank, MemorySpace Space = HostMemory, ManagedTensor M>
+StridedBuffer<T, Rank, Space> stridedFromDLPack(M* managed) {
+    return detail::importTensor<StridedBuffer<T, Rank, Space>>(managed);
 }
 
 } // namespace ferry

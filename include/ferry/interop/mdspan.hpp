@@ -1,11 +1,11 @@
 // Conversions to and from any mdspan: the standard's, the reference implementation's or CUDA's. Include yours.
 #pragma once
 
-#include <ferry/memory/view.hpp>
+#include <ferry/memory/strided_view.hpp>
 
 namespace ferry {
 
-/// An mdspan of rank 1 to 5 over plain pointers.
+/// An mdspan of rank 1 to 8 over plain pointers.
 template <class M>
 concept Mdspan = requires(M const& md) {
     typename M::extents_type;
@@ -95,7 +95,7 @@ MdspanLayout<M> layoutOf(char const* call, M const& md) {
 
 /// A mapping with the extent of `span`, and with its strides if it takes any.
 template <class Mapping, class T, int Rank, int... D>
-Mapping mappingFor(Span<T, Rank> const& span, std::integer_sequence<int, D...> /*all*/) {
+Mapping mappingFor(StridedSpan<T, Rank> const& span, std::integer_sequence<int, D...> /*all*/) {
     using Number = typename Mapping::index_type;
     typename Mapping::extents_type const extents(static_cast<Number>(span.extent(D))...);
     if constexpr (requires(Mapping const& mapping) { Mapping(extents, mapping.strides()); }) {
@@ -123,10 +123,24 @@ HostView<typename M::element_type, static_cast<int>(M::rank())> view(M const& md
     return ferry::view(span.data(), span.extent(), span.strides());
 }
 
+/// As `spanOf`, with any stride in the last dimension, as `layout_left` has; `adoptStrided` makes a buffer of that.
+template <Mdspan M>
+StridedSpan<typename M::element_type, static_cast<int>(M::rank())> stridedSpanOf(M const& md) {
+    auto const layout = detail::layoutOf("mdspan", md);
+    return detail::checkedStridedSpan("mdspan", layout.first, layout.extent, layout.strides);
+}
+
+/// A view of such an mdspan in host memory. Throws `Error` where `stridedSpanOf` does.
+template <Mdspan M>
+StridedView<typename M::element_type, static_cast<int>(M::rank())> stridedView(M const& md) {
+    return detail::Internals::make<StridedView<typename M::element_type, static_cast<int>(M::rank())>>(
+        ferry::stridedSpanOf(md), nullptr);
+}
+
 /// The elements of `span` as the mdspan type `M`. Throws `Error` where its extents, layout or accessor cannot describe
 /// them.
 template <Mdspan M, class T, int Rank>
-M toMdspan(Span<T, Rank> const& span) {
+M toMdspan(StridedSpan<T, Rank> const& span) {
     static_assert(M::rank() == Rank, "ferry: the ranks differ; name an mdspan type of the same rank");
     static_assert(sizeof(typename M::element_type) == sizeof(T), "ferry: the element types differ; name the same one");
     using Extents = typename M::extents_type;
@@ -139,7 +153,7 @@ M toMdspan(Span<T, Rank> const& span) {
         std::size_t const fixed = Extents::static_extent(static_cast<std::size_t>(d));
         if ((fixed != ~std::size_t{0} && std::cmp_not_equal(fixed, span.extent(d))) ||
             !std::in_range<Number>(span.extent(d)) || !std::in_range<Number>(span.extent(d) * span.strides()[d]) ||
-            (span.strides()[d] <= 0 && span.size() != 0)) {
+            (span.strides()[d] <= 0 && span.size() != 0 && span.extent(d) > 1)) {
             refuse("the type's extents cannot hold");
         }
     }
@@ -160,6 +174,18 @@ M toMdspan(Span<T, Rank> const& span) {
         }
     }
     return result;
+}
+
+/// The same for a plain `Span`.
+template <Mdspan M, class T, int Rank>
+M toMdspan(Span<T, Rank> const& span) {
+    return ferry::toMdspan<M>(StridedSpan<T, Rank>(span));
+}
+
+/// The same for a strided view or buffer. What is done through the result is not tracked.
+template <Mdspan M, class T, int Rank, MemorySpace Space>
+M toMdspan(StridedView<T, Rank, Space> const& source) {
+    return ferry::toMdspan<M>(source.span());
 }
 
 /// The same for a view or buffer. What is done through the result is not tracked.

@@ -66,6 +66,9 @@ public:
             if constexpr (ViewLike<A>) { // the common case counts no references
                 auto const parts = Internals::of<decltype(detail::asView(argument))>(argument);
                 return track(parts.span, parts.allocation);
+            } else if constexpr (StridedLike<A>) {
+                auto const parts = Internals::of<decltype(detail::asStridedView(argument))>(argument);
+                return track(parts.span, parts.allocation);
             } else {
                 auto const bound = detail::bindOperand(*submission_, std::forward<A>(argument), Acc::usesHostMemory);
                 return track(bound.span, bound.allocation ? bound.allocation.get() : owner_);
@@ -93,8 +96,9 @@ private:
     explicit Converter(Converter<Acc, Other> const& other)
         : submission_(other.submission_), purpose_(other.purpose_), owner_(other.owner_) {}
 
-    template <class T, int Rank, class E = std::conditional_t<Use == Access::Kind::reads, T const, T>>
-    Span<E, Rank> track(Span<T, Rank> const& span, Allocation* allocation) const {
+    template <template <class, int> class AnySpan, class T, int Rank,
+              class E = std::conditional_t<Use == Access::Kind::reads, T const, T>>
+    AnySpan<E, Rank> track(AnySpan<T, Rank> const& span, Allocation* allocation) const {
         submission_->argument(allocation, span, accessTo<E>, Acc::usesHostMemory);
         return span;
     }

@@ -90,10 +90,11 @@ private:
     Ref<Counted> freeing_;
 };
 
-template <class Space, class Acc, class T, int Rank, bool Transfers, class Deleter>
-Buffer<T, Rank, Space> adoptSpan(Device<Acc> const& device, Span<T, Rank> const& span,
-                                 Ownership<Transfers> const& ownership, Deleter deleter) {
-    Place const place = detail::placeOf<Space, Acc>(Internals::of(device));
+template <class Result, class Acc, template <class, int> class AnySpan, class T, int Rank, bool Transfers,
+          class Deleter>
+Result adoptSpan(Device<Acc> const& device, AnySpan<T, Rank> const& span, Ownership<Transfers> const& ownership,
+                 Deleter deleter) {
+    Place const place = detail::placeOf<typename Result::Where, Acc>(Internals::of(device));
     Box const box = detail::boxOf(span);
     Place const real =
         detail::verifyPointer(place, place.kind == MemoryKind::host ? Internals::of(device) : *place.driver, box);
@@ -125,7 +126,7 @@ Buffer<T, Rank, Space> adoptSpan(Device<Acc> const& device, Span<T, Rank> const&
         allocation->storage = new ForeignStorage(*real.driver, detail::atRelease(std::move(freeing)),
                                                  box.bytes() == 0 ? 0 : static_cast<Index>(box.high() - box.low()));
     }
-    return detail::fromBound<Buffer<T, Rank, Space>>(Bound<T, Rank>{span, allocation});
+    return Internals::make<Result>(span, allocation.get());
 }
 
 template <class D, class T, bool Transfers>
@@ -141,7 +142,7 @@ template <MemorySpace Space = detail::DefaultSpace, Accelerator Acc, class T, Ex
 Buffer<T, detail::rankOf<E>, detail::SpaceOr<Space, Acc>> adopt(Device<Acc> const& device, T* pointer, E const& extent,
                                                                 Ownership<Transfers> const& ownership,
                                                                 Deleter deleter = {}) {
-    return detail::adoptSpan<detail::SpaceOr<Space, Acc>>(
+    return detail::adoptSpan<Buffer<T, detail::rankOf<E>, detail::SpaceOr<Space, Acc>>>(
         device, detail::checkedSpan<T, detail::rankOf<E>>("adopt", pointer, extent, nullptr), ownership,
         std::move(deleter));
 }
@@ -152,7 +153,7 @@ template <MemorySpace Space = detail::DefaultSpace, Accelerator Acc, class T, Ex
 Buffer<T, detail::rankOf<E>, detail::SpaceOr<Space, Acc>>
 adopt(Device<Acc> const& device, T* pointer, E const& extent, Vec<detail::rankOf<E>> const& strides,
       Ownership<Transfers> const& ownership, Deleter deleter = {}) {
-    return detail::adoptSpan<detail::SpaceOr<Space, Acc>>(
+    return detail::adoptSpan<Buffer<T, detail::rankOf<E>, detail::SpaceOr<Space, Acc>>>(
         device, detail::checkedSpan<T, detail::rankOf<E>>("adopt", pointer, extent, &strides), ownership,
         std::move(deleter));
 }
@@ -172,6 +173,26 @@ Buffer<T, N, detail::SpaceOr<Space, Acc>> adopt(Device<Acc> const& device, T* po
                                                 std::type_identity_t<Vec<N>> const& strides,
                                                 Ownership<Transfers> const& ownership, Deleter deleter = {}) {
     return ferry::adopt<Space>(device, pointer, detail::vecOf(extent), strides, ownership, std::move(deleter));
+}
+
+/// The same for memory with any `strides`, such as a column-major array.
+template <MemorySpace Space = detail::DefaultSpace, Accelerator Acc, class T, Extent E, bool Transfers,
+          detail::DeleterFor<T, Transfers> Deleter = detail::DefaultDeleter>
+StridedBuffer<T, detail::rankOf<E>, detail::SpaceOr<Space, Acc>>
+adoptStrided(Device<Acc> const& device, T* pointer, E const& extent, Vec<detail::rankOf<E>> const& strides,
+             Ownership<Transfers> const& ownership, Deleter deleter = {}) {
+    auto const span = detail::checkedStridedSpan<T, detail::rankOf<E>>("adoptStrided", pointer, extent, strides);
+    return detail::adoptSpan<StridedBuffer<T, detail::rankOf<E>, detail::SpaceOr<Space, Acc>>>(device, span, ownership,
+                                                                                               std::move(deleter));
+}
+
+/// Strided memory with an extent in braces.
+template <MemorySpace Space = detail::DefaultSpace, Accelerator Acc, class T, int N, bool Transfers,
+          detail::DeleterFor<T, Transfers> Deleter = detail::DefaultDeleter>
+StridedBuffer<T, N, detail::SpaceOr<Space, Acc>>
+adoptStrided(Device<Acc> const& device, T* pointer, detail::Braces<N> const& extent,
+             std::type_identity_t<Vec<N>> const& strides, Ownership<Transfers> const& ownership, Deleter deleter = {}) {
+    return ferry::adoptStrided<Space>(device, pointer, detail::vecOf(extent), strides, ownership, std::move(deleter));
 }
 
 } // namespace ferry

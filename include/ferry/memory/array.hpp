@@ -27,12 +27,22 @@ public:
         return capture;
     }
 
+    /// The allocation that a copy of an Array holds a handle of: null for the copy that a kernel holds.
+    template <class AnySpan>
+    FERRY_DETAIL_OUTLINE static Allocation* share(AnySpan const span, Allocation* allocation) noexcept {
+        if (active() != nullptr && !active()->track(span, allocation)) {
+            return nullptr;
+        }
+        allocation->addHandle();
+        return allocation;
+    }
+
     /// Whether the copy stays a handle.
-    template <class T, int Rank>
-    bool track(Span<T, Rank> const& span, Allocation* allocation) noexcept {
+    template <class AnySpan>
+    bool track(AnySpan const& span, Allocation* allocation) noexcept {
         try {
             if (purpose_ != For::hostTask || allocation->place.kind != MemoryKind::device) {
-                submission_.argument(allocation, span, accessTo<T>, onHost_);
+                submission_.argument(allocation, span, accessTo<typename AnySpan::Element>, onHost_);
             }
         } catch (...) { // a copy constructor is no place to throw from
             failure_ = failure_ ? failure_ : std::current_exception();
@@ -61,6 +71,27 @@ private:
          "the host indexes %s, which it cannot reach. Capture the Array by value in a kernel, or use valueAt or "
          "makeAvailable(queue, host, array).",
          Resource::describe(&resource).c_str());
+}
+
+/// An Array has an allocation only outside a kernel.
+template <class T, class Acc>
+FERRY_DETAIL_INLINE FERRY_FN inline void beforeIndexing([[maybe_unused]] Allocation* allocation) {
+#if !FERRY_DETAIL_DEVICE_PASS
+    if constexpr (!Acc::usesHostMemory) {
+        if (allocation != nullptr && allocation->place.kind == MemoryKind::device) {
+            detail::failHostAccess(*allocation);
+        }
+        detail::noteEscape<T>(allocation);
+    }
+#endif
+}
+
+template <class AnyBound>
+AnyBound withAllocation(AnyBound bound) {
+    if (!bound.allocation && bound.span.size() != 0) {
+        bound.allocation = detail::borrowedAllocation(bound.box());
+    }
+    return bound;
 }
 
 } // namespace detail
@@ -95,7 +126,8 @@ public:
 
     /// Shares the allocation of a buffer or view that `Acc` can reach. Over bare host memory it is like `borrow`.
     template <detail::AddsConst<T> U, MemorySpace Space>
-    Array(View<U, Rank, Space> const& source) : Base(from(detail::bindMemory(source))) {
+    Array(View<U, Rank, Space> const& source)
+        : Base(detail::fromBound<Base>(detail::withAllocation(detail::bindMemory(source)))) {
         static_assert(zeroCopy<Acc, Space> != Reach::never,
                       "ferry: this memory is out of reach of the Array's accelerator; pass it through makeAvailable");
     }
@@ -122,6 +154,13 @@ public:
     template <class U>
         requires detail::AddsConst<T, U>
     FERRY_FN operator Span<U, Rank>() const {
+        return span();
+    }
+
+    /// For one that takes a `StridedSpan`.
+    template <class U>
+        requires detail::AddsConst<T, U>
+    FERRY_FN operator StridedSpan<U, Rank>() const {
         return span();
     }
 
@@ -214,22 +253,8 @@ private:
 #endif
     }
 
-    /// Null for the copy that a kernel holds.
     FERRY_DETAIL_OUTLINE detail::Allocation* share() const noexcept {
-        detail::ArrayCapture* const capture = detail::ArrayCapture::active();
-        if (capture != nullptr && !capture->track(this->span_, this->allocation_)) {
-            return nullptr;
-        }
-        this->allocation_->addHandle();
-        return this->allocation_;
-    }
-
-    template <class U>
-    static Base from(detail::Bound<U, Rank> bound) {
-        if (!bound.allocation && bound.span.size() != 0) {
-            bound.allocation = detail::borrowedAllocation(bound.box());
-        }
-        return detail::fromBound<Base>(bound);
+        return detail::ArrayCapture::share(this->span_, this->allocation_);
     }
 
     FERRY_FN void exchange(Array& other) noexcept {
@@ -244,14 +269,7 @@ private:
     }
 
     FERRY_DETAIL_INLINE FERRY_FN Span<T, Rank> const& reachable() const {
-#if !FERRY_DETAIL_DEVICE_PASS
-        if constexpr (!Acc::usesHostMemory) {
-            if (this->allocation_ != nullptr && this->allocation_->place.kind == MemoryKind::device) {
-                detail::failHostAccess(*this->allocation_);
-            }
-            this->noteEscape();
-        }
-#endif
+        detail::beforeIndexing<T, Acc>(this->allocation_);
         return this->span_;
     }
 };

@@ -3,6 +3,7 @@
 
 #include <ferry/core/exact.hpp>
 #include <ferry/memory/allocate.hpp>
+#include <ferry/memory/transpose.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
 namespace ferry {
@@ -96,8 +97,8 @@ Ref<StagedCopy> stageCopyOn(QueueState& queue, Ref<Operation> const& operation) 
 
 /// One side of a copy, free of types.
 struct Region {
-    template <class T, int Rank>
-    Region(Bound<T, Rank> const& bound)
+    template <template <class, int> class AnyBound, class T, int Rank>
+    Region(AnyBound<T, Rank> const& bound)
         : box(bound.box()), allocation(bound.allocation.get()), extent(bound.span.extent()) {}
 
     Place place() const { return allocation != nullptr ? allocation->place : Place{}; }
@@ -150,6 +151,129 @@ FERRY_DETAIL_OUTLINE inline void submitFill(Submission& submission, Region const
     }
 }
 
+/// The two sides of a copy as boxes of one shape, in the order of the destination's memory.
+struct Sides {
+    template <class D, class S, int Rank>
+    Sides(char const* call, StridedBound<D, Rank> const& dst, StridedBound<S, Rank> const& src) : to(dst), from(src) {
+        requireEqualExtents(call, to, from);
+        MemoryOrder const order(dst.span);
+        to.box = detail::elementRows(order(dst.span));
+        from.box = detail::elementRows(order(src.span));
+        for (int d = 0; d < to.box.rank && to.box.stride[d] == 0; ++d) {
+            if (from.box.stride[d] != 0) {
+                fail(ErrorCode::invalidArgument, "%s: with the strides %s, the destination overlaps itself", call,
+                     AnyVec(dst.span.strides()).text());
+            }
+            to.box.extent[d] = from.box.extent[d] = 1;
+        }
+        collapse(to.box, from.box);
+    }
+
+    void noteIn(Work& work) const {
+        work.access(to.allocation, to.box, Access::Kind::writes);
+        work.access(from.allocation, from.box, Access::Kind::reads);
+    }
+
+    Region to;
+    Region from;
+};
+
+/// Pooled memory that lies in the order of `model`, so that a copy between the two is no transpose.
+template <class T, int Rank, class Value = std::remove_const_t<T>>
+StridedBound<Value, Rank> allocateLike(StridedSpan<T, Rank> const& model, Place const& place, Submission& submission,
+                                       std::string_view label) {
+    MemoryOrder const order(model);
+    auto const memory = detail::allocateBound<Value>(place, &submission.queue, Vec{order.packedSize()}, label,
+                                                     submission.caption.verb, submission.caption.where);
+    return {order.packedAt(memory.span.data()), memory.allocation};
+}
+
+/// Who changes the order of a copy: the queue's device where it has one side, and else the host.
+template <class Acc, class Tiles>
+class Transposer {
+public:
+    Transposer(backend::Driver& driver, Place const& to, Place const& from)
+        : driver_(driver), onDevice_(launches && driver.hasStreams()) {
+        onDevice_ = onDevice_ && ((has(to) && (to.remote() || has(from))) || (has(from) && from.remote()));
+    }
+
+    bool has(Place const& place) const { return onDevice_ ? reaches(driver_, false, place) : !place.remote(); }
+    Place home() const { return onDevice_ ? Place{&driver_, MemoryKind::device} : Place{}; }
+
+    Ref<Operation> operation(Sides const& sides) const {
+        Tiles const tiles(sides.to.box, sides.from.box);
+        if (!tiles.needed() || !has(sides.to.place()) || !has(sides.from.place()) || (onDevice_ && tiles.narrow())) {
+            return new TransferOperation(driver_, {sides.to.box, sides.to.place(), sides.from.box, sides.from.place()});
+        }
+        if constexpr (launches) {
+            if (onDevice_) {
+                return tiles.template operation<typename Acc::Executor>();
+            }
+        }
+        Ref<Operation> const onHost = tiles.template operation<Host::Executor>();
+        onHost->hostStep = true;
+        return onHost;
+    }
+
+private:
+    static constexpr bool launches = !Acc::usesHostMemory && backend::Executor<typename Acc::Executor>;
+
+    backend::Driver& driver_;
+    bool onDevice_;
+};
+
+/// Where the transposer has only one side, the other crosses in its own order, by way of scratch memory.
+template <class Acc, class Tiles, class T, class S, int Rank>
+void submitTranspose(Submission& submission, StridedBound<T, Rank> const& to, StridedBound<S, Rank> const& from,
+                     Sides const& whole, Copying copying) {
+    char const* const call = submission.caption.verb;
+    requireApart(call, whole.to, whole.from);
+    Transposer<Acc, Tiles> const transposer(submission.queue.driver, to.place(), from.place());
+    submission.work.copies = 1;
+    submission.work.bytesCopied = whole.to.box.bytes();
+    StridedBound<T, Rank> scratch;
+    if (transposer.has(to.place()) != transposer.has(from.place())) {
+        try {
+            scratch = detail::allocateLike(transposer.has(to.place()) ? StridedSpan<T const, Rank>(from.span)
+                                                                      : StridedSpan<T const, Rank>(to.span),
+                                           transposer.home(), submission, "scratch");
+        } catch (Error const& error) { // without it, the copy is only slower
+            if (error.code() != ErrorCode::outOfMemory) {
+                throw;
+            }
+        }
+    }
+    if (!scratch.allocation) {
+        whole.noteIn(submission.work);
+        submission.work.copying = copying;
+        submission.submit(transposer.operation(whole));
+        return;
+    }
+    Sides const first(call, scratch, from);
+    Sides const second(call, to, scratch);
+    Work last = submission.part(transposer.operation(second));
+    first.noteIn(submission.work);
+    second.noteIn(last);
+    submission.work.kept.push(scratch.allocation);
+    last.kept.push(scratch.allocation);
+    submission.after.push(std::move(last));
+    submission.submit(transposer.operation(first));
+}
+
+template <class Acc, class T, class S, int Rank>
+void submitStridedCopy(Submission& submission, StridedBound<T, Rank> const& to, StridedBound<S, Rank> const& from,
+                       Copying copying) {
+    using Tiles = Transposition<MovedAs<T>, Rank>;
+    Sides const sides(submission.caption.verb, to, from);
+    if constexpr (Tiles::possible) {
+        if (Tiles(sides.to.box, sides.from.box).needed()) {
+            detail::submitTranspose<Acc, Tiles>(submission, to, from, sides, copying);
+            return;
+        }
+    }
+    submitCopy(submission, sides.to, sides.from, copying);
+}
+
 /// Refuses, at compile time, to put `Src` into `Dst`. False spares the reader the errors that would follow.
 template <class Dst, class Src>
 constexpr bool copyable() {
@@ -167,15 +291,20 @@ constexpr bool copyable() {
 
 } // namespace detail
 
-/// Copies `src` to `dst` in the order of `queue`, between any two spaces and pitches. Throws `Error`, with nothing
+/// Copies `src` to `dst` in the order of `queue`, between any two spaces and strides. Throws `Error`, with nothing
 /// written, where the extents differ or the two overlap.
 template <Accelerator Acc, Operand Dst, Operand Src>
 void memcpy(Queue<Acc> const& queue, Dst&& dst, Src&& src, detail::Location where = detail::Location::current()) {
     if constexpr (detail::copyable<Dst, Src>()) {
         detail::Submission submission(detail::Internals::of(queue), "memcpy", where);
-        auto const to = detail::bindOperand(submission, std::forward<Dst>(dst), Acc::usesHostMemory);
-        auto const from = detail::bindOperand(submission, std::forward<Src>(src), Acc::usesHostMemory);
-        detail::submitCopy(submission, to, from);
+        auto const to = detail::bindAny(submission, std::forward<Dst>(dst), Acc::usesHostMemory);
+        auto const from = detail::bindAny(submission, std::forward<Src>(src), Acc::usesHostMemory);
+        if constexpr (detail::StridedLike<Dst> || detail::StridedLike<Src>) {
+            detail::submitStridedCopy<Acc>(submission, detail::asStrided(to), detail::asStrided(from),
+                                           detail::Copying::plain);
+        } else {
+            detail::submitCopy(submission, to, from);
+        }
     }
 }
 
@@ -189,7 +318,7 @@ void fill(Queue<Acc> const& queue, Dst&& dst, detail::Exact<detail::ValueOf<Dst>
                   "ferry: elements must be trivially copyable, since they are moved as bytes; use a plain struct");
     auto const& element = detail::exactValue(value, "fill");
     detail::Submission submission(detail::Internals::of(queue), "fill", where);
-    detail::submitFill(submission, detail::bindOperand(submission, std::forward<Dst>(dst), Acc::usesHostMemory),
+    detail::submitFill(submission, detail::bindAny(submission, std::forward<Dst>(dst), Acc::usesHostMemory),
                        {reinterpret_cast<std::byte const*>(&element), sizeof element});
 }
 

@@ -59,16 +59,49 @@ FERRY_DETAIL_OUTLINE inline void handBack(Submission& submission, Region const& 
     }
 }
 
-template <class Src, bool Writes, class Acc>
-using Available = DeviceBuffer<std::conditional_t<Writes, ElementOf<Src>, ElementOf<Src> const>, operandRank<Src>, Acc>;
+/// The copy that stands for `source`. That of a strided view keeps its order of memory.
+template <class T, int Rank>
+Bound<std::remove_const_t<T>, Rank> lendCopyAt(Submission& submission, Place const& place, Bound<T, Rank> const& source,
+                                               std::string_view label, bool reads, bool writes) {
+    auto copy = detail::allocateBound<std::remove_const_t<T>>(place, &submission.queue, source.span.extent(), label,
+                                                              "makeAvailable", submission.caption.where);
+    detail::lendCopy(submission, copy, source, reads, writes);
+    return copy;
+}
+
+template <class T, int Rank>
+StridedBound<std::remove_const_t<T>, Rank> lendCopyAt(Submission& submission, Place const& place,
+                                                      StridedBound<T, Rank> const& source, std::string_view label,
+                                                      bool reads, bool writes) {
+    auto copy = detail::allocateLike(source.span, place, submission, label);
+    Sides const sides("makeAvailable", copy, source);
+    detail::lendCopy(submission, sides.to, sides.from, reads, writes);
+    return copy;
+}
+
+template <class Acc, class T, class S, int Rank>
+void handBackStrided(Submission& submission, StridedBound<T, Rank> const& to, StridedBound<S, Rank> const& from) {
+    if (Sides const sides("makeAvailable", to, from); sides.to.box == sides.from.box) {
+        handBack(submission, sides.to, sides.from);
+    } else {
+        detail::submitStridedCopy<Acc>(submission, to, from, Copying::makesAvailable);
+    }
+}
+
+template <class Src, bool Writes, class Acc, class T = std::conditional_t<Writes, ElementOf<Src>, ElementOf<Src> const>>
+using Available = std::conditional_t<StridedLike<Src>, StridedBuffer<T, operandRank<Src>, DeviceMemory<Acc>>,
+                                     DeviceBuffer<T, operandRank<Src>, Acc>>;
 
 template <class Src>
 concept PlainOperand = ViewLike<Src> || HostRange<Src>;
 
+template <class Src>
+concept Lendable = PlainOperand<Src> || StridedLike<Src>;
+
 } // namespace detail
 
 /// Whether `makeAvailable` for `device` would use the memory of `src` in place.
-template <Accelerator Acc, detail::PlainOperand Src>
+template <Accelerator Acc, detail::Lendable Src>
 bool canZeroCopy(Device<Acc> const& device, Src const& src) {
     detail::Ref<detail::Allocation> const allocation = detail::bindMemory(src).allocation;
     return allocation ? detail::reaches(detail::Internals::of(device), Acc::usesHostMemory, allocation->place)
@@ -77,7 +110,7 @@ bool canZeroCopy(Device<Acc> const& device, Src const& src) {
 
 /// A buffer that `device` can use, ready in the order of `queue`: the memory of `src` where `device` reaches it,
 /// else a new allocation and, unless `mode` is `overwrite`, a copy. A const source implies `readOnly`.
-template <Accelerator Acc, Accelerator Target, detail::PlainOperand Src, bool Reads = true, bool Writes = true>
+template <Accelerator Acc, Accelerator Target, detail::Lendable Src, bool Reads = true, bool Writes = true>
 detail::Available<Src, Writes, Target> makeAvailable(Queue<Acc> const& queue, Device<Target> const& device, Src&& src,
                                                      Mode<Reads, Writes> /*mode*/ = {},
                                                      detail::Location where = detail::Location::current()) {
@@ -86,15 +119,12 @@ detail::Available<Src, Writes, Target> makeAvailable(Queue<Acc> const& queue, De
     static_assert(Reads || writes, "ferry: overwrite needs a writable source; this one has const elements");
     detail::Submission submission(detail::Internals::of(queue), "makeAvailable", where);
     [[maybe_unused]] bool const inPlace = ferry::canZeroCopy(device, src);
-    detail::BoundOf<Src> source = detail::bindMemory(std::forward<Src>(src));
+    detail::AnyBoundOf<Src> source = detail::bindMemory(std::forward<Src>(src));
     if constexpr (zeroCopy<Target, detail::OperandSpace<Src, Target>> != Reach::always) {
         if (!inPlace) {
-            auto const copy = detail::allocateBound<detail::ValueOf<Src>>(
-                detail::placeOf<DeviceMemory<Target>, Target>(detail::Internals::of(device)), &submission.queue,
-                source.span.extent(), source.allocation ? source.allocation->label : std::string_view(),
-                "makeAvailable", where);
-            detail::lendCopy(submission, copy, source, Reads, writes);
-            return detail::fromBound<Result>(copy);
+            return detail::fromBound<Result>(detail::lendCopyAt(
+                submission, detail::placeOf<DeviceMemory<Target>, Target>(detail::Internals::of(device)), source,
+                source.allocation ? source.allocation->label : std::string_view(), Reads, writes));
         }
     }
     if (!source.allocation && Target::usesHostMemory) {
@@ -108,7 +138,7 @@ detail::Available<Src, Writes, Target> makeAvailable(Queue<Acc> const& queue, De
 }
 
 /// The same for the device of `queue`.
-template <Accelerator Acc, detail::PlainOperand Src, bool Reads = true, bool Writes = true>
+template <Accelerator Acc, detail::Lendable Src, bool Reads = true, bool Writes = true>
 detail::Available<Src, Writes, Acc> makeAvailable(Queue<Acc> const& queue, Src&& src, Mode<Reads, Writes> mode = {},
                                                   detail::Location where = detail::Location::current()) {
     return ferry::makeAvailable(queue, queue.device(), std::forward<Src>(src), mode, where);
@@ -120,9 +150,13 @@ void makeAvailable(Queue<Acc> const& queue, Dst&& dst, Src&& src,
                    detail::Location where = detail::Location::current()) {
     if constexpr (detail::copyable<Dst, Src>()) {
         detail::Submission submission(detail::Internals::of(queue), "makeAvailable", where);
-        auto const to = detail::bindOperand(submission, std::forward<Dst>(dst), Acc::usesHostMemory);
-        auto const from = detail::bindOperand(submission, std::forward<Src>(src), Acc::usesHostMemory);
-        detail::handBack(submission, to, from);
+        auto const to = detail::bindAny(submission, std::forward<Dst>(dst), Acc::usesHostMemory);
+        auto const from = detail::bindAny(submission, std::forward<Src>(src), Acc::usesHostMemory);
+        if constexpr (detail::StridedLike<Dst> || detail::StridedLike<Src>) {
+            detail::handBackStrided<Acc>(submission, detail::asStrided(to), detail::asStrided(from));
+        } else {
+            detail::handBack(submission, to, from);
+        }
     }
 }
 

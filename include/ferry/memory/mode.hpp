@@ -1,7 +1,7 @@
 // What a use of memory intends.
 #pragma once
 
-#include <ferry/memory/array.hpp>
+#include <ferry/memory/strided_array.hpp>
 
 namespace ferry {
 
@@ -57,6 +57,20 @@ struct Mode {
     /// `array` with the elements of this mode.
     template <class T, int Rank, Accelerator Acc>
     Array<Element<T>, Rank, Acc> operator()(Array<T, Rank, Acc> const& array) const {
+        static_assert(!Writes || !std::is_const_v<T>, "ferry: const elements cannot be written; use readOnly");
+        return array;
+    }
+
+    /// The same for a strided view.
+    template <class T, int Rank, MemorySpace Space>
+    StridedView<Element<T>, Rank, Space> operator()(StridedView<T, Rank, Space> const& view) const {
+        static_assert(!Writes || !std::is_const_v<T>, "ferry: const elements cannot be written; use readOnly");
+        return view;
+    }
+
+    /// The same for a strided array.
+    template <class T, int Rank, Accelerator Acc>
+    StridedArray<Element<T>, Rank, Acc> operator()(StridedArray<T, Rank, Acc> const& array) const {
         static_assert(!Writes || !std::is_const_v<T>, "ferry: const elements cannot be written; use readOnly");
         return array;
     }

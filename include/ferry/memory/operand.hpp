@@ -1,7 +1,7 @@
 // The one step that turns whatever a call is given, be it a buffer, a range or a coherent buffer, into memory.
 #pragma once
 
-#include <ferry/memory/view.hpp>
+#include <ferry/memory/strided_view.hpp>
 #include <ferry/runtime/submission.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
@@ -20,13 +20,28 @@ struct Bound {
     Box box() const { return detail::boxOf(span); }
 };
 
+template <class T, int Rank>
+struct StridedBound {
+    StridedSpan<T, Rank> span;
+    Ref<Allocation> allocation;
+
+    Place place() const { return allocation ? allocation->place : Place{}; }
+    Box box() const { return detail::boxOf(span); }
+};
+
+template <template <class, int> class AnyBound, class T, int Rank>
+StridedBound<T, Rank> asStrided(AnyBound<T, Rank> const& bound) {
+    return {bound.span, bound.allocation};
+}
+
 template <class R>
 concept DeferredOperand = std::derived_from<std::remove_cvref_t<R>, Deferred>;
 
 template <class R>
 struct OperandTraits {};
 
-template <ViewLike R>
+template <class R>
+    requires(ViewLike<R> || StridedLike<R>)
 struct OperandTraits<R> {
     using Element = typename std::remove_cvref_t<R>::Element;
     static constexpr int rank = std::remove_cvref_t<R>::rank;
@@ -60,6 +75,8 @@ template <class R, class Acc>
 using OperandSpace = typename OperandTraits<R>::template Space<Acc>;
 template <class R>
 using BoundOf = Bound<ElementOf<R>, operandRank<R>>;
+template <class R>
+using AnyBoundOf = std::conditional_t<StridedLike<R>, StridedBound<ElementOf<R>, operandRank<R>>, BoundOf<R>>;
 
 template <class R>
 Span<RangeElement<R>> spanOfRange(R& range) {
@@ -68,9 +85,12 @@ Span<RangeElement<R>> spanOfRange(R& range) {
 
 /// The memory of a view or a range. A temporary container is moved into an allocation of its own.
 template <class R>
-BoundOf<R> bindMemory(R&& operand) {
+AnyBoundOf<R> bindMemory(R&& operand) {
     if constexpr (ViewLike<R>) {
         auto const parts = Internals::of<decltype(detail::asView(operand))>(operand);
+        return {parts.span, parts.allocation};
+    } else if constexpr (StridedLike<R>) {
+        auto const parts = Internals::of<decltype(detail::asStridedView(operand))>(operand);
         return {parts.span, parts.allocation};
     } else if constexpr (TemporaryRange<R>) {
         Ref<KeptStorage<std::remove_cvref_t<R>>> const kept =
@@ -85,7 +105,11 @@ BoundOf<R> bindMemory(R&& operand) {
 /// `onHost` asks a coherent buffer for its copy in host memory, whatever the queue's device.
 template <class R>
 BoundOf<R> bindOperand(Submission& submission, R&& operand, bool onHost) {
-    if constexpr (DeferredOperand<R>) {
+    static_assert(!StridedLike<R>, "ferry: this call needs rows that are contiguous, and takes no strided view; memcpy "
+                                   "it to a plain buffer first");
+    if constexpr (StridedLike<R>) {
+        return {};
+    } else if constexpr (DeferredOperand<R>) {
         BoundOf<R> bound = operand.bind(submission, onHost ? hostDriver() : submission.queue.driver);
         submission.work.kept.push(bound.allocation);
         return bound;
@@ -96,6 +120,21 @@ BoundOf<R> bindOperand(Submission& submission, R&& operand, bool onHost) {
         }
         return bound;
     }
+}
+
+/// The same for the calls that take strided views too.
+template <class R>
+AnyBoundOf<R> bindAny(Submission& submission, R&& operand, bool onHost) {
+    if constexpr (StridedLike<R>) {
+        return detail::bindMemory(operand);
+    } else {
+        return detail::bindOperand(submission, std::forward<R>(operand), onHost);
+    }
+}
+
+template <class Result, class T, int Rank>
+Result fromBound(StridedBound<T, Rank> const& bound) {
+    return Internals::make<Result>(StridedSpan<typename Result::Element, Rank>(bound.span), bound.allocation.get());
 }
 
 template <class Result, class T, int Rank>
@@ -113,9 +152,10 @@ FERRY_DETAIL_OUTLINE inline Ref<Allocation> borrowedAllocation(Box const& box, P
 
 } // namespace detail
 
-/// What copies and kernels take: a buffer, a view, a contiguous range, or a coherent buffer with its mode.
+/// What copies and kernels take: a buffer or view, strided or not, a contiguous range, or a coherent buffer with its
+/// mode.
 template <class R>
-concept Operand = detail::ViewLike<R> || detail::HostRange<R> || detail::DeferredOperand<R>;
+concept Operand = detail::ViewLike<R> || detail::StridedLike<R> || detail::HostRange<R> || detail::DeferredOperand<R>;
 
 /// A buffer over a contiguous range. Dropping its last handle waits for the queues that used it. A temporary
 /// container is moved in instead, and nothing waits.

@@ -7,7 +7,8 @@
 namespace ferry {
 
 /// Points `buffer` at memory of `extent` from the pool of `queue`. In queue order it holds the elements that both
-/// extents contain, and the others are uninitialised. Other handles keep the old memory. After an `Error`, so does this.
+/// extents contain, and the others are uninitialised. Other handles keep the old memory. After an `Error`, so does
+/// this.
 template <Accelerator Acc, class T, int Rank, MemorySpace Space>
 void resize(Queue<Acc> const& queue, Buffer<T, Rank, Space>& buffer, std::type_identity_t<Vec<Rank>> const& extent,
             detail::Location where = detail::Location::current()) {
@@ -36,7 +37,7 @@ detail::ValueOf<Src> valueAt(Queue<Acc> const& queue, Src&& source, Vec<detail::
     auto const result = ferry::allocate<T, PinnedMemory<Acc>>(queue, 1, "result", where);
     {
         detail::Submission submission(detail::Internals::of(queue), "valueAt", where);
-        auto const all = detail::bindOperand(submission, std::forward<Src>(source), Acc::usesHostMemory);
+        auto const all = detail::bindAny(submission, std::forward<Src>(source), Acc::usesHostMemory);
         detail::checkRegion("valueAt", position, std::remove_cvref_t<decltype(position)>::all(1), all.span.extent(),
                             all.allocation.get());
         detail::submitCopy(submission, detail::bindMemory(result),

@@ -10,6 +10,8 @@ template <class T, int Rank, MemorySpace Space>
 class View;
 template <class T, int Rank, Accelerator Acc>
 class Array;
+template <class T, int Rank, Accelerator Acc>
+class StridedArray;
 
 namespace detail {
 
@@ -52,6 +54,14 @@ FERRY_DETAIL_OUTLINE inline void checkRegion(char const* call, AnyVec const& off
             fail(ErrorCode::outOfBounds, "%s: the offset %s with the extent %s is outside the extent %s of %s", call,
                  offset.text(), extent.text(), whole.text(), Resource::describe(resource).c_str());
         }
+    }
+}
+
+/// Writable memory that leaves ferry's sight counts as written.
+template <class T>
+void noteEscape(Allocation* allocation) {
+    if (!std::is_const_v<T> && allocation != nullptr && !allocation->written.load(std::memory_order_relaxed)) {
+        allocation->written = true;
     }
 }
 
@@ -193,6 +203,8 @@ private:
     friend class View;
     template <class, int, Accelerator>
     friend class Array;
+    template <class, int, Accelerator>
+    friend class StridedArray;
 
     struct Parts {
         Span<T, Rank> span;
@@ -200,12 +212,7 @@ private:
     };
     Parts internals() const { return {span_, allocation_}; }
 
-    /// Writable memory that leaves ferry's sight counts as written.
-    void noteEscape() const {
-        if (!std::is_const_v<T> && allocation_ != nullptr && !allocation_->written.load(std::memory_order_relaxed)) {
-            allocation_->written = true;
-        }
-    }
+    void noteEscape() const { detail::noteEscape<T>(allocation_); }
 
     Span<T, Rank> const& onHost() const {
         static_assert(
@@ -275,9 +282,12 @@ using HostBuffer = Buffer<T, Rank, HostMemory>;
 
 namespace detail {
 
+enum class LastStride { one, any };
+
 /// Throws unless ferry can use memory of this layout.
 FERRY_DETAIL_OUTLINE inline void checkLayout(char const* call, void const* pointer, AnyVec const& extent,
-                                             AnyVec const& strides, std::size_t size, std::size_t alignment) {
+                                             AnyVec const& strides, std::size_t size, std::size_t alignment,
+                                             LastStride allowed = LastStride::one) {
     if (checkedProduct(call, extent, static_cast<Index>(size)) == 0) {
         return;
     }
@@ -286,10 +296,13 @@ FERRY_DETAIL_OUTLINE inline void checkLayout(char const* call, void const* point
              call, pointer, alignment);
     }
     int const last = extent.rank() - 1;
-    if (strides[last] != 1) {
-        fail(ErrorCode::invalidArgument, "%s: the last of the strides %s must be 1", call, strides.text());
+    if (allowed == LastStride::one && strides[last] != 1) {
+        fail(ErrorCode::invalidArgument,
+             "%s: the last of the strides %s must be 1; for any strides use stridedView, stridedSpanOf, adoptStrided "
+             "or stridedFromDLPack",
+             call, strides.text());
     }
-    for (int d = 0; d < last; ++d) {
+    for (int d = 0; d < last + (allowed == LastStride::any ? 1 : 0); ++d) {
         Index reach = 0;
         if (__builtin_mul_overflow(strides[d], extent[d], &reach) ||
             __builtin_mul_overflow(reach, static_cast<Index>(size) * maxRank, &reach)) {

@@ -1,6 +1,7 @@
 // The one way into a queue for work that touches memory.
 #pragma once
 
+#include <ferry/core/memory_order.hpp>
 #include <ferry/runtime/allocation.hpp>
 
 namespace ferry::detail {
@@ -102,6 +103,11 @@ public:
         if (span.size() != 0) {
             detail::setBox(work.addAccess(allocation, kind).box, span);
         }
+    }
+
+    template <class T, int Rank>
+    void argument(Allocation* allocation, StridedSpan<T, Rank> const& span, Access::Kind kind, bool onHost) {
+        argument(allocation, detail::boxOf(span), kind, onHost);
     }
 
     void argument(Allocation* allocation, Box const& box, Access::Kind kind, bool onHost) {
