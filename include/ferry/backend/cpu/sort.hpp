@@ -74,7 +74,7 @@ struct Sort {
     template <class K, class V, class Compare>
         requires RadixOrder<K, Compare>
     static void radixSort(backend::Target const& target, Scratch& scratch, K* keys, V* values, Index size,
-                          Compare const& /*order*/) {
+                          Compare /*order*/) {
         Parts const parts(target, size);
         Records<K, V> from{keys, values};
         Records<K, V> to{scratch.take<K>(size), scratch.take<V>(Records<K, V>::alone ? 0 : size)};

@@ -169,7 +169,7 @@ struct Algorithms : AlgorithmDefaults {
     template <class K, class V, class Compare>
         requires RadixOrder<K, Compare>
     static void radixSort(backend::Target const& target, Scratch& scratch, K* keys, V* values, Index size,
-                          Compare const& /*order*/) {
+                          Compare /*order*/) {
         constexpr bool alone = std::same_as<V, NoValues>;
         library::DoubleBuffer<K> bothKeys(keys, scratch.take<K>(size));
         library::DoubleBuffer<V> bothValues(values, alone ? nullptr : scratch.take<V>(size));
