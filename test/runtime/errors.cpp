@@ -73,5 +73,25 @@ ACCELERATOR_TEST("a profiler sees names only while it is set", "[runtime]") {
     CHECK((depth == 0 && std::exchange(names, {}) == std::vector<std::string>{"test::AddConstant", "push", "memcpy"}));
 }
 
+TEST_CASE("regions nest around operations, and end in the profiler in which they began", "[runtime]") {
+    static std::string log;
+    static constexpr ferry::Profiler round{[](char const* name) { log += std::string("(") + name; },
+                                           [] { log += ')'; }};
+    static constexpr ferry::Profiler square{[](char const* name) { log += std::string("[") + name; },
+                                            [] { log += ']'; }};
+    ferry::Queue<ferry::Serial> const queue{{}, ferry::blocking};
+    std::vector<int> values(4);
+    {
+        ferry::ProfileRegion const unseen("unseen");
+        ferry::setProfiler(&round);
+        ferry::ProfileRegion const outer("step");
+        ferry::fill(queue, values, 1);
+        ferry::setProfiler(&square);
+        ferry::ProfileRegion const inner(std::string_view("halo exchange").substr(0, 4));
+        ferry::setProfiler(nullptr);
+    }
+    CHECK(std::exchange(log, {}) == "(step(fill)[halo])");
+}
+
 } // namespace
 } // namespace test

@@ -12,15 +12,16 @@
 namespace ferry {
 
 #if __has_include(<nvtx3/nvToolsExt.h>) || defined(FERRY_DETAIL_DOCUMENTATION)
-/// Shows each operation as an NVTX range, until `setProfiler(nullptr)`. Declared where the CUDA toolkit's headers are
-/// found.
+/// Shows each operation and region as an NVTX range, until `setProfiler(nullptr)`. Declared where the CUDA toolkit's
+/// headers are found.
 inline void enableNvtx() {
     static constexpr Profiler nvtx{[](char const* name) { nvtxRangePushA(name); }, [] { nvtxRangePop(); }};
     setProfiler(&nvtx);
 }
 #endif
 
-/// Shows each operation as a ROCTx range, until `setProfiler(nullptr)`. Throws `Error` where the library is not found.
+/// Shows each operation and region as a ROCTx range, until `setProfiler(nullptr)`. Throws `Error` where the library is
+/// not found.
 inline void enableRoctx() {
     static void* const library = [] {
         void* found = nullptr;

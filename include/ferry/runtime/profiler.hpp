@@ -38,7 +38,41 @@ private:
 
 } // namespace detail
 
-/// Sends the names of operations to `profiler`, which must outlive their work. Null switches that off.
+/// A named range of the calling thread, for as long as it lives. It ends in the profiler in which it began, on the
+/// same thread, and does not wait for queued work.
+class ProfileRegion {
+public:
+    /// Opens the range, if a profiler is set.
+    [[nodiscard]] explicit ProfileRegion(char const* name) : profiler_(detail::profiler.load()) {
+        if (profiler_ != nullptr) {
+            profiler_->begin(name != nullptr ? name : "");
+        }
+    }
+
+    /// The same for a string, or a part of one.
+    template <std::convertible_to<std::string_view> Name>
+        requires(!std::convertible_to<Name const&, char const*>)
+    [[nodiscard]] explicit ProfileRegion(Name const& name) : profiler_(detail::profiler.load()) {
+        if (profiler_ != nullptr) {
+            profiler_->begin(std::string(std::string_view(name)).c_str());
+        }
+    }
+
+    ProfileRegion(ProfileRegion const&) = delete;
+    ProfileRegion& operator=(ProfileRegion const&) = delete;
+
+    /// Closes the range.
+    ~ProfileRegion() {
+        if (profiler_ != nullptr) {
+            profiler_->end();
+        }
+    }
+
+private:
+    Profiler const* profiler_;
+};
+
+/// Sends the names of operations and regions to `profiler`, which must outlive them. Null switches that off.
 inline void setProfiler(Profiler const* profiler) {
     detail::profiler = profiler;
 }
