@@ -1,6 +1,13 @@
 // Parallel algorithms. They are apart from ferry.hpp, so that only their users pay to compile them.
 #pragma once
 
+// These come first, since a compiler prints the chain of includes that leads to a message.
+// clang-format off
+#include <ferry/kernel/refuse.hpp>
+#include <ferry/memory/view.hpp>
+#include <ferry/mistakes.hpp>
+// clang-format on
+
 #include <ferry/algorithm/reduce.hpp>
 #include <ferry/algorithm/sequence.hpp>
 #include <ferry/algorithm/transform.hpp>

@@ -1,8 +1,16 @@
 // All of ferry but the algorithms and the headers under interop/.
 #pragma once
 
+// These come first, since a compiler prints the chain of includes that leads to a message.
+// clang-format off
+#include <ferry/kernel/refuse.hpp>
+#include <ferry/memory/view.hpp>
+#include <ferry/mistakes.hpp>
+// clang-format on
+
 #include <ferry/accelerators.hpp>
 #include <ferry/context/context.hpp>
+#include <ferry/core/print.hpp>
 #include <ferry/image/copy.hpp>
 #include <ferry/kernel/atomic.hpp>
 #include <ferry/kernel/collective.hpp>

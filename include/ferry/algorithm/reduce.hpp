@@ -59,17 +59,12 @@ void reduceElements(AlgorithmCall<Acc>& call, Stored<T>* result, StridedSpan<E c
 template <class Acc, class T, int Rank, class Op, class F, class... Args>
 void submitTransformReduce(AlgorithmCall<Acc>& call, Stored<T>* result, Over<Rank> const& over, T const& init,
                            Op const& op, F const& f, Args const&... args) {
-    constexpr bool callable = CallableAt<Rank, F, Args...>;
-    static_assert(callable, "ferry: the function cannot be called with (position, arguments...); match the rank of the "
-                            "position and the element type, constness and rank of each Span");
-    if constexpr (callable) {
-        if constexpr (widens<std::remove_cvref_t<decltype(detail::callAt(f, over.extent(), args...))>, T>()) {
-            detail::admit(call.submission, over.options, over.extent(), 0, 0);
-            detail::requireIndicesHold<F, Args...>(call.submission, over.range());
-            detail::submitReduce<T>(call, result, over.extent(),
-                                    detail::bindAll(AtPosition<Stored<T>, Rank, F>{over.range().begin, f}, args...),
-                                    init, op);
-        }
+    if constexpr (widens<std::remove_cvref_t<decltype(detail::callAt(f, over.extent(), args...))>, T>()) {
+        detail::admit(call.submission, over.options, over.extent(), 0, 0);
+        detail::requireIndicesHold<F, Args...>(call.submission, over.range());
+        detail::submitReduce<T>(call, result, over.extent(),
+                                detail::bindAll(AtPosition<Stored<T>, Rank, F>{over.range().begin, f}, args...), init,
+                                op);
     }
 }
 
@@ -83,6 +78,22 @@ void transformReduceInto(Queue<Acc> const& queue, Dst&& dst, Over<Rank> const& o
         call, call.scalar(std::forward<Dst>(dst)), over, init, call.callable(std::forward<Op>(op)),
         call.callable(std::forward<F>(f)), convert(std::forward<Args>(args))...);
 }
+
+/// What is wrong with a transformReduce, or void. An empty init is the op, and the rest have moved up with it.
+template <int Rank, class T, class F, class... Args>
+auto findTermFault() {
+    using Found = decltype(detail::findLoopFault<Rank, F, Args...>());
+    if constexpr (!std::is_void_v<Found>) {
+        return std::conditional_t<std::is_empty_v<T> || isSpan<F>, Finding<Fault::init>, Found>{};
+    }
+}
+
+template <class Acc, int Rank, class T, class F, class... Args>
+using TermFault = decltype(detail::findTermFault<Rank, T, Received<Acc, F>, Received<Acc, Args>...>());
+
+/// Tells mistakes.hpp that this header is there.
+template <class Q>
+void algorithmsAreIncluded(Q const& queue, Anything tag);
 
 } // namespace detail
 
@@ -116,7 +127,10 @@ template <Accelerator Acc, Operand Src, Reducible T, class Op = Plus>
     requires(!std::is_arithmetic_v<std::remove_cvref_t<Op>>)
 T reduce(Queue<Acc> const& queue, Src&& src, T const& init, Op&& op = {},
          detail::Location where = detail::Location::current()) {
-    if constexpr (detail::widens<detail::ValueOf<Src>, T>()) {
+    if constexpr (std::is_empty_v<T> && detail::narrows<detail::ValueOf<Src>, T>()) {
+        static_assert(detail::accepted<T>, "ferry: reduce needs an init before its op: reduce(queue, src, init, op)");
+        return init;
+    } else if constexpr (detail::widens<detail::ValueOf<Src>, T>()) {
         return detail::waitForValue<T>(queue, "reduce", where, [&](auto const& dst) {
             ferry::reduce(queue, dst, std::forward<Src>(src), init, std::forward<Op>(op), where);
         });
@@ -129,17 +143,28 @@ T reduce(Queue<Acc> const& queue, Src&& src, T const& init, Op&& op = {},
     template <Accelerator Acc, Operand Dst, class Op, class F, class... Args>                                          \
     void transformReduce(Queue<Acc> const& queue, Dst&& dst, Over<Rank> const& extent,                                 \
                          detail::Exact<detail::ValueOf<Dst>> const& init, Op&& op, F&& f, Args&&... args) {            \
-        detail::transformReduceInto(queue, std::forward<Dst>(dst), extent,                                             \
-                                    detail::exactValue(init, "transformReduce"), std::forward<Op>(op),                 \
-                                    std::forward<F>(f), std::forward<Args>(args)...);                                  \
+        using Found = detail::TermFault<Acc, Rank, detail::ValueOf<Dst>, F, Args...>;                                  \
+        if constexpr (!std::is_void_v<Found>) {                                                                        \
+            detail::refuse(Found{});                                                                                   \
+        } else {                                                                                                       \
+            detail::transformReduceInto(queue, std::forward<Dst>(dst), extent,                                         \
+                                        detail::exactValue(init, "transformReduce"), std::forward<Op>(op),             \
+                                        std::forward<F>(f), std::forward<Args>(args)...);                              \
+        }                                                                                                              \
     }                                                                                                                  \
     template <Accelerator Acc, Reducible T, class Op, class F, class... Args>                                          \
     T transformReduce(Queue<Acc> const& queue, Over<Rank> const& extent, T const& init, Op&& op, F&& f,                \
                       Args&&... args) {                                                                                \
-        return detail::waitForValue<T>(queue, "transformReduce", extent.options.where, [&](auto const& dst) {          \
-            detail::transformReduceInto(queue, dst, extent, init, std::forward<Op>(op), std::forward<F>(f),            \
-                                        std::forward<Args>(args)...);                                                  \
-        });                                                                                                            \
+        using Found = detail::TermFault<Acc, Rank, T, F, Args...>;                                                     \
+        if constexpr (!std::is_void_v<Found>) {                                                                        \
+            detail::refuse(Found{});                                                                                   \
+            return __builtin_bit_cast(T, init);                                                                        \
+        } else {                                                                                                       \
+            return detail::waitForValue<T>(queue, "transformReduce", extent.options.where, [&](auto const& dst) {      \
+                detail::transformReduceInto(queue, dst, extent, init, std::forward<Op>(op), std::forward<F>(f),        \
+                                            std::forward<Args>(args)...);                                              \
+            });                                                                                                        \
+        }                                                                                                              \
     }
 
 /// Writes `init` combined with `f(position, args...)` of every position to the one element of `dst`, in the order of

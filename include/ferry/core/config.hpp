@@ -79,6 +79,20 @@
 #define FERRY_DETAIL_SEES_LAMBDAS 1
 #endif
 
+// nvcc prints a text that is a template argument letter by letter.
+#ifdef __NVCC__
+#define FERRY_DETAIL_QUOTES_SENTENCES 0
+#else
+#define FERRY_DETAIL_QUOTES_SENTENCES 1
+#endif
+
+// For overloads beside the vendor's device functions. clang prefers the side that it compiles to a better match.
+#if FERRY_DETAIL_GPU && !defined(__NVCC__)
+#define FERRY_DETAIL_LIKE_VENDORS __device__
+#else
+#define FERRY_DETAIL_LIKE_VENDORS FERRY_FN
+#endif
+
 // One copy in the process, even among shared libraries built with -fvisibility=hidden.
 #define FERRY_DETAIL_SHARED __attribute__((visibility("default")))
 

@@ -3,6 +3,7 @@
 
 #include <ferry/core/error.hpp>
 #include <ferry/core/intrinsics.hpp>
+#include <ferry/core/mistake.hpp>
 #include <ferry/core/vec.hpp>
 
 #include <span>
@@ -122,6 +123,10 @@ public:
 #endif
         return data_[offset(position, std::make_integer_sequence<int, Rank - 1>{})];
     }
+
+    /// \cond
+    FERRY_DETAIL_REFUSE_SUBSCRIPT
+    /// \endcond
 
     /// The element at one index per dimension.
     template <detail::IndexLike... I>

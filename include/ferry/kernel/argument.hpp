@@ -1,6 +1,7 @@
 // The one conversion of kernel arguments: where spaces are checked, memory is kept alive and Checked learns of it.
 #pragma once
 
+#include <ferry/kernel/mismatch.hpp>
 #include <ferry/memory/mode.hpp>
 
 #include <array>
@@ -132,16 +133,22 @@ private:
     Allocation* owner_ = nullptr; // of the temporary that is being converted
 };
 
+/// What a kernel receives for an argument of type `A`.
+template <class Acc, class A>
+using Received = decltype(std::declval<Converter<Acc> const&>()(std::declval<A>()));
+
+template <class Acc, int Rank, class Kernel, class... Args>
+using LoopFault = decltype(detail::findLoopFault<Rank, Kernel, Args...>());
+template <class Acc, int Rank, class Kernel, class... Args>
+using BlockFault = decltype(detail::findBlockFault<typename Acc::Executor, Rank, Kernel, Args...>());
+
 /// The refusals that every launch shares. False spares the reader the errors that would follow.
 template <class Acc, class... Converted>
 constexpr bool launchable() {
-    constexpr bool plain =
-        !FERRY_DETAIL_SEES_LAMBDAS ||
-        ((std::is_trivially_copyable_v<Converted> || std::is_nothrow_copy_constructible_v<Converted>) && ...);
-    static_assert(plain,
-                  "ferry: a kernel and its arguments cannot hold a Buffer, View, container or string. Hold a "
-                  "ferry::Array<T, Rank, Acc>, made from the buffer or from makeAvailable(queue, container); or pass "
-                  "it as an argument rather than capturing it, or give its struct a kernelArgument(convert)");
+    constexpr bool plain = (Launchable<Converted> && ...);
+    if constexpr (!plain) {
+        detail::refuse(detail::findHolder<0, Converted...>());
+    }
     constexpr bool compiled = backend::Executor<typename Acc::Executor>;
     static_assert(compiled,
                   "ferry: this file is not compiled for the accelerator; use its compiler, as ferry_enable does");

@@ -80,11 +80,7 @@ Ref<Operation> launchOperation(Vec<Rank> grid, std::size_t bytes, Kernel const& 
 
 template <class Acc, int Rank, class Kernel, class... Args>
 void submitForEach(Submission& submission, Over<Rank> const& over, Kernel const& kernel, Args const&... args) {
-    constexpr bool callable = CallableAt<Rank, Kernel, Args...>;
-    static_assert(callable, "ferry: the kernel cannot be called with (position, arguments...); make its operator() "
-                            "const, and match the rank of the position and the element type, constness and rank of "
-                            "each Span (a std::array arrives by value: pass readWrite(array) for a Span)");
-    if constexpr (callable && launchable<Acc, Kernel, Args...>()) {
+    if constexpr (launchable<Acc, Kernel, Args...>()) {
         if (detail::admit(submission, over.options, over.extent(), 0, 0)) {
             detail::requireIndicesHold<Kernel, Args...>(submission, over.range());
             submission.submit(detail::forEachOperation<typename Acc::Executor>(over.range(), kernel, args...));
@@ -93,35 +89,19 @@ void submitForEach(Submission& submission, Over<Rank> const& over, Kernel const&
 }
 
 template <class Acc, int Rank, class Kernel, class... Args>
-constexpr bool callableAsBlock() {
-    using Block = ferry::Block<typename Acc::Executor::template Lanes<typename Kernel::Items>, Rank>;
+void submitLaunch(Submission& submission, Over<Rank> const& over, Kernel const& kernel, Args const&... args) {
     if constexpr (HasShared<Kernel>) {
         static_assert(
             std::is_trivially_copyable_v<typename Kernel::Shared> && alignof(typename Kernel::Shared) <= 1024,
             "ferry: Shared is never constructed; make it trivially copyable, and aligned to 1,024 bytes at most");
-        return std::is_invocable_v<Kernel const&, Block const&, typename Kernel::Shared&, Args const&...>;
-    } else {
-        return std::is_invocable_v<Kernel const&, Block const&, Args const&...>;
     }
-}
-
-template <class Acc, int Rank, class Kernel, class... Args>
-void submitLaunch(Submission& submission, Over<Rank> const& over, Kernel const& kernel, Args const&... args) {
-    constexpr bool shaped = requires { requires isShape<typename Kernel::Items>; };
-    static_assert(shaped, "ferry: a block kernel needs `using Items = ferry::Shape<...>;`; or use forEach");
-    if constexpr (shaped && launchable<Acc, Kernel, Args...>()) {
-        constexpr bool callable = callableAsBlock<Acc, Rank, Kernel, Args...>();
-        static_assert(callable, "ferry: the kernel cannot be called with (block, [shared,] arguments...); make its "
-                                "operator() const, and match the element type, constness and rank of each Span");
-        if constexpr (callable) {
-            if (over.range().begin != Vec<Rank>{}) {
-                fail(ErrorCode::invalidArgument, "launch: a grid starts at 0; give its extent, and not a Range");
-            }
-            if (detail::admit(submission, over.options, over.extent(), Kernel::Items::size,
-                              staticSharedBytes<Kernel>())) {
-                submission.submit(detail::launchOperation<typename Acc::Executor>(
-                    over.extent(), over.options.sharedBytes, kernel, args...));
-            }
+    if constexpr (launchable<Acc, Kernel, Args...>()) {
+        if (over.range().begin != Vec<Rank>{}) {
+            fail(ErrorCode::invalidArgument, "launch: a grid starts at 0; give its extent, and not a Range");
+        }
+        if (detail::admit(submission, over.options, over.extent(), Kernel::Items::size, staticSharedBytes<Kernel>())) {
+            submission.submit(detail::launchOperation<typename Acc::Executor>(over.extent(), over.options.sharedBytes,
+                                                                              kernel, args...));
         }
     }
 }
@@ -152,14 +132,19 @@ void submitHostTask(Submission& submission, F f, Args... args) {
 
 } // namespace detail
 
-#define FERRY_DETAIL_LAUNCHER(Rank, function, submit)                                                                  \
+#define FERRY_DETAIL_LAUNCHER(Rank, function, submit, FaultOf)                                                         \
     template <Accelerator Acc, class Kernel, class... Args>                                                            \
     void function(Queue<Acc> const& queue, Over<Rank> const& extent, Kernel&& kernel, Args&&... args) {                \
-        detail::Submission submission(detail::Internals::of(queue), #function, extent.options.where);                  \
-        submission.caption.describe<Kernel>(detail::Subject::kernel);                                                  \
-        detail::Converter<Acc> const convert(submission);                                                              \
-        detail::submit<Acc>(submission, extent, convert.callable(std::forward<Kernel>(kernel)),                        \
-                            convert(std::forward<Args>(args))...);                                                     \
+        using Found = detail::FaultOf<Acc, Rank, detail::Received<Acc, Kernel>, detail::Received<Acc, Args>...>;       \
+        if constexpr (!std::is_void_v<Found>) {                                                                        \
+            detail::refuse(Found{});                                                                                   \
+        } else {                                                                                                       \
+            detail::Submission submission(detail::Internals::of(queue), #function, extent.options.where);              \
+            submission.caption.describe<Kernel>(detail::Subject::kernel);                                              \
+            detail::Converter<Acc> const convert(submission);                                                          \
+            detail::submit<Acc>(submission, extent, convert.callable(std::forward<Kernel>(kernel)),                    \
+                                convert(std::forward<Args>(args))...);                                                 \
+        }                                                                                                              \
     }
 
 /// Calls `kernel(position, args...)`, or else `kernel(i, j, ..., args...)`, once for each position of an extent or a
@@ -176,8 +161,8 @@ template <Accelerator Acc, class Kernel, class... Args>
 void launch(Queue<Acc> const& queue, Over<1> const& extent, Kernel&& kernel, Args&&... args);
 
 /// \cond
-FERRY_DETAIL_EACH_RANK(FERRY_DETAIL_LAUNCHER, forEach, submitForEach)
-FERRY_DETAIL_EACH_RANK(FERRY_DETAIL_LAUNCHER, launch, submitLaunch)
+FERRY_DETAIL_EACH_RANK(FERRY_DETAIL_LAUNCHER, forEach, submitForEach, LoopFault)
+FERRY_DETAIL_EACH_RANK(FERRY_DETAIL_LAUNCHER, launch, submitLaunch, BlockFault)
 /// \endcond
 #undef FERRY_DETAIL_LAUNCHER
 

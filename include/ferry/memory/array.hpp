@@ -182,6 +182,10 @@ public:
     /// The element at `position`. Outside a kernel this does not wait, and device memory is an `Error`.
     FERRY_DETAIL_INLINE FERRY_FN T& operator[](Vec<Rank> const& position) const { return reachable()[position]; }
 
+    /// \cond
+    FERRY_DETAIL_REFUSE_SUBSCRIPT
+    /// \endcond
+
     /// The element at one index per dimension.
     template <detail::IndexLike... I>
     FERRY_DETAIL_INLINE FERRY_FN T& operator()(I... indices) const {

@@ -169,11 +169,19 @@ public:
     }
 
     /// The element at `position`, where the host can reach it. This does not wait for queued work.
-    T& operator[](Vec<Rank> const& position) const { return onHost()[position]; }
+    T& operator[](Vec<Rank> const& position) const {
+        static_assert(Space::hostReachable, "ferry: " FERRY_DETAIL_DEVICE_INDEX_MEND);
+        return onHost()[position];
+    }
+
+    /// \cond
+    FERRY_DETAIL_REFUSE_SUBSCRIPT
+    /// \endcond
 
     /// The element at one index per dimension, where the host can reach it.
     template <detail::IndexLike... I>
     T& operator()(I... indices) const {
+        static_assert(Space::hostReachable, "ferry: " FERRY_DETAIL_DEVICE_INDEX_MEND);
         return onHost()(indices...);
     }
 
@@ -215,11 +223,6 @@ private:
     void noteEscape() const { detail::noteEscape<T>(allocation_); }
 
     Span<T, Rank> const& onHost() const {
-        static_assert(
-            Space::hostReachable,
-            "ferry: a device Buffer or View cannot be indexed. In a kernel, capture a ferry::Array<T, Rank, Acc> made "
-            "from "
-            "it, or pass it as an argument; on the host, use valueAt or makeAvailable(queue, host, buffer) and wait");
         if constexpr (!std::same_as<Space, HostMemory>) {
             noteEscape();
         }

@@ -1,0 +1,94 @@
+// Overloads that exist only to tell the user how to mend a call.
+#pragma once
+
+#include <ferry/core/vec.hpp>
+
+namespace ferry::detail {
+
+/// The condition of a static_assert that always fails. Compilers print its arguments.
+template <class...>
+inline constexpr bool accepted = false;
+
+/// A parameter for arguments whose type passes `Test`; braces count as a Vec. It is reached by a conversion, so any
+/// real overload is preferred: ferry's, the user's, or ::memcpy and ::atomicAdd under `using namespace ferry`.
+template <template <class> class Test>
+struct Like {
+    Like() = default;
+    template <class T>
+        requires Test<std::decay_t<T>>::value
+    FERRY_FN Like(T&& /*argument*/) {} // NOLINT(bugprone-forwarding-reference-overload)
+    template <IndexLike... I>
+        requires(sizeof...(I) > 1 && Test<Vec<static_cast<int>(sizeof...(I))>>::value)
+    FERRY_FN Like(I... /*indices*/) {}
+};
+
+template <class>
+struct IsAnything : std::true_type {};
+template <class T>
+struct IsExtent : std::bool_constant<Extent<T>> {};
+
+template <int Rank>
+struct OtherRank {
+    template <class T>
+    struct Is : std::bool_constant<Extent<T> && rankOf<T> != Rank> {};
+};
+
+using Anything = Like<IsAnything>;
+
+template <std::size_t N>
+struct Sentence {
+    constexpr Sentence(char const (&text)[N]) {
+        for (std::size_t i = 0; i < N; ++i) {
+            letters[i] = text[i];
+        }
+    }
+    char letters[N]{};
+};
+
+/// The same, but the conversion is an error that quotes `Mend`, and a requires-expression is false.
+template <Sentence Mend, template <class> class Test>
+struct Mistake {
+    template <class T>
+        requires Test<std::decay_t<T>>::value
+    FERRY_FN Mistake(T&&) = delete;
+    template <IndexLike... I>
+        requires(sizeof...(I) > 1 && Test<Vec<static_cast<int>(sizeof...(I))>>::value)
+    FERRY_FN Mistake(I...) = delete;
+};
+
+/// std::vector<bool>, told without its header.
+template <class T>
+concept PackedBits = std::same_as<typename T::value_type, bool> && requires(T& bits) {
+    bits.flip();
+    bits.capacity();
+};
+
+} // namespace ferry::detail
+
+#define FERRY_DETAIL_BITS_MEND                                                                                         \
+    "std::vector<bool> packs bits, and has no array of elements; use std::vector<std::uint8_t>, or allocate<bool>"
+#define FERRY_DETAIL_DEVICE_INDEX_MEND                                                                                 \
+    "a device Buffer or View cannot be indexed. In a kernel, capture a ferry::Array<T, Rank, Acc> made from it, or "   \
+    "pass it as an argument; on the host, use valueAt or makeAvailable(queue, host, buffer) and wait"
+#define FERRY_DETAIL_INIT_MEND                                                                                         \
+    "transformReduce needs an init and an op: transformReduce(queue, [dst,] extent, init, op, f, arguments...)"
+
+// Declares `name` for a first argument that passes `Test`, and then the given parameters. It follows a template head
+// that has a parameter `Late`. The undeclared result keeps nvcc from reporting each use of it.
+#if FERRY_DETAIL_QUOTES_SENTENCES
+#define FERRY_DETAIL_REFUSE(name, qualifier, mend, Test, ...)                                                          \
+    detail::Anything name(detail::Mistake<mend, Test> __VA_OPT__(, ) __VA_ARGS__) qualifier;
+#else
+#define FERRY_DETAIL_REFUSE(name, qualifier, mend, Test, ...)                                                          \
+    auto name(detail::Like<Test> __VA_OPT__(, ) __VA_ARGS__) qualifier {                                               \
+        static_assert(detail::accepted<Late>, mend);                                                                   \
+        return Late::seeTheErrorAbove;                                                                                 \
+    }
+#endif
+
+/// For a class with a `Rank` whose operator[] takes a position.
+#define FERRY_DETAIL_REFUSE_SUBSCRIPT                                                                                  \
+    template <class Late = detail::Anything>                                                                           \
+    FERRY_FN FERRY_DETAIL_REFUSE(                                                                                      \
+        operator[], const, "ferry: give all indices at once: x(i, j) or x[{i, j}], not x[i][j]; a row is x.slice(i)",  \
+        detail::OtherRank<Rank>::template Is)
