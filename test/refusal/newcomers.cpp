@@ -105,6 +105,10 @@ void mistakes(ferry::Queue<Acc> const& queue, ferry::DeviceBuffer<float, 1, Acc>
     ferry::forEach(queue, 4, [] FERRY_FN(Index i, Span<float, 2> s) { s[i][i] = 0; }, grid);
 #elif defined(ARRAY_SUBSCRIPTS)        // x(i, j)
     ferry::forEach(queue, 4, [=] FERRY_FN(Index i) { array[i][i] = 0; });
+#elif defined(COUNTED_POINTER)         // takes a pointer
+    ferry::forEach(queue, ferry::upTo(ferry::allocate<int>(queue, 1), 4), Takes<float*>{}, 2.0F, x);
+#elif defined(STRIDED_SUBSCRIPTS)      // x(i, j)
+    *pointer = ferry::permuted(onHost, {1, 0})[0][1];
 #elif defined(VIEW_SUBSCRIPT)          // x(i, j)
     *pointer = onHost[1];
 #elif defined(MEMCPY_POINTERS)         // view(pointer, extent)
@@ -131,6 +135,7 @@ void mistakes(ferry::Queue<Acc> const& queue, ferry::DeviceBuffer<float, 1, Acc>
     memcpy(pointer, vector.data(), 4);
     fill(vector.begin(), vector.end(), 0.0F);
     forEach(queue, 4, Takes<Span<float>>{}, 2.0F, x);
+    forEach(queue, upTo(allocate<int>(queue, 1), 4), Takes<Span<float>>{}, 2.0F, x);
     launch(queue, 4, BlockTakes<Span<float>>{}, x);
     *pointer = onHost[{0, 0}] + array[{1, 1}];
 #endif

@@ -62,6 +62,10 @@ public:
         return data_[distanceTo(position, std::make_integer_sequence<int, Rank>{})];
     }
 
+    /// \cond
+    FERRY_DETAIL_REFUSE_SUBSCRIPT
+    /// \endcond
+
     /// The element at one index per dimension.
     template <detail::IndexLike... I>
     FERRY_DETAIL_INLINE FERRY_FN constexpr T& operator()(I... indices) const {

@@ -41,23 +41,25 @@ struct BelowCount {
 template <class Acc, class Count, class Kernel, class... Args>
 void submitCounted(Submission& submission, Over<1> const& capacity, Span<Count const> count, Kernel const& kernel,
                    Args const&... args) {
-    if constexpr (CallableAt<1, Kernel, Args...>) {
-        detail::requireIndicesHold<Kernel, Args...>(submission, capacity.range());
-        detail::submitForEach<Acc>(submission, capacity, BelowCount<Count, Kernel, Args...>{}, count, kernel, args...);
-    } else {
-        detail::submitForEach<Acc>(submission, capacity, kernel, args...); // names the mistake
-    }
+    detail::requireIndicesHold<Kernel, Args...>(submission, capacity.range());
+    detail::submitForEach<Acc>(submission, capacity, BelowCount<Count, Kernel, Args...>{}, count, kernel, args...);
 }
 } // namespace detail
 
 /// `forEach` over a count that earlier work of the queue may have written, with no wait in between.
 template <Accelerator Acc, std::integral Count, MemorySpace Space, class Kernel, class... Args>
 void forEach(Queue<Acc> const& queue, UpTo<Count, Space> const& extent, Kernel&& kernel, Args&&... args) {
-    detail::Submission submission(detail::Internals::of(queue), "forEach", extent.capacity.options.where);
-    submission.caption.describe<Kernel>(detail::Subject::kernel);
-    detail::Converter<Acc> const convert(submission);
-    detail::submitCounted<Acc>(submission, extent.capacity, convert(extent.count),
-                               convert.callable(std::forward<Kernel>(kernel)), convert(std::forward<Args>(args))...);
+    using Found = detail::LoopFault<Acc, 1, detail::Received<Acc, Kernel>, detail::Received<Acc, Args>...>;
+    if constexpr (!std::is_void_v<Found>) {
+        detail::refuse(Found{});
+    } else {
+        detail::Submission submission(detail::Internals::of(queue), "forEach", extent.capacity.options.where);
+        submission.caption.describe<Kernel>(detail::Subject::kernel);
+        detail::Converter<Acc> const convert(submission);
+        detail::submitCounted<Acc>(submission, extent.capacity, convert(extent.count),
+                                   convert.callable(std::forward<Kernel>(kernel)),
+                                   convert(std::forward<Args>(args))...);
+    }
 }
 
 } // namespace ferry

@@ -87,6 +87,10 @@ public:
         return this->span_[position];
     }
 
+    /// \cond
+    FERRY_DETAIL_REFUSE_SUBSCRIPT
+    /// \endcond
+
     /// The element at one index per dimension.
     template <detail::IndexLike... I>
     FERRY_DETAIL_INLINE FERRY_FN T& operator()(I... indices) const {

@@ -83,6 +83,10 @@ public:
     /// The element at `position`, where the host can reach it. This does not wait for queued work.
     T& operator[](Vec<Rank> const& position) const { return onHost()[position]; }
 
+    /// \cond
+    FERRY_DETAIL_REFUSE_SUBSCRIPT
+    /// \endcond
+
     /// The element at one index per dimension, where the host can reach it.
     template <detail::IndexLike... I>
     T& operator()(I... indices) const {
