@@ -3,6 +3,7 @@
 #pragma once
 
 #include <ferry/runtime/marker.hpp>
+#include <ferry/runtime/stream_queue.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
 namespace ferry::detail {

@@ -3,6 +3,7 @@
 
 #include <ferry/contract/lock_order.hpp>
 #include <ferry/core/box.hpp>
+#include <ferry/core/error.hpp>
 #include <ferry/support/ref.hpp>
 #include <ferry/support/thread.hpp>
 
@@ -70,11 +71,10 @@ private:
 class FERRY_DETAIL_SHARED Driver {
 public:
     /// Device number `index` of the accelerator called `accelerator`.
-    FERRY_DETAIL_OUTLINE Driver(std::string_view accelerator, int index) : accelerator_(accelerator), index_(index) {
+    FERRY_DETAIL_OUTLINE Driver(std::string_view accelerator, int index)
+        : properties{detail::format("CPU"), detail::format("none")}, accelerator_(accelerator), index_(index) {
         (void)std::snprintf(title_, sizeof title_, "%.*s:%d", static_cast<int>(accelerator.size()), accelerator.data(),
                             index);
-        properties.name = "CPU";
-        properties.driverVersion = "none";
         properties.memoryBytes = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
         properties.maxSharedBytes = std::size_t{4} << 20U;
     }
@@ -123,7 +123,7 @@ public:
     detail::StreamDevice* streams =
         nullptr;                          // set where work goes to streams, and the host cannot address device memory
     detail::Observer* observer = nullptr; // set by Checked
-    std::atomic<detail::Pools*> pools{nullptr};
+    detail::Atomic<detail::Pools*> pools{nullptr};
     /// \endcond
 
 private:

@@ -12,7 +12,7 @@ public:
     static constexpr Index guardBytes = 256;
 
     /// Queues of other accelerators are observed only while a Checked queue exists.
-    std::atomic<int> checkedQueues{0};
+    Atomic<int> checkedQueues{0};
     /// Held from `check` to `commit`.
     Mutex submitting{locks::checking};
 
@@ -43,7 +43,7 @@ public:
 };
 
 /// Null until the process first uses Checked.
-FERRY_DETAIL_SHARED inline std::atomic<Observer*> installedObserver{nullptr};
+FERRY_DETAIL_SHARED inline Atomic<Observer*> installedObserver{nullptr};
 
 inline Observer* activeObserver() {
     Observer* const observer = installedObserver.load(std::memory_order_acquire);

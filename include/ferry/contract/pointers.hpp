@@ -20,6 +20,6 @@ protected:
 };
 
 /// Some device that has one, once it has been found.
-FERRY_DETAIL_SHARED inline std::atomic<backend::Driver*> someInspectingDevice{nullptr};
+FERRY_DETAIL_SHARED inline Atomic<backend::Driver*> someInspectingDevice{nullptr};
 
 } // namespace ferry::detail

@@ -47,11 +47,11 @@ struct Caption {
 
     /// The given name, else the kernel's type, else the verb.
     FERRY_DETAIL_OUTLINE std::string title() const {
-        if (!name.empty() || *signature == '\0') {
-            return name.empty() ? verb : name.text();
+        char const* const type = name.empty() ? std::strstr(signature, "T = ") : nullptr;
+        if (type != nullptr) {
+            return format("%.*s", static_cast<int>(std::strlen(type)) - 5, type + 4);
         }
-        char const* const start = std::strstr(signature, "T = ");
-        return start == nullptr ? signature : format("%.*s", static_cast<int>(std::strlen(start)) - 5, start + 4);
+        return format("%s", !name.empty() ? name.text() : *signature != '\0' ? signature : verb);
     }
 
     FERRY_DETAIL_OUTLINE std::string text() const {
@@ -105,10 +105,10 @@ public:
     Box box; // all of it
     Place place;
     std::string label;
-    std::atomic<bool> written{true};
+    Atomic<bool> written{true};
     // The first queue to use it notes its latest ticket here, under its own lock, so most launches take no other.
-    std::atomic<Sequencer*> home{nullptr};
-    std::atomic<Ticket> homeTicket{0};
+    Atomic<Sequencer*> home{nullptr};
+    Atomic<Ticket> homeTicket{0};
     Ticket countedAt = 0;                                        // the home queue's own note
     bool borrowed = false;                                       // the last handle waits
     bool owned = true;                                           // the memory ends with this object
@@ -119,7 +119,7 @@ public:
 
     FERRY_DETAIL_OUTLINE static std::string describe(Resource const* resource) {
         if (resource == nullptr) {
-            return "host memory";
+            return format("host memory");
         }
         return resource->label.empty() ? format("an unlabelled buffer on %s", resource->place.driver->title())
                                        : format("'%s' on %s", resource->label.c_str(), resource->place.driver->title());

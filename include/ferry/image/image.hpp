@@ -63,7 +63,7 @@ struct ImageParts {
 };
 
 /// Lets tests run on a GPU with texture units what one without them runs.
-FERRY_DETAIL_SHARED inline std::atomic<bool> softwareImagesOnly{false};
+FERRY_DETAIL_SHARED inline Atomic<bool> softwareImagesOnly{false};
 
 } // namespace detail
 

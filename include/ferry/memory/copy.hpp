@@ -12,10 +12,10 @@ namespace detail {
 class TransferOperation final : public Operation {
 public:
     FERRY_DETAIL_OUTLINE TransferOperation(backend::Driver& device, Transfer const& transfer)
-        : transfer_(transfer),
-          pattern_(reinterpret_cast<char const*>(transfer.pattern.data()), transfer.pattern.size()) {
-        transfer_.pattern = std::as_bytes(std::span(pattern_));
+        : transfer_(transfer), pattern_(transfer.pattern.size(), '\0') {
         if (transfer_.fills()) {
+            void const* const kept = std::memcpy(pattern_.data(), transfer.pattern.data(), pattern_.size());
+            transfer_.pattern = {static_cast<std::byte const*>(kept), pattern_.size()};
             transfer_.from = transfer_.to;
         }
         collapse(transfer_.to, transfer_.from);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <ferry/contract/janitor.hpp>
+#include <ferry/runtime/hold_guard.hpp>
 #include <ferry/runtime/queue_state.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
@@ -82,8 +83,8 @@ private:
         std::size_t bytes = 0;
     };
 
-    static std::atomic<bool>& exiting() {
-        static std::atomic<bool> flag{false};
+    static Atomic<bool>& exiting() {
+        static Atomic<bool> flag{false};
         return flag;
     }
 
@@ -133,8 +134,8 @@ private:
     }
 
     backend::Driver& driver_;
-    std::atomic<std::size_t> count_{0};
-    std::atomic<std::size_t> bytes_{0};
+    Atomic<std::size_t> count_{0};
+    Atomic<std::size_t> bytes_{0};
     Nanoseconds nextLook_ = 0; // the janitor's own
     Mutex mutex_{locks::leaf};
     Condition finished_;

@@ -19,7 +19,7 @@ public:
         Pools* pools = driver.pools;
         if (pools == nullptr) {
             auto* const made = new Pools(driver);
-            if (driver.pools.compare_exchange_strong(pools, made)) {
+            if (driver.pools.compareExchange(pools, made)) {
                 return *made;
             }
             delete made;

@@ -63,7 +63,7 @@ public:
 
     /// All handles together hold one reference.
     void addHandle() {
-        if (handles_.fetch_add(1, std::memory_order_relaxed) == 0) {
+        if (handles_.fetchAdd(1, std::memory_order_relaxed) == 0) {
             retain();
         }
     }
@@ -71,7 +71,7 @@ public:
     bool hasHandles() const { return handles_ > 0; }
 
     FERRY_DETAIL_OUTLINE void dropHandle() noexcept {
-        if (handles_.fetch_sub(1, std::memory_order_acq_rel) == 1) {
+        if (handles_.fetchAdd(-1, std::memory_order_acq_rel) == 1) {
             giveBack();
             release();
         }
@@ -153,7 +153,7 @@ private:
         }
     }
 
-    std::atomic<long> handles_{0};
+    Atomic<long> handles_{0};
     Mutex mutex_{locks::allocation};
     Ref<QueueState> homeQueue_;
     List<Use> uses_;

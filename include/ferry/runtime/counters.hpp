@@ -18,10 +18,10 @@ struct Counters {
 namespace detail {
 
 struct Totals {
-    std::atomic<Index> allocations{0};
-    std::atomic<Index> hostWaits{0};
-    std::atomic<Index> copies{0};
-    std::atomic<Index> bytesCopied{0};
+    Atomic<Index> allocations{0};
+    Atomic<Index> hostWaits{0};
+    Atomic<Index> copies{0};
+    Atomic<Index> bytesCopied{0};
 };
 
 FERRY_DETAIL_SHARED inline Totals processTotals;

@@ -38,7 +38,7 @@ public:
 private:
     Mutex mutex_{locks::leaf};
     Ref<Failure> failure_;
-    std::atomic<bool> filled_{false};
+    Atomic<bool> filled_{false};
 };
 
 } // namespace ferry::detail

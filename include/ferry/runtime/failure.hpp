@@ -42,7 +42,7 @@ private:
 
     std::exception_ptr exception_;
     char const* device_;
-    std::atomic<bool> collected_{false};
+    Atomic<bool> collected_{false};
 };
 
 } // namespace ferry::detail

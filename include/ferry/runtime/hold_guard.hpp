@@ -60,10 +60,10 @@ public:
 
 private:
     struct Counts {
-        std::atomic<int> placing{0};
-        std::atomic<int> dependent{0};
-        std::atomic<int> quietFrees{0};
-        std::atomic<int> frees{0};
+        Atomic<int> placing{0};
+        Atomic<int> dependent{0};
+        Atomic<int> quietFrees{0};
+        Atomic<int> frees{0};
     };
 
     struct Dependent final : Hold {

@@ -14,7 +14,7 @@ struct Profiler {
 
 namespace detail {
 
-FERRY_DETAIL_SHARED inline std::atomic<Profiler const*> profiler{nullptr};
+FERRY_DETAIL_SHARED inline Atomic<Profiler const*> profiler{nullptr};
 
 class ProfiledRange {
 public:

@@ -4,7 +4,6 @@
 #pragma once
 
 #include <ferry/contract/janitor.hpp>
-#include <ferry/runtime/checkpoints.hpp>
 #include <ferry/runtime/error_slot.hpp>
 #include <ferry/runtime/profiler.hpp>
 #include <ferry/runtime/worker.hpp>
@@ -12,13 +11,13 @@
 FERRY_DETAIL_BEGIN_BOOKKEEPING
 namespace ferry::detail {
 
-FERRY_DETAIL_SHARED inline std::atomic<Timeline> lastTimeline{0};
+FERRY_DETAIL_SHARED inline Atomic<Timeline> lastTimeline{0};
 
 /// Whether the calling thread is inside a step for which a stream is held.
 FERRY_DETAIL_SHARED inline thread_local bool holdingAStream = false;
 
 /// How many tasks, kernels, copies and messages threads of the host are doing with no help of a GPU.
-FERRY_DETAIL_SHARED inline std::atomic<int> hostWorkUnderWay{0};
+FERRY_DETAIL_SHARED inline Atomic<int> hostWorkUnderWay{0};
 
 class Progress : public Counted, Schedule::Performer {
 public:
@@ -73,14 +72,8 @@ public:
     /// Returns once `completed(ticket)`, waiting for as little else as it can. Throws only what the driver reports.
     FERRY_DETAIL_OUTLINE void complete(Ticket ticket) {
         reach(ticket);
-        if (completed(ticket)) {
-            return;
-        }
-        if (Checkpoints::Point const point = checkpoints_.covering(ticket); point.fence) {
-            point.fence->wait();
-            retire(point.ticket);
-        } else if (!completed(ticket)) {
-            drainStream();
+        if (!completed(ticket)) {
+            awaitStream(ticket);
         }
     }
 
@@ -109,7 +102,7 @@ public:
     /// Notes that the stream has passed `ticket`.
     FERRY_DETAIL_OUTLINE void retire(Ticket ticket) {
         retention_.retire(ticket);
-        checkpoints_.forget(ticket);
+        forgetCheckpoints(ticket);
     }
 
 protected:
@@ -120,14 +113,19 @@ protected:
         return lesser(last, schedule_.firstOpen() - 1);
     }
 
+    // StreamQueue overrides these.
     /// Called by the thread that is enqueuing on the stream.
-    virtual void checkpoint(Ticket ticket) noexcept = 0;
+    virtual void checkpoint(Ticket /*ticket*/) noexcept {}
+    virtual void forgetCheckpoints(Ticket /*upTo*/) {}
+    /// `ticket` has been reached.
+    virtual void awaitStream(Ticket /*ticket*/) { drainStream(); }
+    virtual void awaitTurn(Step const& /*step*/) {}
+    virtual void runOn(backend::Target const& target, Step const& step) { step.operation->run(target); }
 
-    std::atomic<Ticket> enqueued_{0};
+    Atomic<Ticket> enqueued_{0};
     Ref<Stream> stream_; // changes only at the end, when no step is left
     Mutex streamMutex_{locks::leaf};
     Retention retention_;
-    Checkpoints checkpoints_;
     Schedule schedule_{*this};
     Worker worker_{*this, schedule_, driver};
 
@@ -152,38 +150,16 @@ private:
         }
     }
 
-    FERRY_DETAIL_OUTLINE void awaitTurn(Step const& step) {
-        if (step.kind == Step::Kind::held) {
-            if (!step.hold->awaitArrival()) {
-                fail(ErrorCode::driver, "%s was skipped: %s has failed", step.operation->caption.verb, driver.title());
-            }
-        } else if (stream_ && step.operation->hostStep) {
-            stream_->wait();
-            retire(step.ticket - 1);
-        } else if (step.kind == Step::Kind::afterCheckpoint) {
-            checkpoint(step.ticket - 1);
-        }
-    }
-
-    FERRY_DETAIL_OUTLINE void run(Step const& step) {
+    void run(Step const& step) {
         Operation& operation = *step.operation;
-        bool const offStream = step.kind == Step::Kind::held || step.kind == Step::Kind::followUp;
-        backend::Target const target{driver, offStream || operation.hostStep ? nullptr : stream_.get()};
+        backend::Target const target{driver, step.offStream() || operation.hostStep ? nullptr : stream_.get()};
         WithSettings const settings(step.settings);
         ProfiledRange const range(operation.caption);
         int const onHost =
             target.stream == nullptr && *operation.caption.verb != '\0' && !operation.needsDriver() ? 1 : 0;
         hostWorkUnderWay += onHost;
         auto const end = detail::atEndOfScope([&] { hostWorkUnderWay -= onHost; });
-        if (!stream_) {
-            operation.run(target);
-            return;
-        }
-        bool const urgent =
-            LockChecks::setUrgent(offStream && !operation.caption.runsUserCode() && !operation.needsDriver());
-        auto const restore = detail::atEndOfScope([&] { LockChecks::setUrgent(urgent); });
-        auto const body = [&](Index /*begin*/, Index /*end*/) { operation.run(target); };
-        driver.streams->whileCurrent(backend::Loop(body));
+        runOn(target, step);
     }
 };
 

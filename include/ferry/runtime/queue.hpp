@@ -2,6 +2,7 @@
 #pragma once
 
 #include <ferry/runtime/event.hpp>
+#include <ferry/runtime/stream_queue.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
 namespace ferry {
@@ -18,10 +19,9 @@ public:
     /// An asynchronous queue on the first device. Throws `Error` where there is none.
     Queue() : Queue(Device<Acc>{}) {}
     /// An asynchronous queue on `device`.
-    explicit Queue(Device<Acc> const& device) : handle_(detail::openQueue(detail::Internals::of(device))) {}
+    explicit Queue(Device<Acc> const& device) : handle_(open(device, detail::Enqueuing::asynchronous)) {}
     /// A blocking queue on `device`. Errors of its work are still thrown by `wait()`.
-    Queue(Device<Acc> const& device, Blocking /*tag*/)
-        : handle_(detail::openQueue(detail::Internals::of(device), detail::Enqueuing::blocking)) {}
+    Queue(Device<Acc> const& device, Blocking /*tag*/) : handle_(open(device, detail::Enqueuing::blocking)) {}
 
     /// The same queue. There is no move, so a handle is never empty.
     Queue(Queue const&) = default;
@@ -59,6 +59,14 @@ private:
     friend detail::Internals;
     Queue(detail::Internals /*key*/, detail::Ref<detail::QueueHandle> handle) : handle_(std::move(handle)) {}
     detail::QueueState& internals() const { return *handle_->state; }
+
+    static detail::Ref<detail::QueueHandle> open(Device<Acc> const& device, detail::Enqueuing enqueuing) {
+        if constexpr (Acc::usesHostMemory) {
+            return detail::openQueueWithoutStream(detail::Internals::of(device), enqueuing);
+        } else {
+            return detail::openQueue(detail::Internals::of(device), enqueuing);
+        }
+    }
 
     Event<Acc> mark(detail::Timing timing) const {
         internals().beforeEnqueue("record");

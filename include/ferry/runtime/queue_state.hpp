@@ -35,7 +35,7 @@ FERRY_DETAIL_SHARED inline thread_local int captureDepth = 0;
 /// The queue whose lock the calling thread holds while it runs the user's native calls.
 FERRY_DETAIL_SHARED inline thread_local backend::Driver const* insideNativeCalls = nullptr;
 
-class QueueState final : public Sequencer {
+class QueueState : public Sequencer {
 public:
     FERRY_DETAIL_OUTLINE QueueState(backend::Driver& device, Ref<Stream> const& native, Enqueuing enqueuing)
         : Sequencer(device, native, enqueuing) {
@@ -178,10 +178,10 @@ public:
     }
 
     /// Set once the stream is shared, so that other programs do not compile it.
-    std::atomic<Ref<StagedCopy> (*)(QueueState&, Ref<Operation> const&)> stageCopy{nullptr};
+    Atomic<Ref<StagedCopy> (*)(QueueState&, Ref<Operation> const&)> stageCopy{nullptr};
 
     /// The application may capture the stream: it has the handle, or has forked a capture of its own to it.
-    std::atomic<bool> exposed{false};
+    Atomic<bool> exposed{false};
 
 private:
     void hostSaw(Ticket ticket) const {
@@ -190,7 +190,7 @@ private:
         }
     }
 
-    std::atomic<bool> recording_{false};
+    Atomic<bool> recording_{false};
     Mutex recorderMutex_{locks::leaf};
     Ref<Recorder> recorder_;
     List<Ref<Counted>> nativeGraphMemory_;
@@ -211,12 +211,6 @@ public:
     Ref<QueueState> const state;
     pid_t const process = getpid();
 };
-
-FERRY_DETAIL_OUTLINE inline Ref<QueueHandle> openQueue(backend::Driver& driver,
-                                                       Enqueuing enqueuing = Enqueuing::asynchronous) {
-    return new QueueHandle(
-        new QueueState(driver, driver.hasStreams() ? driver.streams->createStream() : Ref<Stream>(), enqueuing));
-}
 
 /// How ferry's own code reaches into handles.
 struct Internals {

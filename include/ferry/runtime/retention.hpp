@@ -72,8 +72,8 @@ private:
     Mutex mutex_{locks::retention};
     List<Kept> kept_;
     Index bytes_ = 0;
-    std::atomic<Ticket> completed_{0};
-    std::atomic<bool> full_{false};
+    Atomic<Ticket> completed_{0};
+    Atomic<bool> full_{false};
 };
 
 } // namespace ferry::detail

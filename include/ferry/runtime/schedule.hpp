@@ -20,6 +20,8 @@ struct Step {
         followUp,        // the stream has it, and only bookkeeping is left
     };
 
+    bool offStream() const { return kind == Kind::held || kind == Kind::followUp; }
+
     Ticket ticket = 0;
     Kind kind = Kind::whole;
     Ref<Operation> operation;
@@ -48,13 +50,13 @@ public:
     std::size_t size() const { return size_.load(std::memory_order_relaxed); }
 
     /// Sets `last` to its ticket, before it can begin.
-    FERRY_DETAIL_OUTLINE void add(Step&& step, std::atomic<Ticket>& last) {
+    FERRY_DETAIL_OUTLINE void add(Step&& step, Atomic<Ticket>& last) {
         Lock const lock(mutex_);
         if (firstOpen() == none) {
             firstOpen_.store(step.ticket, std::memory_order_release);
         }
         last.store(step.ticket, std::memory_order_release);
-        pending_.add() = std::move(step);
+        pending_.push(std::move(step));
         size_.store(pending_.size(), std::memory_order_relaxed);
     }
 
@@ -115,8 +117,8 @@ private:
     List<Step> pending_;
     int helpers_ = 0;
     bool busy_ = false;
-    std::atomic<Ticket> firstOpen_{none}; // written under the lock, as is size_
-    std::atomic<std::size_t> size_{0};
+    Atomic<Ticket> firstOpen_{none}; // written under the lock, as is size_
+    Atomic<std::size_t> size_{0};
 };
 
 } // namespace ferry::detail

@@ -7,7 +7,6 @@
 #pragma once
 
 #include <ferry/runtime/counters.hpp>
-#include <ferry/runtime/hold_guard.hpp>
 #include <ferry/runtime/progress.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
@@ -114,6 +113,17 @@ protected:
         : Progress(device, native), blocking(enqueuing == Enqueuing::blocking),
           order_(native ? locks::streamOrder : locks::hostOrder) {}
 
+    // StreamQueue overrides these.
+    /// `operation` is about to go into the schedule. Returns the hold for it, where `kind` asks for one.
+    virtual Ref<Hold> leaveToHost(Operation const& /*operation*/, Step::Kind /*kind*/) { return {}; }
+    /// Called by the janitor, and does not wait. True where no checkpoint is left to follow.
+    virtual bool followStream(Ticket /*goal*/) noexcept { return true; }
+
+    void watch() noexcept;
+
+    Mutex order_; // guards borrowedInLast_, and each write of those down to lastDriverStep_
+    Atomic<bool> wantsCheckpoint_{false};
+
 private:
     /// A call that blocked on a full stream would keep its locks from the host task that the stream is held for.
     bool streamNearlyFull() const {
@@ -130,39 +140,26 @@ private:
 
     // The rest is in watch.hpp.
     class Watch;
-    inline void checkpoint(Ticket ticket) noexcept override;
-    void watch() noexcept;
-    void followStream(Ticket goal);
     bool makeProgress() noexcept;
     void finish() noexcept;
 
-    Mutex order_; // guards the next, and each write of those down to lastDriverStep_
     std::size_t borrowedInLast_ = 0;
-    std::atomic<bool> shared_{false};
-    std::atomic<Ticket> holdCapacity_{0};
-    std::atomic<Ticket> lastDriverStep_{0};
+    Atomic<bool> shared_{false};
+    Atomic<Ticket> holdCapacity_{0};
+    Atomic<Ticket> lastDriverStep_{0};
 
-    std::atomic<bool> wantsCheckpoint_{false};
-    std::atomic<bool> watched_{false};
-    std::atomic<bool> orphaned_{false};
-    std::atomic<bool> ending_{false};
-    std::atomic<bool> closed_{false};
+    Atomic<bool> watched_{false};
+    Atomic<bool> orphaned_{false};
+    Atomic<bool> ending_{false};
+    Atomic<bool> closed_{false};
 };
 
 FERRY_DETAIL_OUTLINE inline void Sequencer::defer(Ref<Operation> const& operation, Ticket ticket, Step::Kind kind) {
-    if (stream_ && stream_->captured()) {
-        fail(ErrorCode::invalidCapture,
-             "%s needs the host, so it cannot be part of the application's capture of a stream on %s; use "
-             "ferry::capture",
-             *operation->caption.verb != '\0' ? operation->caption.verb : "waitFor", driver.title());
-    }
+    Step step{ticket, kind, operation, leaveToHost(*operation, kind), ThreadSettings::current()};
     if ((stream_ && !holdsStream()) || operation->needsDriver()) {
         lastDriverStep_.store(ticket, std::memory_order_release);
     }
-    schedule_.add({ticket, kind, operation,
-                   kind == Step::Kind::held ? HoldGuard::place(*stream_->holds(), *operation) : Ref<Hold>(),
-                   ThreadSettings::current()},
-                  enqueued_);
+    schedule_.add(std::move(step), enqueued_);
     if (driver.observer != nullptr && schedule_.size() > 256 && ticket % 256 == 0) {
         hurry(ticket);
     } else if (!blocking || running != nullptr || kind == Step::Kind::held) {

@@ -169,7 +169,7 @@ private:
         }
     }
 
-    Room<Access, 8> room_;
+    Room<Access, 32> room_;
 };
 
 } // namespace ferry::detail

@@ -35,51 +35,17 @@ FERRY_DETAIL_OUTLINE inline void Sequencer::watch() noexcept {
     }
 }
 
-inline void Sequencer::checkpoint(Ticket ticket) noexcept {
-    if (stream_ && checkpoints_.add(*stream_, ticket) >= 256) {
-        watch();
-    }
-}
-
-/// Learns how far the stream has got, and sees to a checkpoint that covers `goal`. Does not wait.
-FERRY_DETAIL_OUTLINE inline void Sequencer::followStream(Ticket goal) {
-    driver.streams->prepareThread();
-    retire(checkpoints_.poll());
-    if (completed(goal) || checkpoints_.covering(goal).fence) {
-        return;
-    }
-    wantsCheckpoint_ = true; // of the next call, if the stream is not to be had now
-    if (!order_.tryLock()) {
-        return;
-    }
-    if (reached(enqueued()) || holdsStream()) {
-        wantsCheckpoint_ = false;
-        checkpoint(enqueued());
-    }
-    order_.unlock();
-    if (!shared() && reached(goal)) {
-        poll(goal);
-    }
-}
-
 /// True where nothing is left to do.
 FERRY_DETAIL_OUTLINE inline bool Sequencer::makeProgress() noexcept {
     Ref<Stream> const target = stream();
     bool const ending = orphaned_;
     Ticket const goal = ending ? enqueued() : retention_.last();
-    try {
-        if (target) {
-            followStream(goal);
-        }
-    } catch (Error const&) { // the context is lost, and nothing runs any more
-        errors.put(new Failure(driver.title()));
-        retire(lastReached());
-    }
+    bool const noCheckpoints = followStream(goal);
     if (ending && reached(goal) && (completed(goal) || (target && target->captured()))) {
         finish();
         return true;
     }
-    return !ending && completed(goal) && checkpoints_.empty();
+    return !ending && completed(goal) && noCheckpoints;
 }
 
 FERRY_DETAIL_OUTLINE inline void Sequencer::finish() noexcept {

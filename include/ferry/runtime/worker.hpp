@@ -127,9 +127,9 @@ private:
     Condition wake_;
     Thread thread_;
     bool stopping_ = false;
-    std::atomic<Ticket> hurried_{0}; // written under the lock, as is asleep_
-    std::atomic<bool> asleep_{true};
-    std::atomic<bool> notified_{false};
+    Atomic<Ticket> hurried_{0}; // written under the lock, as is asleep_
+    Atomic<bool> asleep_{true};
+    Atomic<bool> notified_{false};
 };
 
 } // namespace ferry::detail

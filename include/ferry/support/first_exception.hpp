@@ -1,9 +1,8 @@
 // Carries an exception out of a team of threads.
 #pragma once
 
-#include <ferry/core/config.hpp>
+#include <ferry/support/atomic.hpp>
 
-#include <atomic>
 #include <exception>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
@@ -33,7 +32,7 @@ public:
     }
 
 private:
-    std::atomic<bool> thrown_{false};
+    Atomic<bool> thrown_{false};
     std::exception_ptr exception_;
 };
 

@@ -1,9 +1,8 @@
 // Shared ownership behind every handle. The count is intrusive because a View must find its owner from a plain pointer.
 #pragma once
 
-#include <ferry/core/config.hpp>
+#include <ferry/support/atomic.hpp>
 
-#include <atomic>
 #include <concepts>
 #include <utility>
 
@@ -17,12 +16,12 @@ public:
     Counted& operator=(Counted const&) = delete;
     virtual ~Counted() = default;
 
-    FERRY_DETAIL_INLINE void retain() const noexcept { references_.fetch_add(1, std::memory_order_relaxed); }
+    FERRY_DETAIL_INLINE void retain() const noexcept { references_.fetchAdd(1, std::memory_order_relaxed); }
 
     FERRY_DETAIL_OUTLINE void release() const noexcept {
         // The only reference cannot be copied while it is being dropped, so it needs no locked instruction.
         if (references_.load(std::memory_order_acquire) == 1 ||
-            references_.fetch_sub(1, std::memory_order_acq_rel) == 1) {
+            references_.fetchAdd(-1, std::memory_order_acq_rel) == 1) {
             delete this;
         }
     }
@@ -31,7 +30,7 @@ private:
     template <class>
     friend class Ref;
 
-    mutable std::atomic<long> references_{0};
+    mutable Atomic<long> references_{0};
 };
 
 template <class T>

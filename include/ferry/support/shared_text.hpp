@@ -10,10 +10,8 @@ namespace ferry::detail {
 
 class SharedText {
 public:
-    template <std::convertible_to<std::string_view> Text>
-    SharedText& operator=(Text const& text) {
-        std::string_view const view = text;
-        kept_ = view.empty() ? nullptr : new Kept<std::string>(std::string(view));
+    SharedText& operator=(std::string_view text) {
+        kept_ = text.empty() ? nullptr : new Kept<std::string>({text.data(), text.size()});
         return *this;
     }
 

@@ -203,7 +203,7 @@ public:
     void* allocate(MemoryKind kind, std::size_t bytes) override {
         std::size_t const counted = kind == MemoryKind::device ? bytes : 0;
         void* const memory =
-            used_.fetch_add(counted) + counted <= properties.memoryBytes ? hostDriver().allocate(kind, bytes) : nullptr;
+            used_.fetchAdd(counted) + counted <= properties.memoryBytes ? hostDriver().allocate(kind, bytes) : nullptr;
         if (memory == nullptr) {
             used_ -= counted;
         }
@@ -218,7 +218,7 @@ public:
     bool reaches(Driver& /*peer*/) override { return Configuration::current().peerAccess; }
 
 private:
-    std::atomic<std::size_t> used_{0};
+    Atomic<std::size_t> used_{0};
 };
 
 template <class Tick = Ticket>

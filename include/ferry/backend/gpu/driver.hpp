@@ -154,9 +154,9 @@ private:
     StreamStock streamStock_;
     EventStock eventStock_;
     Staging staging_;
-    std::atomic<std::uint64_t> askedPeers_{0};
-    std::atomic<std::uint64_t> peers_{0};
-    std::atomic<bool> used_{false};
+    Atomic<std::uint64_t> askedPeers_{0};
+    Atomic<std::uint64_t> peers_{0};
+    Atomic<bool> used_{false};
     bool hasTextures_ = false;
 };
 

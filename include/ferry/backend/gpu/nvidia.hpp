@@ -154,7 +154,7 @@ private:
         FERRY_DETAIL_OUTLINE Contexts() {
             int count = 0;
             (void)cudaGetDeviceCount(&count);
-            primary = new std::atomic<void*>[static_cast<unsigned>(count)]();
+            primary = new Atomic<void*>[static_cast<unsigned>(count)]();
         }
 
         bool usable() const { return getCurrent != nullptr && setCurrent != nullptr; }
@@ -174,7 +174,7 @@ private:
 
         int (*getCurrent)(void**) = entry<int(void**)>("cuCtxGetCurrent");
         int (*setCurrent)(void*) = entry<int(void*)>("cuCtxSetCurrent");
-        std::atomic<void*>* primary = nullptr; // of each device, once it is open
+        Atomic<void*>* primary = nullptr; // of each device, once it is open
     };
 };
 

@@ -22,7 +22,7 @@ public:
         Index const bytes = transfer.to.bytes();
         int const threads = accepted ? 1 : copyThreads(bytes);
         Pieces const pieces(transfer.to, lesser(greater(bytes / (4 * threads), Index{256} << 10), slotBytes));
-        std::atomic<Index> next{0};
+        Atomic<Index> next{0};
         auto const share = [&](Index /*thread*/, Index /*end*/) {
             OutsideCapture const scope(device_.index());
             Lease const lease(*this);
@@ -113,7 +113,7 @@ private:
     }
 
     FERRY_DETAIL_OUTLINE static void upload(Lease const& lease, Transfer const& whole, Pieces const& pieces,
-                                            std::atomic<Index>& next) {
+                                            Atomic<Index>& next) {
         int slot = 0;
         for (Index n = next++; n < pieces.count(); n = next++, slot = 1 - slot) {
             Box const to = pieces.piece(whole.to, n);
@@ -125,7 +125,7 @@ private:
     }
 
     FERRY_DETAIL_OUTLINE static void download(Lease const& lease, Transfer const& whole, Pieces const& pieces,
-                                              std::atomic<Index>& next) {
+                                              Atomic<Index>& next) {
         Index arriving = -1;
         for (int slot = 0;; slot = 1 - slot) {
             Index const n = next++;

@@ -136,7 +136,7 @@ private:
     FERRY_DETAIL_OUTLINE RawStream make() {
         RawStream made = stock_.take();
         void* other = this;
-        if (raw_.compare_exchange_strong(other, made)) {
+        if (raw_.compareExchange(other, made)) {
             return made;
         }
         stock_.giveBack(made);
@@ -144,7 +144,7 @@ private:
     }
 
     StreamStock& stock_;
-    std::atomic<void*> raw_; // `this` until then, as null is the default stream
+    Atomic<void*> raw_; // `this` until then, as null is the default stream
 };
 
 } // namespace ferry::detail::FERRY_DETAIL_VENDOR
