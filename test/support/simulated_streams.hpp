@@ -92,7 +92,7 @@ public:
     }
 
     void submit(detail::Transfer const& transfer) override {
-        raw->enqueue([transfer, pattern = std::vector(transfer.pattern.begin(), transfer.pattern.end())] {
+        raw->enqueue([transfer, pattern = std::string(transfer.pattern)] {
             detail::Transfer own = transfer;
             own.pattern = pattern;
             detail::transferOnHost(detail::hostDriver(), own);

@@ -167,7 +167,7 @@ struct Work {
 
     Loan loan = Loan::none; // `borrower` stands for `lent` from here on
     Ref<Resource> borrower{};
-    Box lent{};
+    Ref<Kept<Box>> lent{};
 
     /// The caller's handles keep the resources of `accesses` alive during the call; this keeps the others, and a
     /// graph's.

@@ -109,15 +109,18 @@ public:
     FERRY_FN Array(Array const& other) noexcept : Array(other.span_, other) {}
 
     /// Leaves `other` empty.
-    FERRY_FN Array(Array&& other) noexcept : Array() {
+    FERRY_DETAIL_INLINE FERRY_FN Array(Array&& other) noexcept : Array(other.span_) {
 #if !FERRY_DETAIL_DEVICE_PASS
-        if (other.allocation_ != nullptr && detail::ArrayCapture::active() != nullptr) {
-            Array copy(other); // `other` lasts until the work has been enqueued
-            exchange(copy);
-            return;
+        if (other.allocation_ != nullptr) {
+            if (detail::ArrayCapture::active() != nullptr) { // `other` lasts until the work has been enqueued
+                this->allocation_ = this->handle_.allocation = other.share();
+                return;
+            }
+            this->allocation_ = std::exchange(other.allocation_, nullptr);
+            this->handle_.allocation = std::exchange(other.handle_.allocation, nullptr);
         }
 #endif
-        exchange(other);
+        other.span_ = {};
     }
 
     /// Adds const to the elements.

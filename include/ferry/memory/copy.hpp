@@ -14,8 +14,8 @@ public:
     FERRY_DETAIL_OUTLINE TransferOperation(backend::Driver& device, Transfer const& transfer)
         : transfer_(transfer), pattern_(transfer.pattern.size(), '\0') {
         if (transfer_.fills()) {
-            void const* const kept = std::memcpy(pattern_.data(), transfer.pattern.data(), pattern_.size());
-            transfer_.pattern = {static_cast<std::byte const*>(kept), pattern_.size()};
+            std::memcpy(pattern_.data(), transfer.pattern.data(), pattern_.size());
+            transfer_.pattern = pattern_;
             transfer_.from = transfer_.to;
         }
         collapse(transfer_.to, transfer_.from);
@@ -143,8 +143,7 @@ FERRY_DETAIL_OUTLINE inline void submitCopy(Submission& submission, Region const
     submission.submit(new TransferOperation(submission.queue.driver, {to.box, to.place(), from.box, from.place()}));
 }
 
-FERRY_DETAIL_OUTLINE inline void submitFill(Submission& submission, Region const& to,
-                                            std::span<std::byte const> pattern) {
+FERRY_DETAIL_OUTLINE inline void submitFill(Submission& submission, Region const& to, Pattern pattern) {
     if (to.box.bytes() != 0) {
         submission.work.access(to.allocation, to.box, Access::Kind::writes);
         submission.submit(new TransferOperation(submission.queue.driver, {to.box, to.place(), {}, {}, pattern}));
@@ -319,7 +318,7 @@ void fill(Queue<Acc> const& queue, Dst&& dst, detail::Exact<detail::ValueOf<Dst>
     auto const& element = detail::exactValue(value, "fill");
     detail::Submission submission(detail::Internals::of(queue), "fill", where);
     detail::submitFill(submission, detail::bindAny(submission, std::forward<Dst>(dst), Acc::usesHostMemory),
-                       {reinterpret_cast<std::byte const*>(&element), sizeof element});
+                       {reinterpret_cast<char const*>(&element), sizeof element});
 }
 
 } // namespace ferry

@@ -15,20 +15,21 @@ inline Ref<Operation> noOperation() {
 /// In place. Managed memory is sent ahead, and Checked learns that earlier results of a written source are spent.
 FERRY_DETAIL_OUTLINE inline void lendInPlace(Submission& submission, Region const& source, bool toHost, bool writes) {
     backend::Driver& driver = submission.queue.driver;
-    Box const box = source.box;
     bool const prefetches = source.place().kind == MemoryKind::managed && driver.hasStreams() &&
                             source.place().driver->accelerator() == driver.accelerator();
-    if (box.bytes() == 0 || !(prefetches || (writes && activeObserver() != nullptr))) {
+    if (source.box.bytes() == 0 || !(prefetches || (writes && activeObserver() != nullptr))) {
         return;
     }
+    Ref<Kept<Box>> const box = new Kept<Box>(source.box);
     submission.work.loan = writes ? Loan::exclusive : Loan::none;
     submission.work.lent = box;
     if (prefetches) {
-        submission.work.accesses.push({source.allocation, {}}); // keeps the memory alive, and touches none of it
+        submission.work.addAccess(source.allocation,
+                                  Access::Kind::reads); // keeps the memory alive, and touches none of it
     }
     submission.submit(makeOperation([box, toHost, prefetches](backend::Target const& target) {
         if (prefetches) {
-            target.stream->prefetch(box, toHost);
+            target.stream->prefetch(box->value, toHost);
         }
     }));
 }
@@ -42,7 +43,7 @@ FERRY_DETAIL_OUTLINE inline void lendCopy(Submission& submission, Region const& 
     }
     submission.work.loan = writes ? Loan::exclusive : Loan::shared;
     submission.work.borrower = result.allocation;
-    submission.work.lent = source.box;
+    submission.work.lent = new Kept<Box>(source.box);
     if (reads) {
         submitCopy(submission, result, source);
     } else if (source.box.bytes() != 0 && activeObserver() != nullptr) {

@@ -62,7 +62,7 @@ public:
     }
 
     /// All handles together hold one reference.
-    void addHandle() {
+    FERRY_DETAIL_INLINE void addHandle() {
         if (handles_.fetchAdd(1, std::memory_order_relaxed) == 0) {
             retain();
         }

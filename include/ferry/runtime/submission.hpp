@@ -97,13 +97,7 @@ public:
 
     /// An argument of a kernel, which has to be in reach of the device.
     template <class T, int Rank>
-    FERRY_DETAIL_OUTLINE void argument(Allocation* allocation, Span<T, Rank> const& span, Access::Kind kind,
-                                       bool onHost) {
-        requireInReach(allocation, onHost);
-        if (span.size() != 0) {
-            detail::setBox(work.addAccess(allocation, kind).box, span);
-        }
-    }
+    void argument(Allocation* allocation, Span<T, Rank> const& span, Access::Kind kind, bool onHost);
 
     template <class T, int Rank>
     void argument(Allocation* allocation, StridedSpan<T, Rank> const& span, Access::Kind kind, bool onHost) {
@@ -111,8 +105,9 @@ public:
     }
 
     void argument(Allocation* allocation, Box const& box, Access::Kind kind, bool onHost) {
-        requireInReach(allocation, onHost);
-        work.access(allocation, box, kind);
+        if (Box* const added = addArgument(allocation, kind, onHost, box.bytes() == 0)) {
+            *added = box;
+        }
     }
 
     void submit(Ref<Operation> const& operation);
@@ -137,16 +132,8 @@ public:
     Ref<Coordinator> coordinator;
 
 private:
-    FERRY_DETAIL_INLINE void requireInReach(Allocation const* allocation, bool onHost) const {
-        if (allocation != nullptr && !reaches(queue.driver, onHost, allocation->place)) {
-            refuseOutOfReach(*allocation);
-        }
-    }
-
-    [[noreturn]] FERRY_DETAIL_OUTLINE void refuseOutOfReach(Allocation const& allocation) const {
-        fail(ErrorCode::wrongDevice, "%s: %s cannot reach %s; pass it through makeAvailable", caption.verb,
-             queue.driver.title(), Resource::describe(&allocation).c_str());
-    }
+    /// Returns the box to fill in, unless the argument is `empty`.
+    Box* addArgument(Allocation* allocation, Access::Kind kind, bool onHost, bool empty);
 
     template <class F>
     void eachWork(F const& f) {
@@ -177,6 +164,23 @@ FERRY_DETAIL_END_BOOKKEEPING
 
 // The path of a launch.
 namespace ferry::detail {
+
+FERRY_DETAIL_OUTLINE inline Box* Submission::addArgument(Allocation* allocation, Access::Kind kind, bool onHost,
+                                                         bool empty) {
+    if (allocation != nullptr && !reaches(queue.driver, onHost, allocation->place)) {
+        fail(ErrorCode::wrongDevice, "%s: %s cannot reach %s; pass it through makeAvailable", caption.verb,
+             queue.driver.title(), Resource::describe(allocation).c_str());
+    }
+    return empty ? nullptr : &work.addAccess(allocation, kind).box;
+}
+
+template <class T, int Rank>
+FERRY_DETAIL_OUTLINE void Submission::argument(Allocation* allocation, Span<T, Rank> const& span, Access::Kind kind,
+                                               bool onHost) {
+    if (Box* const box = addArgument(allocation, kind, onHost, span.size() == 0)) {
+        detail::setBox(*box, span);
+    }
+}
 
 FERRY_DETAIL_OUTLINE inline void Submission::submit(Ref<Operation> const& operation) {
     operation->caption = std::move(caption);

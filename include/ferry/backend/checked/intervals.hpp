@@ -2,8 +2,9 @@
 #pragma once
 
 #include <ferry/contract/observer.hpp>
+#include <ferry/support/map.hpp>
 
-#include <map>
+#include <compare>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
 namespace ferry::detail::checked {
@@ -23,13 +24,13 @@ public:
 
     Key insert(Box const& box, Timeline owner, std::uint64_t serial, T value) {
         Key const key{box.low(), box.high(), owner, serial};
-        files_[fileOf(key)].emplace(key, std::move(value));
+        files_[fileOf(key)].insert(key, std::move(value));
         return key;
     }
 
     void erase(Key const& key) {
         if (auto const file = files_.find(fileOf(key)); file != files_.end()) {
-            file->second.erase(key);
+            file->value.erase(key);
         }
     }
 
@@ -39,9 +40,9 @@ public:
         std::uintptr_t const low = box.low();
         std::uintptr_t const high = box.high();
         for (auto& [bits, file] : files_) {
-            auto at = file.lower_bound({low - lesser(low, std::uintptr_t{1} << bits)});
-            while (at != file.end() && at->first.low < high) {
-                at = at->first.high > low && f(at->first, at->second) ? file.erase(at) : std::next(at);
+            auto at = file.lowerBound({low - lesser(low, std::uintptr_t{1} << bits)});
+            while (at != file.end() && at->key.low < high) {
+                at = at->key.high > low && f(at->key, at->value) ? file.erase(at) : at.next();
             }
         }
     }
@@ -51,16 +52,16 @@ public:
     void visitEqual(Box const& box, Timeline owner, F const& f) {
         Key const first{box.low(), box.high(), owner, 0};
         auto& file = files_[fileOf(first)];
-        for (auto at = file.lower_bound(first);
-             at != file.end() && at->first < Key{first.low, first.high, owner + 1, 0};) {
-            at = f(at->first, at->second) ? file.erase(at) : std::next(at);
+        for (auto at = file.lowerBound(first);
+             at != file.end() && at->key < Key{first.low, first.high, owner + 1, 0};) {
+            at = f(at->key, at->value) ? file.erase(at) : at.next();
         }
     }
 
 private:
     static int fileOf(Key const& key) { return 64 - __builtin_clzll(key.high - key.low); }
 
-    std::map<int, std::map<Key, T>> files_;
+    Map<int, Map<Key, T>> files_;
 };
 
 } // namespace ferry::detail::checked

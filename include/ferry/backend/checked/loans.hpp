@@ -45,11 +45,11 @@ public:
             }
         }
         if (work.loan == Loan::exclusive) {
-            spend(work.lent, caption, "made its source available for writing again", nullptr);
+            spend(work.lent->value, caption, "made its source available for writing again", nullptr);
         }
         if (work.borrower) {
             Ref<Note> const note = new Note;
-            note->source = collapsed(work.lent);
+            note->source = collapsed(work.lent->value);
             note->result = work.borrower->box;
             note->made = caption;
             note->key = open_.insert(note->source, 0, ++serial_, note);

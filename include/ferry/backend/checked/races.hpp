@@ -12,7 +12,7 @@ template <class Tick = Ticket>
 class Races {
 public:
     /// How far each other timeline is known to have got.
-    using Clock = std::map<Timeline, Tick>;
+    using Clock = Map<Timeline, Tick>;
 
     void check(Timeline timeline, backend::Driver const& driver, Work const& work) {
         Line& line = lines_[timeline];
@@ -61,7 +61,7 @@ public:
             Key const key =
                 file.insert(box, timeline, ++serial_,
                             {box, ticket, access.kind, isChecked(driver, access), &driver, work.operation->caption});
-            line.records.emplace(key.serial, Listed{key, ticket, writes});
+            line.records.insert(key.serial, Listed{key, ticket, writes});
             ++count_;
         }
     }
@@ -70,14 +70,14 @@ public:
     Clock stamp(Timeline timeline, Tick ticket) {
         auto const found = lines_.find(timeline);
         if (found == lines_.end()) { // it has closed, or has done nothing yet
-            return {{timeline, ticket}};
+            return {timeline, ticket};
         }
-        found->second.last = greater(found->second.last, ticket);
-        Clock& clock = found->second.clock;
-        std::erase_if(clock, [&](auto const& entry) {
-            auto const other = lines_.find(entry.first);
-            return other == lines_.end() || other->second.records.empty() ||
-                   other->second.records.begin()->second.ticket > entry.second;
+        found->value.last = greater(found->value.last, ticket);
+        Clock& clock = found->value.clock;
+        clock.eraseIf([&](auto const& entry) {
+            auto const other = lines_.find(entry.key);
+            return other == lines_.end() || other->value.records.empty() ||
+                   other->value.records.begin()->value.ticket > entry.value;
         });
         Clock result = clock;
         result[timeline] = ticket;
@@ -89,12 +89,12 @@ public:
         merge(line.clock, stamp);
         merge(line.waits[line.last], stamp);
         if (line.waits.size() > 64) { // taking a wait for earlier than it was can only miss a race
-            auto const second = std::next(line.waits.begin());
-            merge(line.waits.begin()->second, second->second);
+            auto const second = line.waits.begin().next();
+            merge(line.waits.begin()->value, second->value);
             line.waits.erase(second);
         }
-        for (Clock* clock : {&line.clock, &line.waits.begin()->second, &line.waits[line.last]}) { // those that grow
-            std::erase_if(*clock, [&](auto const& entry) { return !lines_.contains(entry.first); });
+        for (Clock* clock : {&line.clock, &line.waits.begin()->value, &line.waits[line.last]}) { // those that grow
+            clock->eraseIf([&](auto const& entry) { return !lines_.contains(entry.key); });
         }
     }
 
@@ -104,10 +104,10 @@ public:
         if (found == lines_.end()) {
             return;
         }
-        Clock seen{{timeline, ticket}};
-        for (auto& waits = found->second.waits; !waits.empty() && waits.begin()->first < ticket;
+        Clock seen{timeline, ticket};
+        for (auto& waits = found->value.waits; !waits.empty() && waits.begin()->key < ticket;
              waits.erase(waits.begin())) {
-            merge(seen, waits.begin()->second);
+            merge(seen, waits.begin()->value);
         }
         hostSaw(seen);
     }
@@ -119,10 +119,10 @@ public:
             if (found == lines_.end()) {
                 continue;
             }
-            Line& line = found->second;
+            Line& line = found->value;
             line.seen = greater(line.seen, ticket);
-            while (!line.records.empty() && line.records.begin()->second.ticket <= ticket) {
-                Listed const first = line.records.begin()->second;
+            while (!line.records.empty() && line.records.begin()->value.ticket <= ticket) {
+                Listed const first = line.records.begin()->value;
                 (first.writes ? writes_ : reads_).erase(first.key);
                 unlist(first.key);
             }
@@ -144,7 +144,7 @@ public:
     std::size_t remembered() const {
         std::size_t count = lines_.size();
         for (auto const& entry : lines_) {
-            count += entry.second.clock.size();
+            count += entry.value.clock.size();
         }
         return count;
     }
@@ -168,8 +168,8 @@ private:
 
     struct Line {
         Clock clock;
-        std::map<std::uint64_t, Listed> records; // in the order of their tickets
-        std::map<Tick, Clock> waits;             // by the last ticket before them
+        Map<std::uint64_t, Listed> records; // in the order of their tickets
+        Map<Tick, Clock> waits;             // by the last ticket before them
         Tick last = 0;
         Tick seen = 0;
     };
@@ -192,11 +192,11 @@ private:
 
     static bool follows(Timeline timeline, Line const& line, Key const& key, Record const& record) {
         auto const known = line.clock.find(key.owner);
-        return key.owner == timeline || (known != line.clock.end() && known->second >= record.ticket);
+        return key.owner == timeline || (known != line.clock.end() && known->value >= record.ticket);
     }
 
     bool unlist(Key const& key) {
-        count_ -= lines_.at(key.owner).records.erase(key.serial);
+        count_ -= lines_[key.owner].records.erase(key.serial) ? 1 : 0;
         return true;
     }
 
@@ -218,7 +218,7 @@ private:
                  : "");
     }
 
-    std::map<Timeline, Line> lines_;
+    Map<Timeline, Line> lines_;
     Intervals<Record> reads_;
     Intervals<Record> writes_;
     std::size_t count_ = 0;

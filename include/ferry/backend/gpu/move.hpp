@@ -63,8 +63,7 @@ __global__ void __launch_bounds__(256) moveWords(Move const move) {
 }
 
 /// `pattern` is empty for a copy.
-FERRY_DETAIL_OUTLINE inline void moveByKernel(RawStream stream, Box const& to, Box const& from,
-                                              std::span<std::byte const> pattern) {
+FERRY_DETAIL_OUTLINE inline void moveByKernel(RawStream stream, Box const& to, Box const& from, Pattern pattern) {
     Move move{to, from, 0, 0, 1, 0, {}};
     auto period = static_cast<Index>(pattern.size());
     while (period % 16 != 0 && 2 * period <= Move::patternCapacity) { // repeated, it may suit wider words
@@ -93,7 +92,7 @@ FERRY_DETAIL_OUTLINE inline void moveByKernel(RawStream stream, Box const& to, B
 FERRY_DETAIL_OUTLINE inline void fillOnStream(RawStream stream, Transfer const& fill) {
     auto const size = static_cast<Index>(fill.pattern.size());
     if (fill.to.rank == 0 && fill.toPlace.kind == MemoryKind::device && fill.fillsOneByte()) {
-        FERRY_DETAIL_CALL(MemsetAsync, fill.to.data, static_cast<int>(fill.pattern[0]),
+        FERRY_DETAIL_CALL(MemsetAsync, fill.to.data, static_cast<unsigned char>(fill.pattern[0]),
                           static_cast<std::size_t>(fill.to.rowBytes), stream);
         return;
     }
@@ -107,7 +106,7 @@ FERRY_DETAIL_OUTLINE inline void fillOnStream(RawStream stream, Transfer const& 
             part.data += at;
         }
         moveByKernel(stream, part, part,
-                     fill.pattern.subspan(static_cast<std::size_t>(at), static_cast<std::size_t>(length)));
+                     fill.pattern.substr(static_cast<std::size_t>(at), static_cast<std::size_t>(length)));
     }
 }
 
