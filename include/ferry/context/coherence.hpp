@@ -7,6 +7,7 @@
 FERRY_DETAIL_BEGIN_BOOKKEEPING
 namespace ferry::detail {
 
+template <class Deferred = void>
 class Coherence final : public Counted {
 public:
     Coherence(Ref<Members> context, Box const& layout, std::size_t alignment, std::string_view name)

@@ -64,7 +64,7 @@ public:
     /// Starts the migration that a read on `device` would need, after the latest write. Does not block.
     template <Accelerator Acc>
     void prefetch(Device<Acc> const& device, detail::Location where = detail::Location::current()) const {
-        detail::Coherence::Found const copy = internals().copyOn(detail::memoryOf(device), "prefetch");
+        detail::Coherence<>::Found const copy = internals().copyOn(detail::memoryOf(device), "prefetch");
         detail::Unlocked unlocked;
         unlocked.repeat([&] {
             detail::Lock const lock(state_->mutex);
@@ -75,8 +75,8 @@ public:
     /// Ends the buffer for all its handles: waits for its uses, brings the latest contents back to adopted memory,
     /// and frees the copies. Throws an error of that work that no wait has thrown.
     void release(detail::Location where = detail::Location::current()) const {
-        detail::Coherence& state = internals();
-        detail::Coherence::Remains remains;
+        detail::Coherence<>& state = internals();
+        detail::Coherence<>::Remains remains;
         detail::Unlocked unlocked;
         unlocked.repeat([&] {
             detail::Lock const lock(state.mutex);
@@ -94,17 +94,17 @@ public:
 
 private:
     friend detail::Internals;
-    CoherentBuffer(detail::Internals /*key*/, detail::Ref<detail::Coherence> state, Vec<Rank> const& extent)
+    CoherentBuffer(detail::Internals /*key*/, detail::Ref<detail::Coherence<>> state, Vec<Rank> const& extent)
         : state_(std::move(state)), extent_(extent) {}
 
-    detail::Coherence& internals() const {
+    detail::Coherence<>& internals() const {
         if (!state_) {
             detail::fail(ErrorCode::invalidArgument, "the coherent buffer is empty; get one from a Context");
         }
         return *state_;
     }
 
-    detail::Ref<detail::Coherence> state_;
+    detail::Ref<detail::Coherence<>> state_;
     Vec<Rank> extent_;
 };
 
@@ -133,8 +133,8 @@ public:
 
     /// \cond
     detail::Bound<T, Rank> bind(detail::Submission& submission, backend::Driver& driver) const {
-        auto const [memory, box] =
-            detail::CoherentUses::add(submission, detail::Internals::of(buffer_), driver, reads_, !std::is_const_v<T>);
+        auto const [memory, box] = detail::CoherentUses<>::add(submission, detail::Internals::of(buffer_), driver,
+                                                               reads_, !std::is_const_v<T>);
         return {detail::spanOfBox<T>(box, extent()), memory};
     }
     /// \endcond
@@ -155,9 +155,9 @@ DeviceBuffer<std::conditional_t<Writes, T, T const>, Rank, Target>
 makeAvailable(Queue<Acc> const& queue, Device<Target> const& device, CoherentBuffer<T, Rank> const& src,
               Mode<Reads, Writes> /*mode*/ = {}, detail::Location where = detail::Location::current()) {
     detail::Submission submission(detail::Internals::of(queue), "makeAvailable", where);
-    detail::Coherence& state = detail::Internals::of(src);
-    detail::CoherentUses::refuseCapture(submission, state);
-    detail::Coherence::Found const copy = state.copyOn(detail::memoryOf(device), "makeAvailable");
+    detail::Coherence<>& state = detail::Internals::of(src);
+    detail::CoherentUses<>::refuseCapture(submission, state);
+    detail::Coherence<>::Found const copy = state.copyOn(detail::memoryOf(device), "makeAvailable");
     DeviceBuffer<std::conditional_t<Writes, T, T const>, Rank, Target> result;
     detail::Unlocked unlocked;
     unlocked.repeat([&] {

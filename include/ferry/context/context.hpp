@@ -113,7 +113,8 @@ private:
     template <class T, int Rank>
     CoherentBuffer<T, Rank> make(Vec<Rank> const& extent, std::string_view label) const {
         return detail::Internals::make<CoherentBuffer<T, Rank>>(
-            new detail::Coherence(members_, detail::boxOf(Span<T, Rank>(nullptr, extent)), alignof(T), label), extent);
+            new detail::Coherence<>(members_, detail::boxOf(Span<T, Rank>(nullptr, extent)), alignof(T), label),
+            extent);
     }
 
     template <class D>

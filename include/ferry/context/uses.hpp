@@ -6,17 +6,18 @@
 FERRY_DETAIL_BEGIN_BOOKKEEPING
 namespace ferry::detail {
 
+template <class Deferred = void>
 class CoherentUses final : public Coordinator {
 public:
     /// Adds a use to `submission`, and returns the memory that it will see.
-    static std::pair<Ref<Allocation>, Box> add(Submission& submission, Coherence& buffer, backend::Driver& driver,
+    static std::pair<Ref<Allocation>, Box> add(Submission& submission, Coherence<>& buffer, backend::Driver& driver,
                                                bool reads, bool writes) {
         refuseCapture(submission, buffer);
         if (!submission.coordinator) {
             submission.coordinator = new CoherentUses;
         }
         List<Entry>& entries = of(submission)->entries_;
-        Coherence::Found const copy = buffer.copyOn(driver, submission.caption.verb);
+        Coherence<>::Found const copy = buffer.copyOn(driver, submission.caption.verb);
         std::size_t at = 0;
         while (at < entries.size() && entries[at].buffer.get() != &buffer) {
             ++at;
@@ -31,7 +32,7 @@ public:
         return {copy.memory, copy.box};
     }
 
-    static void refuseCapture(Submission const& submission, Coherence const& buffer) {
+    static void refuseCapture(Submission const& submission, Coherence<> const& buffer) {
         if (submission.queue.captured()) {
             fail(ErrorCode::invalidCapture,
                  "%s: a graph cannot know where the coherent buffer '%s' will be valid; call makeAvailable before the "
@@ -62,7 +63,7 @@ public:
 
 private:
     struct Entry {
-        Ref<Coherence> buffer;
+        Ref<Coherence<>> buffer;
         std::size_t copy = 0;
         bool reads = false;
         bool writes = false;

@@ -107,7 +107,7 @@ Ref<Operation> prepareMessage(Submission& submission, Wire const& in, Wire const
     if (apart && in.packed) {
         submission.after.push(detail::wireCopy(submission, in, in.unpacking(), Access::Kind::writes));
     }
-    if (CoherentUses* const uses = CoherentUses::of(submission)) {
+    if (CoherentUses<>* const uses = CoherentUses<>::of(submission)) {
         uses->keepContents();
     }
     Transfer const packing = out.packed && !apart ? out.packing() : Transfer{};

@@ -12,7 +12,7 @@ public:
     /// Comes after the arguments have been bound. A graph's collectives are ordered by its replays.
     static void applyTo(Submission& submission, Ref<MpiChannel> const& channel) {
         if (!submission.queue.captured()) {
-            submission.coordinator = new CollectiveOrder(channel, CoherentUses::of(submission));
+            submission.coordinator = new CollectiveOrder(channel, CoherentUses<>::of(submission));
         }
     }
 
@@ -22,7 +22,7 @@ public:
     }
 
 private:
-    CollectiveOrder(Ref<MpiChannel> channel, CoherentUses* uses) : channel_(std::move(channel)), uses_(uses) {}
+    CollectiveOrder(Ref<MpiChannel> channel, CoherentUses<>* uses) : channel_(std::move(channel)), uses_(uses) {}
 
     bool tryEnqueue(Submission& submission, Unlocked& unlocked) {
         Lock const lock(channel_->collectiveMutex);
@@ -44,7 +44,7 @@ private:
     }
 
     Ref<MpiChannel> channel_;
-    Ref<CoherentUses> uses_;
+    Ref<CoherentUses<>> uses_;
 };
 
 } // namespace ferry::detail

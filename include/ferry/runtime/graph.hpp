@@ -11,11 +11,14 @@ namespace detail {
 
 /// The steps of a replay. The order of capture respects every wait, so one queue can run all branches in it. On a GPU
 /// each run of nodes that need no host becomes one native graph, in which the branches are side by side again.
+template <class Deferred = void>
 class GraphState final : public Counted {
+    using Node = typename Recording<Deferred>::Node;
+
 public:
-    FERRY_DETAIL_OUTLINE explicit GraphState(Recording& recording)
+    FERRY_DETAIL_OUTLINE explicit GraphState(Recording<Deferred>& recording)
         : driver(recording.branches[0].queue->driver), prerequisites_(std::move(recording.prerequisites)) {
-        List<Recording::Node> nodes = std::move(recording.nodes);
+        List<Node> nodes = std::move(recording.nodes);
         if (driver.hasStreams()) {
             addStream();
         }
@@ -121,7 +124,7 @@ private:
         Ref<Operation> operation_;
     };
 
-    FERRY_DETAIL_OUTLINE void addSegment(List<Recording::Node> const& nodes, std::size_t begin, std::size_t end,
+    FERRY_DETAIL_OUTLINE void addSegment(List<Node> const& nodes, std::size_t begin, std::size_t end,
                                          std::size_t branches) {
         Work segment;
         List<Ref<Operation>> operations; // they may own what the native graph refers to
@@ -151,8 +154,8 @@ private:
         steps_.push(std::move(segment));
     }
 
-    FERRY_DETAIL_OUTLINE Ref<NativeGraph> captureNatively(List<Recording::Node> const& nodes, std::size_t begin,
-                                                          std::size_t end, std::size_t branches) {
+    FERRY_DETAIL_OUTLINE Ref<NativeGraph> captureNatively(List<Node> const& nodes, std::size_t begin, std::size_t end,
+                                                          std::size_t branches) {
         while (streams_.size() < branches) {
             addStream();
         }
@@ -166,12 +169,12 @@ private:
                 streams_[b]->waitFor(*start);
             }
             for (std::size_t n = begin; n < end; ++n) {
-                Recording::Node const& node = nodes[n];
+                Node const& node = nodes[n];
                 Stream& stream = *streams_[node.branch];
-                fences.push(node.kind == Recording::Node::Kind::record ? stream.record(Timing::untimed) : Ref<Fence>());
-                if (node.kind == Recording::Node::Kind::work) {
+                fences.push(node.kind == Node::Kind::record ? stream.record(Timing::untimed) : Ref<Fence>());
+                if (node.kind == Node::Kind::work) {
                     node.work.operation->run({driver, &stream});
-                } else if (node.kind == Recording::Node::Kind::wait && node.awaited >= begin) {
+                } else if (node.kind == Node::Kind::wait && node.awaited >= begin) {
                     stream.waitFor(*fences[node.awaited - begin]);
                 }
             }
@@ -216,9 +219,10 @@ private:
 };
 
 /// Ends a capture however its body does.
+template <class Deferred = void>
 class CaptureScope {
 public:
-    explicit CaptureScope(QueueState& queue) : recording(new Recording(queue)) {
+    explicit CaptureScope(QueueState& queue) : recording(new Recording<Deferred>(queue)) {
         QueueState::refuseNativeCalls("capture");
         if (queue.captured() || !queue.enterCapture(*recording)) {
             fail(ErrorCode::invalidCapture, "capture: the queue on %s is already being captured", queue.driver.title());
@@ -234,13 +238,13 @@ public:
         --captureDepth;
     }
 
-    Ref<GraphState> finish() const {
+    Ref<GraphState<Deferred>> finish() const {
         recording->close();
         recording->requireJoined();
-        return new GraphState(*recording);
+        return new GraphState<Deferred>(*recording);
     }
 
-    Ref<Recording> const recording;
+    Ref<Recording<Deferred>> const recording;
 };
 
 } // namespace detail
@@ -259,23 +263,23 @@ public:
 
 private:
     friend detail::Internals;
-    Graph(detail::Internals /*key*/, detail::Ref<detail::GraphState> state) : state_(std::move(state)) {}
+    Graph(detail::Internals /*key*/, detail::Ref<detail::GraphState<>> state) : state_(std::move(state)) {}
 
-    detail::GraphState& internals() const {
+    detail::GraphState<>& internals() const {
         if (!state_) {
             detail::fail(ErrorCode::invalidArgument, "the graph is empty; get one from capture");
         }
         return *state_;
     }
 
-    detail::Ref<detail::GraphState> state_;
+    detail::Ref<detail::GraphState<>> state_;
 };
 
 /// Records what `f()` enqueues on `queue`, and on queues forked from it, without running it. A wait for those queues
 /// inside, or a fork that is not joined, is an `Error`; the queues work afterwards.
 template <Accelerator Acc, std::invocable F>
 Graph<Acc> capture(Queue<Acc> const& queue, F&& f) {
-    detail::CaptureScope const scope(detail::Internals::of(queue));
+    detail::CaptureScope<> const scope(detail::Internals::of(queue));
     std::forward<F>(f)();
     return detail::Internals::make<Graph<Acc>>(scope.finish());
 }

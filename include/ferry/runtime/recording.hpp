@@ -7,6 +7,7 @@
 FERRY_DETAIL_BEGIN_BOOKKEEPING
 namespace ferry::detail {
 
+template <class Deferred = void>
 class Recording final : public Recorder {
 public:
     struct Node {
