@@ -107,11 +107,8 @@ public:
     template <class T>
     void submitValue(T* result, std::type_identity_t<T> const& value) {
         submission.submit(
-            new TransferOperation(submission.queue.driver, {detail::boxOf(result, sizeof(T)),
-                                                            scalarPlace_,
-                                                            {},
-                                                            {},
-                                                            {reinterpret_cast<std::byte const*>(&value), sizeof(T)}}));
+            new TransferOperation(submission.queue.driver,
+                                  {detail::boxOf(result, sizeof(T)), scalarPlace_, {}, {}, detail::patternOf(value)}));
     }
 
     /// Throws unless `to` and `from` have one extent, and are apart or the very same elements.

@@ -10,6 +10,11 @@ namespace ferry::detail {
 /// The bytes of one element. A std::span of them would add 1% to the time to compile a program.
 using Pattern = std::string_view;
 
+template <class T>
+Pattern patternOf(T const& element) {
+    return {reinterpret_cast<char const*>(__builtin_addressof(element)), sizeof(T)};
+}
+
 /// A copy between two boxes of one shape, or a fill of `to` with a repeated pattern.
 struct Transfer {
     Box to;

@@ -190,7 +190,7 @@ void fill(Queue<Acc> const& queue, ImageView<T, Rank, Owner> const& dst, detail:
     detail::Submission submission(detail::Internals::of(queue), "fill", where);
     if (dst.size() != 0) {
         detail::writeImage(submission, detail::imageSide(submission, dst, false), [&](detail::Region const& region) {
-            detail::submitFill(submission, region, {reinterpret_cast<char const*>(&element), sizeof element});
+            detail::submitFill(submission, region, detail::patternOf(element));
         });
     }
 }

@@ -318,7 +318,7 @@ void fill(Queue<Acc> const& queue, Dst&& dst, detail::Exact<detail::ValueOf<Dst>
     auto const& element = detail::exactValue(value, "fill");
     detail::Submission submission(detail::Internals::of(queue), "fill", where);
     detail::submitFill(submission, detail::bindAny(submission, std::forward<Dst>(dst), Acc::usesHostMemory),
-                       {reinterpret_cast<char const*>(&element), sizeof element});
+                       detail::patternOf(element));
 }
 
 } // namespace ferry
