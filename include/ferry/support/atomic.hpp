@@ -28,7 +28,7 @@ public:
         return __atomic_exchange_n(&value_, value, static_cast<int>(order));
     }
     FERRY_DETAIL_INLINE bool compareExchange(T& expected, T value) noexcept {
-        return __atomic_compare_exchange_n(&value_, &expected, value, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);
+        return __atomic_compare_exchange(&value_, &expected, &value, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);
     }
     /// Returns the old value.
     FERRY_DETAIL_INLINE T fetchAdd(T more, Order order = Order::seq_cst) noexcept {

@@ -115,7 +115,7 @@ private:
     FERRY_DETAIL_OUTLINE static void upload(Lease const& lease, Transfer const& whole, Pieces const& pieces,
                                             Atomic<Index>& next) {
         int slot = 0;
-        for (Index n = next++; n < pieces.count(); n = next++, slot = 1 - slot) {
+        for (Index n = next.fetchAdd(1); n < pieces.count(); n = next.fetchAdd(1), slot = 1 - slot) {
             Box const to = pieces.piece(whole.to, n);
             lease.await(slot);
             moveOnHost({lease.slot(slot, to), {}, pieces.piece(whole.from, n), whole.fromPlace});
@@ -128,7 +128,7 @@ private:
                                               Atomic<Index>& next) {
         Index arriving = -1;
         for (int slot = 0;; slot = 1 - slot) {
-            Index const n = next++;
+            Index const n = next.fetchAdd(1);
             if (n < pieces.count()) {
                 Box const from = pieces.piece(whole.from, n);
                 lease.move(slot, {lease.slot(slot, from), lease.place(), from, whole.fromPlace}, Direction::down);
