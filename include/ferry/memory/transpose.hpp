@@ -8,19 +8,21 @@
 FERRY_DETAIL_BEGIN_KERNEL_CODE
 namespace ferry::detail {
 
-template <std::size_t Bytes>
-using UnsignedOfSize = std::conditional_t<
-    Bytes == 1, std::uint8_t,
-    std::conditional_t<Bytes == 2, std::uint16_t, std::conditional_t<Bytes == 4, std::uint32_t, std::uint64_t>>>;
+/// g++ gathers floats into a vector in registers, and integers through memory, at half the speed. Only the x87 would
+/// change their bits.
+template <std::size_t Bytes, bool Floats = __FLT_EVAL_METHOD__ == 0>
+using WordOfSize = std::conditional_t<Bytes <= 2, std::conditional_t<Bytes == 1, std::uint8_t, std::uint16_t>,
+                                      std::conditional_t<Floats, std::conditional_t<Bytes == 4, float, double>,
+                                                         std::conditional_t<Bytes == 4, std::uint32_t, std::uint64_t>>>;
 
 template <std::size_t Size, std::size_t Alignment>
 struct alignas(Alignment) Words {
-    UnsignedOfSize<Alignment> words[Size / sizeof(UnsignedOfSize<Alignment>)];
+    WordOfSize<Alignment> words[Size / sizeof(WordOfSize<Alignment>)];
 };
 
 /// What `T` is moved as, so that types of one size and alignment share a kernel.
 template <class T>
-using MovedAs = std::conditional_t<sizeof(T) == alignof(T) && sizeof(T) <= 8, UnsignedOfSize<sizeof(T)>,
+using MovedAs = std::conditional_t<sizeof(T) == alignof(T) && sizeof(T) <= 8, WordOfSize<sizeof(T)>,
                                    Words<sizeof(T), (alignof(T) < 16 ? alignof(T) : 16)>>;
 
 /// Copies a batch of matrices. The source is quickest along their columns, and the destination along their rows.
@@ -50,6 +52,16 @@ struct TransposeKernel {
 
     template <class Block>
     FERRY_DETAIL_INLINE FERRY_FN void operator()(Block const& block, Shared& shared) const {
+        if constexpr (decltype(block.lanes)::concurrent) {
+            moveTile(block, shared);
+        } else { // a compiler vectorises the loops only where it sees that the tile is apart from both matrices
+            Shared own;
+            moveTile(block, own);
+        }
+    }
+
+    template <class Block>
+    FERRY_DETAIL_INLINE FERRY_FN void moveTile(Block const& block, Shared& shared) const {
         if (from.strides[1] == 1 && to.strides[0] == 1) {
             moveTile(block, shared, 1, 1);
         } else {
