@@ -194,6 +194,21 @@ ACCELERATOR_TEST("kernels take and hold columns and column-major arrays, in grap
     CHECK(contents(queue, pinned) == std::vector{0, 3, 1, 4, 7, 7});
 }
 
+ACCELERATOR_TEST("transposing copies meet coherent buffers, short pixels and repeated rows", "[strided]") {
+    ferry::Queue<Acc> const queue;
+    auto values = counting(12);
+    auto const shared = ferry::Context{queue.device(), ferry::host}.template allocate<int>(Vec{2, 3, 2});
+    ferry::memcpy(queue, ferry::overwrite(shared), permuted(ferry::view(values.data(), {3, 2, 2}), {1, 0, 2}));
+    std::vector<int> result(12);
+    ferry::memcpy(queue, ferry::view(result.data(), {2, 3, 2}), ferry::readOnly(shared));
+    queue.wait();
+    CHECK(result == std::vector{0, 1, 4, 5, 8, 9, 2, 3, 6, 7, 10, 11});
+
+    auto const repeated = ferry::makeAvailable(queue, ferry::stridedView(&values[4], {2, 3}, {0, -2}), ferry::readOnly);
+    CHECK(contents(queue, repeated) == std::vector{4, 2, 0, 4, 2, 0});
+    CHECK(ferry::reduce(queue, repeated, 0, ferry::reproducible(ferry::Plus{})) == 12);
+}
+
 ACCELERATOR_TEST("bad orders, slices and overlaps are refused", "[strided]") {
     ferry::Queue<Acc> const queue;
     auto const memory = upload(queue, counting(9), "square");

@@ -22,7 +22,7 @@ Box elementRows(StridedSpan<T, Rank> const& span) {
 /// The bytes that `span` covers, in no particular order.
 template <class T, int Rank>
 Box boxOf(StridedSpan<T, Rank> const& span) {
-    return normalised(detail::elementRows(span));
+    return detail::normalised(detail::elementRows(span));
 }
 
 /// Swaps and reverses dimensions so that a row-major walk of one span goes up through memory.
