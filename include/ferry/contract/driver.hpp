@@ -45,6 +45,19 @@ class Observer;
 class Pools;
 class StreamDevice;
 class Stream;
+
+/// What a driver has learned of a loop from its earlier runs. Only a hint, so updates that race may be lost.
+struct LoopCost {
+    std::atomic<Index> nanoseconds{0}; // on one thread; 0 before the first run
+    std::atomic<int> streak{0};        // grows with each run that was too quick for a team
+};
+
+/// The cost of loops with a `Body` over about `positions`: there is one for each power of two.
+template <class Body>
+LoopCost* costOf(Index positions) {
+    static constinit LoopCost costs[32];
+    return &costs[lesser(63 - __builtin_clzll(static_cast<unsigned long long>(positions) | 1U), 31)];
+}
 } // namespace detail
 
 /// What a back end implements.
@@ -58,12 +71,22 @@ public:
     explicit Loop(F const& body)
         : body_(&body), call_([](void const* f, Index begin, Index end) { (*static_cast<F const*>(f))(begin, end); }) {}
 
+    /// \cond
+    template <std::invocable<Index, Index> F>
+    Loop(F const& body, detail::LoopCost* cost) : Loop(body) {
+        cost_ = cost;
+    }
+
+    detail::LoopCost* cost() const { return cost_; } // null where the loop wants equal shares and nothing else
+    /// \endcond
+
     /// Runs some of the iterations.
     void operator()(Index begin, Index end) const { call_(body_, begin, end); }
 
 private:
     void const* body_;
     void (*call_)(void const*, Index, Index);
+    detail::LoopCost* cost_ = nullptr;
 };
 
 /// One device. The defaults are those of a single CPU thread; a back end overrides what it does differently. A driver

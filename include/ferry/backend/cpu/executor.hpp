@@ -1,6 +1,7 @@
 // Kernels on a CPU: each thread takes a range of positions or blocks, and runs plain loops over it.
 #pragma once
 
+#include <ferry/backend/cpu/rows.hpp>
 #include <ferry/contract/accelerator.hpp>
 #include <ferry/core/block.hpp>
 
@@ -15,7 +16,7 @@
 #define FERRY_DETAIL_HOT_LOOP __attribute__((flatten))
 #endif
 
-#if defined(__GNUC__) && !defined(__clang__) && !defined(__NVCC__)
+#if defined(__GNUC__) && !defined(__clang__) && !FERRY_DETAIL_DEVICE_PASS
 #define FERRY_DETAIL_INDEPENDENT _Pragma("GCC ivdep")
 #define FERRY_DETAIL_UNROLL_ON_HOST _Pragma("GCC unroll 16")
 #else
@@ -23,6 +24,16 @@
 #define FERRY_DETAIL_UNROLL_ON_HOST
 #endif
 
+// The front end of nvcc hands those pragmas on to g++, with a warning that it does not know them.
+#ifdef __NVCC__
+#define FERRY_DETAIL_BEGIN_HOST_PRAGMAS _Pragma("nv_diagnostic push") _Pragma("nv_diag_suppress 1675")
+#define FERRY_DETAIL_END_HOST_PRAGMAS _Pragma("nv_diagnostic pop")
+#else
+#define FERRY_DETAIL_BEGIN_HOST_PRAGMAS
+#define FERRY_DETAIL_END_HOST_PRAGMAS
+#endif
+
+FERRY_DETAIL_BEGIN_HOST_PRAGMAS
 namespace ferry {
 namespace detail {
 
@@ -35,27 +46,6 @@ FERRY_DETAIL_INLINE inline void visitBox(Vec<Rank> const& extent, F& f, Vec<Rank
             detail::visitBox<D + 1>(extent, f, position);
         } else {
             detail::callAt(f, position);
-        }
-    }
-}
-
-/// Calls `row(position, begin, end)` for each stretch of the last dimension among the row-major positions
-/// from `first` up to `last`.
-template <int Rank, class F>
-FERRY_DETAIL_INLINE inline void visitRows(Vec<Rank> const& extent, Index first, Index last, F const& row) {
-    if constexpr (Rank == 1) {
-        row(Vec<1>{}, first, last);
-    } else {
-        Vec<Rank> position = unflatten(first, extent);
-        Index begin = position[Rank - 1];
-        for (Index left = last - first; left > 0;) {
-            Index const end = lesser(extent[Rank - 1], begin + left);
-            row(position, begin, end);
-            left -= end - begin;
-            begin = 0;
-            for (int d = Rank - 2; ++position[d] == extent[d] && d > 0; --d) {
-                position[d] = 0;
-            }
         }
     }
 }
@@ -137,7 +127,8 @@ public:
     static void forEach(Target const& target, Range<Rank> const& range, Kernel const& kernel, Args const&... args) {
         // By value: each pointer that the other threads have to follow costs them a cache miss.
         auto const body = [=](Index first, Index last) { positions(first, last, range, kernel, args...); };
-        target.driver.parallelFor(range.size(), Loop(body));
+        Index const size = range.size();
+        target.driver.parallelFor(size, Loop(body, detail::costOf<decltype(body)>(size)));
     }
 
     /// Runs each block of `grid`, which is not empty.
@@ -145,7 +136,8 @@ public:
     static void launch(Target const& target, Vec<Rank> const& grid, std::size_t sharedBytes, Kernel const& kernel,
                        Args const&... args) {
         auto const body = [=](Index first, Index last) { blocks(first, last, grid, sharedBytes, kernel, args...); };
-        target.driver.parallelFor(grid.product(), Loop(body));
+        Index const size = grid.product();
+        target.driver.parallelFor(size, Loop(body, detail::costOf<decltype(body)>(size)));
     }
 
 private:
@@ -154,11 +146,10 @@ private:
     FERRY_DETAIL_HOT_LOOP static void positions(Index first, Index last, Range<Rank> const range,
                                                 Kernel const& original, Args const... args) {
         Kernel const kernel = original; // one that holds Arrays would arrive as a reference in any case
-        detail::visitRows(range.extent(), first, last, [&](Vec<Rank> const& start, Index begin, Index end) {
-            Index const offset = range.begin[Rank - 1];
+        detail::visitRows(range, first, last, [&](Vec<Rank> const& start, Index begin, Index end) {
             FERRY_DETAIL_INDEPENDENT
-            for (Index i = begin + offset; i < end + offset; ++i) {
-                Vec<Rank> position = start + range.begin;
+            for (Index i = begin; i < end; ++i) {
+                Vec<Rank> position = start;
                 position[Rank - 1] = i;
                 detail::callAt(kernel, position, args...);
             }
@@ -169,7 +160,7 @@ private:
     FERRY_DETAIL_HOT_LOOP static void blocks(Index first, Index last, Vec<Rank> const grid, std::size_t dynamicBytes,
                                              Kernel const kernel, Args const... args) {
         detail::SharedBytes const shared(detail::staticSharedBytes<Kernel>() + dynamicBytes);
-        detail::visitRows(grid, first, last, [&](Vec<Rank> index, Index begin, Index end) {
+        detail::visitRows(Range<Rank>({}, grid), first, last, [&](Vec<Rank> index, Index begin, Index end) {
             for (index[Rank - 1] = begin; index[Rank - 1] < end; ++index[Rank - 1]) {
                 detail::runBlock(Lanes<typename Kernel::Items>{}, index, grid, shared.data, dynamicBytes, kernel,
                                  args...);
@@ -181,3 +172,4 @@ private:
 #pragma GCC diagnostic pop
 
 } // namespace ferry
+FERRY_DETAIL_END_HOST_PRAGMAS

@@ -3,9 +3,10 @@
 
 #include <ferry/backend/cpu/tags.hpp>
 #include <ferry/contract/thread_settings.hpp>
-#include <ferry/support/first_exception.hpp>
 
 #ifdef _OPENMP
+#include <ferry/backend/cpu/shares.hpp>
+
 #include <omp.h>
 
 namespace ferry::detail {
@@ -17,26 +18,20 @@ public:
         properties.driverVersion = format("OpenMP %d", _OPENMP);
     }
 
-    // Equal contiguous shares, so that every loop over one extent gives a thread the pages that it touched first.
     void parallelFor(Index count, backend::Loop const& loop) override {
-        if (count == 1) {
-            loop(0, 1);
+        Shares shares(count, loop, omp_get_max_threads());
+        if (shares.runAlone()) {
             return;
         }
-        FirstException failure;
-        int const shares = omp_get_max_threads();
+        int const number = shares.count();
         FloatingPointMode const mode = FloatingPointMode::current();
         WithFloatingPoint const forNewThreads(WithSettings::ownFloatingPoint());
-#pragma omp parallel for schedule(static) firstprivate(loop, mode)
-        for (int share = 0; share < shares; ++share) {
-            Index const begin = shareStart(count, shares, share);
-            Index const end = shareStart(count, shares, share + 1);
-            if (begin < end) {
-                WithFloatingPoint const scope(mode);
-                failure.guard([&] { loop(begin, end); });
-            }
+#pragma omp parallel for schedule(static) firstprivate(mode)
+        for (int share = 0; share < number; ++share) {
+            WithFloatingPoint const scope(mode);
+            shares.run(share);
         }
-        failure.rethrow();
+        shares.finish();
     }
 
 #ifdef _LIBGOMP_OMP_LOCK_DEFINED

@@ -11,11 +11,16 @@ namespace ferry::detail::cpu {
 /// A range cut into one part for each thread, or into fewer where it is small.
 class Parts {
 public:
-    Parts(backend::Target const& target, Index size, Index perThread = 1)
-        : driver_(target.driver), size_(size),
-          count_(driver_.properties.processors == 1
-                     ? 1
-                     : std::clamp<Index>(size / 4096, 1, driver_.properties.processors * perThread)) {}
+    Parts(backend::Target const& target, Index size)
+        : Parts(target, size, std::clamp<Index>(size / smallest, 1, target.driver.properties.processors)) {}
+
+    /// The shares of a `forEach` of this size, so that each thread finds its data in its own cache. Large ones are cut
+    /// further, for other threads to steal.
+    static Parts likeForEach(backend::Target const& target, Index size) {
+        Index const threads = target.driver.properties.processors;
+        Index const perThread = threads == 1 ? 1 : std::clamp<Index>(size / threads / smallest, 1, 32);
+        return {target, size, lesser(size, threads * perThread)};
+    }
 
     Index count() const { return count_; }
     Index start(Index part) const { return shareStart(size_, count_, lesser(part, count_)); }
@@ -23,15 +28,22 @@ public:
     /// Calls `f(part, begin, end)` for each.
     template <class F>
     void each(F const& f) const {
-        auto const body = [&](Index first, Index last) {
-            for (Index part = first; part < last; ++part) {
-                f(part, start(part), start(part + 1));
+        auto const body = [parts = *this, f](Index first, Index last) {
+            for (Index part = first, begin = parts.start(first); part < last; ++part) {
+                Index const end = parts.start(part + 1);
+                f(part, begin, end);
+                begin = end;
             }
         };
-        driver_.parallelFor(count_, backend::Loop(body));
+        driver_.parallelFor(count_, backend::Loop(body, detail::costOf<F>(size_)));
     }
 
 private:
+    static constexpr Index smallest = 4096;
+
+    Parts(backend::Target const& target, Index size, Index count)
+        : driver_(target.driver), size_(size), count_(count) {}
+
     backend::Driver& driver_;
     Index size_;
     Index count_;

@@ -4,6 +4,7 @@
 
 #include <ferry/backend/cpu/parts.hpp>
 
+FERRY_DETAIL_BEGIN_HOST_PRAGMAS
 namespace ferry::detail::cpu {
 
 /// Whether the order of `Op` on values of `T` is sure to make no difference.
@@ -25,12 +26,12 @@ struct Reduce {
     template <class T, int Rank, class F, class Op>
     static void reduce(backend::Target const& target, Scratch& scratch, T* result, Terms<T, Rank, F> const& terms,
                        T const& init, Op const& op) {
-        Parts const parts(target, terms.extent.product(), 32);
+        Parts const parts = Parts::likeForEach(target, terms.extent.product());
         T* const totals = scratch.take<T>(parts.count());
         if (scratch.measuring()) {
             return;
         }
-        parts.each([&](Index part, Index first, Index last) {
+        parts.each([=](Index part, Index first, Index last) {
             totals[part] = cpu::inPairs<T>(first, last, std::floating_point<T> ? 4096 : 1024, op,
                                            [&](Index begin, Index end) { return total(terms, begin, end, op); });
         });
@@ -51,35 +52,37 @@ private:
         if (first + 1 == last) {
             return sum;
         }
-        detail::visitRows(terms.extent, first + 1, last, [&](Vec<Rank> position, Index begin, Index end) {
-            auto const term = [&](Index i) {
-                position[Rank - 1] = i;
-                return terms.at(position);
-            };
-            if constexpr (std::floating_point<T>) {
-                constexpr Index chains = 64 / sizeof(T);
-                if (end - begin >= 2 * chains) {
-                    T chain[chains];
-                    for (Index k = 0; k < chains; ++k) {
-                        chain[k] = term(begin + k);
-                    }
-                    for (begin += chains; begin + chains <= end; begin += chains) {
-                        FERRY_DETAIL_UNROLL_ON_HOST
-                        for (Index k = 0; k < chains; ++k) {
-                            chain[k] = op(chain[k], term(begin + k));
-                        }
-                    }
-                    for (T const value : chain) {
-                        sum = op(sum, value);
-                    }
-                }
-            }
-            for (Index i = begin; i < end; ++i) {
-                sum = op(sum, term(i));
-            }
-        });
+        detail::visitRows(Range<Rank>({}, terms.extent), first + 1, last,
+                          [&](Vec<Rank> position, Index begin, Index end) {
+                              auto const term = [&](Index i) {
+                                  position[Rank - 1] = i;
+                                  return terms.at(position);
+                              };
+                              if constexpr (std::floating_point<T>) {
+                                  constexpr Index chains = 64 / sizeof(T);
+                                  if (end - begin >= 2 * chains) {
+                                      T chain[chains];
+                                      for (Index k = 0; k < chains; ++k) {
+                                          chain[k] = term(begin + k);
+                                      }
+                                      for (begin += chains; begin + chains <= end; begin += chains) {
+                                          FERRY_DETAIL_UNROLL_ON_HOST
+                                          for (Index k = 0; k < chains; ++k) {
+                                              chain[k] = op(chain[k], term(begin + k));
+                                          }
+                                      }
+                                      for (T const value : chain) {
+                                          sum = op(sum, value);
+                                      }
+                                  }
+                              }
+                              for (Index i = begin; i < end; ++i) {
+                                  sum = op(sum, term(i));
+                              }
+                          });
         return sum;
     }
 };
 
 } // namespace ferry::detail::cpu
+FERRY_DETAIL_END_HOST_PRAGMAS

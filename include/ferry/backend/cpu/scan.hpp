@@ -3,6 +3,8 @@
 
 #include <ferry/backend/cpu/reduce.hpp>
 
+#include <cstring>
+
 namespace ferry::detail::cpu {
 
 /// Unlike in a reduction, the order of operands is kept.
@@ -105,23 +107,59 @@ struct Scan {
         before[0] = 0;
         if (parts.count() > 1) {
             parts.each([&](Index part, Index begin, Index end) {
-                before[part + 1] = std::count_if(src.data() + begin, src.data() + end, predicate);
+                before[part + 1] = countKept(src.data() + begin, end - begin, predicate);
             });
         }
         for (Index part = 1; part < parts.count(); ++part) {
             before[part] += before[part - 1];
         }
         parts.each([&](Index part, Index begin, Index end) {
-            Index at = before[part];
-            for (Index i = begin; i < end; ++i) {
-                if (predicate(src[i]) && at++ < dst.size()) {
-                    dst[at - 1] = src[i];
-                }
-            }
+            Index const at = copyKept(dst, before[part], src.data() + begin, end - begin, predicate);
             if (part + 1 == parts.count()) {
                 *count = static_cast<Count>(at);
             }
         });
+    }
+
+private:
+    template <class T, class Predicate>
+    FERRY_DETAIL_HOT_LOOP static Index countKept(T const* in, Index size, Predicate const predicate) {
+        Index kept = 0;
+        for (Index i = 0; i < size; ++i) {
+            kept += predicate(in[i]) ? 1 : 0;
+        }
+        return kept;
+    }
+
+    /// Appends at `at`, as far as `dst` has room, and returns where the next would go. A branch for each element would
+    /// often be mispredicted, so small ones all go to a tile, where the next overwrites one that is not kept.
+    template <class T, class Predicate>
+    FERRY_DETAIL_HOT_LOOP static Index copyKept(Span<T> const dst, Index at, T const* in, Index size,
+                                                Predicate const predicate) {
+        if constexpr (sizeof(T) <= 32) {
+            constexpr Index tileSize = 256;
+            alignas(64) std::byte tile[tileSize][sizeof(T)];
+            for (Index begin = 0; begin < size; begin += tileSize) {
+                Index const end = lesser(begin + tileSize, size);
+                Index kept = 0;
+                for (Index i = begin; i < end; ++i) {
+                    std::memcpy(tile[kept], in + i, sizeof(T));
+                    kept += static_cast<Index>(static_cast<bool>(predicate(in[i])));
+                }
+                if (Index const fitting = lesser(kept, dst.size() - at); fitting > 0) {
+                    std::memcpy(static_cast<void*>(dst.data() + at), tile,
+                                static_cast<std::size_t>(fitting) * sizeof(T));
+                }
+                at += kept;
+            }
+        } else {
+            for (Index i = 0; i < size; ++i) {
+                if (predicate(in[i]) && at++ < dst.size()) {
+                    dst[at - 1] = in[i];
+                }
+            }
+        }
+        return at;
     }
 };
 

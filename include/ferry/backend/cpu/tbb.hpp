@@ -5,7 +5,8 @@
 #include <ferry/contract/thread_settings.hpp>
 
 #ifdef FERRY_ENABLE_TBB
-#include <oneapi/tbb/blocked_range.h>
+#include <ferry/backend/cpu/shares.hpp>
+
 #include <oneapi/tbb/info.h>
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
@@ -23,16 +24,9 @@ public:
     // Isolated, since a thread that waits inside a task of the application's must not pick up another such task,
     // which may wait for this very loop.
     void parallelFor(Index count, backend::Loop const& loop) override {
-        using Context = tbb::task_group_context;
-        Context context(Context::isolated, Context::fp_settings); // takes this thread's mode to each that helps
+        FloatingPointMode const mode = FloatingPointMode::current();
         WithFloatingPoint const forNewArenas(WithSettings::ownFloatingPoint());
-        auto const run = [&] {
-            tbb::this_task_arena::isolate([&] {
-                tbb::parallel_for(
-                    tbb::blocked_range<Index>(0, count),
-                    [&](tbb::blocked_range<Index> const& range) { loop(range.begin(), range.end()); }, context);
-            });
-        };
+        auto const run = [&] { tbb::this_task_arena::isolate([&] { runInThisArena(count, loop, mode); }); };
         int const threads = WithSettings::arenaThreads();
         if (threads == 0 || threads == tbb::this_task_arena::max_concurrency()) {
             run();
@@ -48,6 +42,20 @@ public:
     }
 
 private:
+    static void runInThisArena(Index count, backend::Loop const& loop, FloatingPointMode const& mode) {
+        Shares shares(count, loop, tbb::this_task_arena::max_concurrency());
+        if (WithFloatingPoint const scope(mode); shares.runAlone()) {
+            return;
+        }
+        auto const task = [&shares, mode](int share) {
+            WithFloatingPoint const scope(mode);
+            shares.run(share);
+        };
+        tbb::task_group_context context(tbb::task_group_context::isolated); // the application cannot cancel it
+        tbb::parallel_for(0, shares.count(), task, tbb::static_partitioner(), context);
+        shares.finish();
+    }
+
     /// One for each thread, so that no queue waits for a slot in another's.
     static tbb::task_arena& arenaOf(int threads) {
         static thread_local tbb::task_arena arena;
