@@ -16,6 +16,7 @@
 #include <ferry/kernel/collective.hpp>
 #include <ferry/kernel/complex.hpp>
 #include <ferry/kernel/debug.hpp>
+#include <ferry/kernel/fast_math.hpp>
 #include <ferry/kernel/launch.hpp>
 #include <ferry/kernel/native.hpp>
 #include <ferry/kernel/random.hpp>

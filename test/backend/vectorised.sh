@@ -19,3 +19,35 @@ CODE
     )
     grep -E 'cpu/executor.hpp.*(loop vectorized|vectorized loop)' <<<"$output" || { echo "not vectorised: $kernel" && exit 1; }
 done
+
+# Under g++ with glibc on x86-64, math::fast calls the vector forms, and the program links with no flag.
+if [[ $report != -fopt-info* || $("$1" -dumpmachine) != x86_64*-gnu ]]; then exit 0; fi
+functions='exp log pow sin cos' erf=0
+glibc=$(getconf GNU_LIBC_VERSION | cut -d. -f2)
+if ((glibc >= 35)); then functions+=' erf' erf='fast::erf(x)'; fi
+program=$(mktemp)
+trap 'rm -f "$program"' EXIT
+"$@" -std=c++20 -O2 -o "$program" -x c++ - <<CODE
+#include <ferry/ferry.hpp>
+using namespace ferry;
+namespace fast = math::fast;
+template <class T>
+void run(Queue<Serial> const& queue, Index count) {
+    forEach(queue, count, [](Index i, Span<T> values) {
+        T const x = values[i]; // the roots would keep the whole loop scalar if they branched
+        values[i] = fast::exp(x) + fast::log(x) + fast::pow(x, x) + fast::sin(x) + fast::cos(x) + $erf +
+                    fast::sqrt(x) + fast::rsqrt(x);
+    }, allocate<T>(queue, count));
+}
+int main(int count, char**) {
+    Queue<Serial> const queue;
+    run<float>(queue, count);
+    run<double>(queue, count);
+}
+CODE
+symbols=$(nm -u "$program")
+for name in $functions; do
+    for form in "$name" "${name}f"; do
+        grep -E "_ZGV[a-z]N[0-9]+v+_$form(@|\$)" <<<"$symbols" || { echo "no vector form of $form" && exit 1; }
+    done
+done

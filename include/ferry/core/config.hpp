@@ -36,6 +36,15 @@
 #define FERRY_DETAIL_FLOAT_EXTREMES 0
 #endif
 
+// The version of glibc, as in 236, where g++ can call its vector math library, and else 0. Linking libm brings that in.
+#if defined(__x86_64__) && defined(__GNUC__) && !defined(__clang__) && !defined(__NVCOMPILER) &&                       \
+    __has_include(<gnu/libc-version.h>)
+#include <features.h>
+#define FERRY_DETAIL_LIBMVEC (__GLIBC_PREREQ(2, 22) ? __GLIBC__ * 100 + __GLIBC_MINOR__ : 0)
+#else
+#define FERRY_DETAIL_LIBMVEC 0
+#endif
+
 // Before version 22 clang takes a deduction guide for a host function; nvcc refuses to be told otherwise.
 #if defined(__HIP__) && __clang_major__ < 22
 #define FERRY_DETAIL_GUIDE FERRY_FN
