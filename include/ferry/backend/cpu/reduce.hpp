@@ -52,34 +52,34 @@ private:
         if (first + 1 == last) {
             return sum;
         }
-        detail::visitRows(Range<Rank>({}, terms.extent), first + 1, last,
-                          [&](Vec<Rank> position, Index begin, Index end) {
-                              auto const term = [&](Index i) {
-                                  position[Rank - 1] = i;
-                                  return terms.at(position);
-                              };
-                              if constexpr (std::floating_point<T>) {
-                                  constexpr Index chains = 64 / sizeof(T);
-                                  if (end - begin >= 2 * chains) {
-                                      T chain[chains];
-                                      for (Index k = 0; k < chains; ++k) {
-                                          chain[k] = term(begin + k);
-                                      }
-                                      for (begin += chains; begin + chains <= end; begin += chains) {
-                                          FERRY_DETAIL_UNROLL_ON_HOST
-                                          for (Index k = 0; k < chains; ++k) {
-                                              chain[k] = op(chain[k], term(begin + k));
-                                          }
-                                      }
-                                      for (T const value : chain) {
-                                          sum = op(sum, value);
-                                      }
-                                  }
-                              }
-                              for (Index i = begin; i < end; ++i) {
-                                  sum = op(sum, term(i));
-                              }
-                          });
+        Range<Rank> const range({}, terms.extent);
+        detail::visitRows(range, first + 1, last, [&](Vec<Rank> position, Index begin, Index end) {
+            auto const term = [&](Index i) {
+                position[Rank - 1] = i;
+                return terms.at(position);
+            };
+            if constexpr (std::floating_point<T>) {
+                constexpr Index chains = 64 / sizeof(T);
+                if (end - begin >= 2 * chains) {
+                    T chain[chains];
+                    for (Index k = 0; k < chains; ++k) {
+                        chain[k] = term(begin + k);
+                    }
+                    for (begin += chains; begin + chains <= end; begin += chains) {
+                        FERRY_DETAIL_UNROLL_ON_HOST
+                        for (Index k = 0; k < chains; ++k) {
+                            chain[k] = op(chain[k], term(begin + k));
+                        }
+                    }
+                    for (T const value : chain) {
+                        sum = op(sum, value);
+                    }
+                }
+            }
+            for (Index i = begin; i < end; ++i) {
+                sum = op(sum, term(i));
+            }
+        });
         return sum;
     }
 };
