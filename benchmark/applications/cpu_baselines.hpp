@@ -16,35 +16,46 @@
 
 namespace apps {
 
-/// What threads share out: positions at rank 1, and else rows, as under `collapse`.
+/// What threads share out: the first dimension, or from rank 3 on the first two, as under `collapse(2)`.
 template <class L>
 int unitsOf(L const& loop) {
-    return L::rank == 1 ? loop.size : loop.rows();
+    if constexpr (L::rank < 3) {
+        return loop.extent[0];
+    } else {
+        return loop.extent[0] * loop.extent[1];
+    }
 }
 
-template <int D, int Rank>
-void nextRow(int (&at)[Rank], int const (&extent)[Rank]) {
-    if constexpr (D == 0) {
-        ++at[0];
-    } else if constexpr (D > 0) {
-        if (++at[D] == extent[D]) {
-            at[D] = 0;
-            nextRow<D - 1>(at, extent);
+/// Nested loops from dimension `D` on.
+template <int D, class L, class F>
+void nest(L const& loop, int (&at)[L::rank], F const& row) {
+    if constexpr (D == L::rank - 1) {
+        row(at, 0, loop.extent[D]);
+    } else {
+        for (at[D] = 0; at[D] < loop.extent[D]; ++at[D]) {
+            nest<D + 1>(loop, at, row);
         }
     }
 }
 
-/// Calls `row(at, from, to)` for the units from `first` up to `last`.
+/// Calls `row(at, from, to)` for the rows of the units from `first` up to `last`.
 template <class L, class F>
 void forRows(L const& loop, int first, int last, F const& row) {
     int at[L::rank] = {};
     if constexpr (L::rank == 1) {
         row(at, first, last);
+    } else if constexpr (L::rank == 2) {
+        for (at[0] = first; at[0] < last; ++at[0]) {
+            nest<1>(loop, at, row);
+        }
     } else {
-        loop.template locate<L::rank - 1>(first, at);
-        for (int r = first; r < last; ++r) {
-            row(at, 0, loop.extent[L::rank - 1]);
-            nextRow<L::rank - 2>(at, loop.extent);
+        loop.template locate<2>(first, at);
+        for (int unit = first; unit < last; ++unit) {
+            nest<2>(loop, at, row);
+            if (++at[1] == loop.extent[1]) {
+                at[1] = 0;
+                ++at[0];
+            }
         }
     }
 }

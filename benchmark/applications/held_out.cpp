@@ -343,7 +343,7 @@ void innerLoops(Suite<Acc>& s) {
         s.measure([&](auto const& on) { each<Scores>(on, inside(Vec{n}), scores, features, weights); });
     }
     if (s.row("uneven work: a triangle")) {
-        auto const light = s.template output<float>(Vec{200, s.work() / 10'000});
+        auto const light = s.template output<float>(Vec{200, s.work() / 30'000});
         auto const opacity = s.template input<float>(Vec{200});
         auto const slant = s.template input<float>(Vec{light.extent(1)});
         s.measure([&](auto const& on) { each<Attenuate>(on, inside(light.extent()), light, opacity, slant); });
