@@ -97,9 +97,8 @@ FERRY_DETAIL_OUTLINE inline std::size_t choose(std::span<Candidate const> candid
         }
     }
     std::string known = "auto";
-    for (std::size_t i = 0; i < candidates.size(); ++i) {
-        known =
-            format("%s, %.*s", known.c_str(), static_cast<int>(candidates[i].name.size()), candidates[i].name.data());
+    for (auto const& candidate : candidates) {
+        known = format("%s, %.*s", known.c_str(), static_cast<int>(candidate.name.size()), candidate.name.data());
     }
     if (is("auto")) {
         fail(ErrorCode::noDevice, "none of these accelerators has a device here: %s", known.c_str() + 6);

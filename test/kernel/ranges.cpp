@@ -64,7 +64,10 @@ struct CountRows {
 };
 
 struct IntOrIndex {
-    [[maybe_unused]] FERRY_FN int operator()(int /*i*/) const { return 0; }
+    template <class = void> // never called
+    FERRY_FN int operator()(int /*i*/) const {
+        return 0;
+    }
     FERRY_FN int operator()(Index /*i*/) const { return 1; }
 };
 

@@ -225,11 +225,11 @@ private:
     FERRY_DETAIL_OUTLINE void endLoans(bool writes, Caption const& cause, Unlocked& unlocked) {
         bool const lentForWriting = writer_.queue && !writer_.marker;
         if (lentForWriting) {
-            writer_.marker = recordUncaptured(*writer_.queue);
+            writer_.marker = detail::recordUncaptured(*writer_.queue);
         }
         for (std::size_t i = 0; writes && i < readers_.size(); ++i) {
             if (!readers_[i].marker) {
-                readers_[i].marker = recordUncaptured(*readers_[i].queue);
+                readers_[i].marker = detail::recordUncaptured(*readers_[i].queue);
             }
         }
         while ((writes || lentForWriting) && !results_.empty()) {

@@ -70,7 +70,8 @@ FERRY_DETAIL_INLINE FERRY_FN inline decltype(auto) callAt(F&& f, Vec<N> const& p
 template <int Digits, bool Signed = false>
 struct NarrowNumber {
     template <class T>
-        requires(std::is_arithmetic_v<T> && std::numeric_limits<T>::digits <= Digits && (!Signed || std::is_signed_v<T>))
+        requires(std::is_arithmetic_v<T> && std::numeric_limits<T>::digits <= Digits &&
+                 (!Signed || std::is_signed_v<T>))
     FERRY_FN operator T() const; // NOLINT(google-explicit-constructor)
 };
 
@@ -88,7 +89,8 @@ template <int... B, int... A, class F, class... Args>
 struct IndexParameter<std::integer_sequence<int, B...>, std::integer_sequence<int, A...>, F, Args...> {
     template <class Probe>
     static constexpr bool takes = requires(F& f, Probe probe, Args const&... args) {
-        f(std::declval<typename IndexFor<B>::Type>()..., {probe}, std::declval<typename IndexFor<A>::Type>()..., args...);
+        f(std::declval<typename IndexFor<B>::Type>()..., {probe}, std::declval<typename IndexFor<A>::Type>()...,
+          args...);
     };
 
     template <int Digits = 1>
@@ -96,13 +98,19 @@ struct IndexParameter<std::integer_sequence<int, B...>, std::integer_sequence<in
         if constexpr (Digits >= 63 || takes<NarrowNumber<Digits>>) {
             return Digits;
         } else { // those of bool, the integers and the floats
-            return digits<Digits == 1 ? 7 : Digits == 24 ? 31 : Digits == 32 ? 53 : Digits == 53 ? 63 : Digits == 16 ? 24 : Digits == 8 ? 15 : Digits + 1>();
+            return digits<Digits == 1    ? 7
+                          : Digits == 24 ? 31
+                          : Digits == 32 ? 53
+                          : Digits == 53 ? 63
+                          : Digits == 16 ? 24
+                          : Digits == 8  ? 15
+                                         : Digits + 1>();
         }
     }
 
     /// The positions that it can hold.
     FERRY_FN static constexpr Range<1> limits() {
-        if constexpr (takes<WholeIndex>) {
+        if constexpr (takes<WholeIndex>) { // NOLINT(bugprone-branch-clone): the second probe is then not compiled
             return {INT64_MIN, INT64_MAX};
         } else if constexpr (!takes<NarrowNumber<64>>) {
             return {INT64_MIN, INT64_MAX};
@@ -123,7 +131,7 @@ FERRY_FN constexpr Range<Rank> indexLimitsOver(std::integer_sequence<int, D...> 
 template <int Rank, class F, class... Args>
 FERRY_FN constexpr Range<Rank> indexLimits() {
     if constexpr (callForm<Rank, F, Args...>() == CallForm::indices) {
-        return indexLimitsOver<Rank, F, Args...>(Dimensions<Rank>{});
+        return detail::indexLimitsOver<Rank, F, Args...>(Dimensions<Rank>{});
     } else {
         return {Vec<Rank>::all(INT64_MIN), Vec<Rank>::all(INT64_MAX)};
     }

@@ -27,8 +27,8 @@ __extension__ using CDouble = __complex__ double;
 
 template <Number T, class F>
 Complex<T> throughC(Complex<T> z, F const& f) {
-    auto const result = f(bitCast<std::conditional_t<std::same_as<T, float>, CFloat, CDouble>>(z));
-    return bitCast<Complex<T>>(result);
+    auto const result = f(detail::bitCast<std::conditional_t<std::same_as<T, float>, CFloat, CDouble>>(z));
+    return detail::bitCast<Complex<T>>(result);
 }
 
 } // namespace detail

@@ -1,4 +1,4 @@
-// An atomic integer, enumeration or pointer. Each std::atomic<T> takes milliseconds to compile, and the runtime has a
+// An atomic integer or pointer. Each std::atomic<T> takes milliseconds to compile, and the runtime has a
 // dozen kinds.
 #pragma once
 

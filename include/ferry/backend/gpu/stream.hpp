@@ -106,7 +106,7 @@ public:
 
     FERRY_DETAIL_OUTLINE void expose() override {
         RawStream raw = raw_.get();
-        if (Origin expected = Origin::stock; origin_.compareExchange(expected, Origin::exposed)) {
+        if (Origin expected = Origin::stock; origin_.compare_exchange_strong(expected, Origin::exposed)) {
             streams_.disown(raw);
         }
     }
@@ -142,7 +142,7 @@ private:
     StreamStock& streams_;
     EventStock& events_;
     mutable LazyStream raw_;
-    Atomic<Origin> origin_;
+    std::atomic<Origin> origin_;
     Ref<Flag> flag_;
 };
 
