@@ -8,9 +8,6 @@
 #include <ferry/mistakes.hpp>
 // clang-format on
 
-#include <ferry/algorithm/reduce.hpp>
 #include <ferry/algorithm/sequence.hpp>
-#include <ferry/algorithm/transform.hpp>
-#include <ferry/backend/cpu/algorithms.hpp>
 #include <ferry/backend/gpu/algorithms.hpp>
-#include <ferry/ferry.hpp>
+#include <ferry/numeric.hpp>

@@ -56,8 +56,6 @@ constexpr bool appliesTo() {
 template <class Acc>
 class AlgorithmCall {
 public:
-    using Algorithms = AlgorithmsOf<typename Acc::Executor>;
-
     AlgorithmCall(Queue<Acc> const& queue, char const* verb, Location where)
         : submission(Internals::of(queue), verb, where) {
         submission.caption.subject = Subject::kernel;

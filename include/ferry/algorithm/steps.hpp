@@ -23,10 +23,8 @@ struct Steps {
 
     template <class T, class Source, class Op>
     void reduce(T* result, Source const& terms, T const& init, Op const& op) const {
-        if constexpr (requires { Own::reduce(target, scratch, result, terms, init, op); }) {
-            choose<Own::maxReduceSize>(
-                terms.extent.product(), [&] { Own::reduce(target, scratch, result, terms, init, op); },
-                [&](auto& memory) { portable::reduce<Executor>(target, memory, result, terms, init, op); });
+        if constexpr (requires { NumericOf<Executor>::reduce(target, scratch, result, terms, init, op); }) {
+            NumericOf<Executor>::reduce(target, scratch, result, terms, init, op);
         } else {
             portable::reduce<Executor>(target, scratch, result, terms, init, op);
         }

@@ -45,6 +45,12 @@ struct PackedTransformKernel {
     }
 };
 
+// A function reads all of its sources before the result is stored, so `restrict` would gain nothing.
+template <int Rank, class F, class D, class... S>
+inline constexpr bool gainsFromRestrict<TransformKernel<Rank, F, D, S...>> = false;
+template <std::size_t N, class F, class D, class... S>
+inline constexpr bool gainsFromRestrict<PackedTransformKernel<N, F, D, S...>> = false;
+
 /// How many elements fill 16 bytes of the widest type, or 1 where the types do not lend themselves to it.
 template <class... T>
 constexpr std::size_t packSize() {
@@ -63,7 +69,7 @@ void submitRows(Submission& submission, F const& f, Span<D, Rank> const& dst, Sp
         return;
     }
     constexpr std::size_t n = packSize<D, S...>();
-    if constexpr (AlgorithmCall<Acc>::Algorithms::wideAccesses && n > 1) {
+    if constexpr (NumericOf<typename Acc::Executor>::wideAccesses && n > 1) {
         auto const aligned = [](auto* data) {
             return reinterpret_cast<std::uintptr_t>(data) % (n * sizeof *data) == 0;
         };

@@ -115,6 +115,10 @@ concept DeviceExecutor = E::compilesForDevice;
 template <class E>
 inline constexpr bool takesRanges = DeviceExecutor<E> || std::same_as<E, backend::HostExecutor>;
 
+/// Whether a kernel is worth compiling again for arguments that do not alias.
+template <class Kernel>
+inline constexpr bool gainsFromRestrict = true;
+
 /// What only a CPU runs is left out of nvcc's device pass, so that it needs no FERRY_FN.
 template <class E>
 inline constexpr bool compiledInThisPass = !FERRY_DETAIL_NVCC_DEVICE_PASS || DeviceExecutor<E>;

@@ -52,11 +52,14 @@ struct AlgorithmDefaults {
     static constexpr bool sortsNaNsByBits = false; // radixSort keeps the order of Less for one kind of NaN only
     static constexpr Index maxScanSize = INT64_MAX;
     static constexpr Index maxCopyIfSize = INT64_MAX;
-    static constexpr Index maxReduceSize = INT64_MAX;
 };
 
 template <class Executor>
 struct AlgorithmsOf : AlgorithmDefaults {};
+
+/// `reduce` and `wideAccesses`, which a back end may offer from a lighter header than the rest.
+template <class Executor>
+struct NumericOf : AlgorithmsOf<Executor> {};
 
 FERRY_DETAIL_BEGIN_KERNEL_CODE
 /// How many of the first `taken` elements of the stable merge of `a` and `b` come from `a`. The answer is a possible

@@ -164,7 +164,8 @@ struct Target {
     Driver& driver;
     /// \cond
     detail::Stream* stream = nullptr;
-    bool drained = false; // the stream is known to be idle
+    bool drained = false;  // the stream is known to be idle
+    bool separate = false; // what the kernel writes, it reaches through one pointer only
     /// \endcond
 };
 

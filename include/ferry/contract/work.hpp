@@ -138,6 +138,25 @@ struct Access {
 template <class T>
 inline constexpr Access::Kind accessTo = std::is_const_v<T> ? Access::Kind::reads : Access::Kind::writes;
 
+template <std::size_t Size>
+struct BytesOfOne {
+    constexpr BytesOfOne() {
+        for (unsigned char& byte : bytes) {
+            byte = 1;
+        }
+    }
+    unsigned char bytes[Size]{};
+};
+
+template <auto>
+struct AsTemplateArgument;
+
+/// Whether `T` is sure to hold no pointer: one that is made from bytes can be no template argument.
+template <class T>
+concept PointerFree =
+    alignof(T) < alignof(void*) || std::is_arithmetic_v<T> ||
+    (sizeof(T) <= 1024 && requires { typename AsTemplateArgument<__builtin_bit_cast(T, BytesOfOne<sizeof(T)>{})>; });
+
 /// What makes a result of makeAvailable differ from any other copy.
 enum class Loan { none, shared, exclusive };
 
@@ -172,6 +191,8 @@ struct Work {
     /// The caller's handles keep the resources of `accesses` alive during the call; this keeps the others, and a
     /// graph's.
     List<Ref<Resource>> kept{};
+
+    bool mayHoldPointers = false; // the elements of a kernel's arguments
 };
 
 } // namespace ferry::detail

@@ -102,6 +102,19 @@
 #define FERRY_DETAIL_LIKE_VENDORS FERRY_FN
 #endif
 
+#ifdef __CUDACC_EXTENDED_LAMBDA__
+#define FERRY_DETAIL_WRAPPED_LAMBDA(T) __nv_is_extended_host_device_lambda_closure_type(T)
+#else
+#define FERRY_DETAIL_WRAPPED_LAMBDA(T) false
+#endif
+
+// Keeps the loop that follows from being unrolled on a GPU.
+#if FERRY_DETAIL_DEVICE_PASS
+#define FERRY_DETAIL_ROLLED _Pragma("unroll 1")
+#else
+#define FERRY_DETAIL_ROLLED
+#endif
+
 // One copy in the process, even among shared libraries built with -fvisibility=hidden.
 #define FERRY_DETAIL_SHARED __attribute__((visibility("default")))
 

@@ -59,10 +59,15 @@ void requireIndicesHold(Submission const& submission, Range<Rank> const& range) 
 
 // These two depend on the executor and not on the accelerator, so the CPU accelerators share one copy of a kernel.
 template <class Executor, int Rank, class Kernel, class... Args>
-Ref<Operation> forEachOperation(Range<Rank> range, Kernel const& kernel, Args const&... args) {
+Ref<Operation> forEachOperation([[maybe_unused]] Work const& work, Range<Rank> range, Kernel const& kernel,
+                                Args const&... args) {
+    [[maybe_unused]] bool separate = false;
+    if constexpr (DeviceExecutor<Executor>) {
+        separate = Executor::separate(work, range.size(), kernel, args...);
+    }
     return detail::makeOperation([=]([[maybe_unused]] backend::Target const& target) {
         if constexpr (compiledInThisPass<Executor> && takesRanges<Executor>) {
-            Executor::forEach(target, range, kernel, args...);
+            Executor::forEach({target.driver, target.stream, target.drained, separate}, range, kernel, args...);
         } else if constexpr (compiledInThisPass<Executor>) {
             Executor::forEach(target, range.extent(), Shifted<Rank, Kernel>{range.begin, kernel}, args...);
         }
@@ -83,7 +88,8 @@ void submitForEach(Submission& submission, Over<Rank> const& over, Kernel const&
     if constexpr (launchable<Acc, Kernel, Args...>()) {
         if (detail::admit(submission, over.options, over.extent(), 0, 0)) {
             detail::requireIndicesHold<Kernel, Args...>(submission, over.range());
-            submission.submit(detail::forEachOperation<typename Acc::Executor>(over.range(), kernel, args...));
+            submission.submit(
+                detail::forEachOperation<typename Acc::Executor>(submission.work, over.range(), kernel, args...));
         }
     }
 }

@@ -105,6 +105,7 @@ public:
     }
 
     void argument(Allocation* allocation, Box const& box, Access::Kind kind, bool onHost) {
+        work.mayHoldPointers = true;
         if (Box* const added = addArgument(allocation, kind, onHost, box.bytes() == 0)) {
             *added = box;
         }
@@ -177,6 +178,9 @@ FERRY_DETAIL_OUTLINE inline Box* Submission::addArgument(Allocation* allocation,
 template <class T, int Rank>
 FERRY_DETAIL_OUTLINE void Submission::argument(Allocation* allocation, Span<T, Rank> const& span, Access::Kind kind,
                                                bool onHost) {
+    if constexpr (!PointerFree<std::remove_cv_t<T>>) {
+        work.mayHoldPointers = true;
+    }
     if (Box* const box = addArgument(allocation, kind, onHost, span.size() == 0)) {
         detail::setBox(*box, span);
     }

@@ -1,24 +1,21 @@
-// Algorithms on a GPU, by CUB or hipCUB.
+// Scans, selections and sorts on a GPU, by CUB or hipCUB.
 #pragma once
 
 #include <ferry/core/config.hpp>
 
 #if FERRY_DETAIL_GPU
-#include <ferry/backend/gpu/executor.hpp>
-#include <ferry/contract/algorithms.hpp>
+#include <ferry/backend/gpu/reduce.hpp>
 
 #include <iterator>
 
 #ifndef __HIP__
 #include <cub/device/device_radix_sort.cuh>
-#include <cub/device/device_reduce.cuh>
 #include <cub/device/device_scan.cuh>
 #include <cub/device/device_select.cuh>
 #include <cub/version.cuh>
 #include <cuda/std/functional>
 #else
 #include <hipcub/device/device_radix_sort.hpp>
-#include <hipcub/device/device_reduce.hpp>
 #include <hipcub/device/device_scan.hpp>
 #include <hipcub/device/device_select.hpp>
 #endif
@@ -107,10 +104,6 @@ auto libraryInput(Terms<T, Rank, F> const& terms) {
     }
 }
 
-/// The library keeps a tile of values in shared memory, and several in the registers of each thread.
-template <class T>
-concept SmallValue = sizeof(T) <= 128;
-
 /// Older versions of CUB cut sizes to an int.
 constexpr Index sizeLimitBefore([[maybe_unused]] int version) {
 #ifndef __HIP__
@@ -121,21 +114,9 @@ constexpr Index sizeLimitBefore([[maybe_unused]] int version) {
 }
 
 struct Algorithms : AlgorithmDefaults {
-    static constexpr bool wideAccesses = true;
     static constexpr bool sortsNaNsByBits = true;
-    static constexpr Index maxReduceSize = sizeLimitBefore(200200);
     static constexpr Index maxScanSize = sizeLimitBefore(200700);
     static constexpr Index maxCopyIfSize = sizeLimitBefore(200802);
-
-    template <SmallValue T, int Rank, class F, class Op>
-    static void reduce(backend::Target const& target, Scratch& scratch, T* result, Terms<T, Rank, F> const& terms,
-                       T const& init, Op const& op) {
-        call(target, scratch, "reduce", [&](void* memory, std::size_t& bytes, RawStream stream) {
-            return library::DeviceReduce::Reduce(memory, bytes, FERRY_DETAIL_VENDOR::libraryInput(terms), result,
-                                                 terms.extent.product(), FERRY_DETAIL_VENDOR::libraryOperation<T>(op),
-                                                 init, stream);
-        });
-    }
 
     template <bool Exclusive, SmallValue T, class S, class Op>
     static void scan(backend::Target const& target, Scratch& scratch, T* dst, S const* src, Index size, T const& init,

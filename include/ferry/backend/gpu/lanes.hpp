@@ -6,12 +6,13 @@
 
 #if FERRY_DETAIL_GPU
 #include <ferry/backend/gpu/api.hpp>
+#include <ferry/backend/gpu/launch_shape.hpp>
 #include <ferry/core/block.hpp>
 #include <ferry/core/operators.hpp>
 
 namespace ferry::detail::FERRY_DETAIL_VENDOR {
 
-inline constexpr int wave = 32;
+using gpu::wave;
 
 template <class ItemShape>
 class ThreadLanes {

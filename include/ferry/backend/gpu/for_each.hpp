@@ -1,0 +1,244 @@
+// Launches a forEach: chooses among its kernels, and has the shape tuned.
+#pragma once
+
+#include <ferry/core/config.hpp>
+
+#if FERRY_DETAIL_GPU
+#include <ferry/backend/gpu/current_device.hpp>
+#include <ferry/backend/gpu/for_each_kernels.hpp>
+#include <ferry/backend/gpu/tuner.hpp>
+#include <ferry/contract/accelerator.hpp>
+
+#include <bit>
+
+namespace ferry::detail::FERRY_DETAIL_VENDOR {
+
+/// Fewer positions than this fill no more than a few blocks, however they are launched.
+inline constexpr Index fewPositions = 512;
+
+/// `arguments[0]` is left for the patch.
+template <int Rank>
+FERRY_DETAIL_OUTLINE void launchShaped(backend::Target const& target, Range<Rank> const& range,
+                                       gpu::LaunchShape const& shape, void const* kernel, void** arguments) {
+    OnDevice const scope(target.driver.index());
+    gpu::eachPatch(range, shape, [&](gpu::Patch<Rank>& patch, gpu::Triple blocks, gpu::Triple threads) {
+        arguments[0] = &patch;
+        FERRY_DETAIL_CALL(LaunchKernel, kernel, dim3(blocks.x, blocks.y, blocks.z),
+                          dim3(threads.x, threads.y, threads.z), arguments, 0, rawStream(*target.stream));
+    });
+}
+
+/// The kernels of one forEach, and what has been learnt about them. It lasts as long as the process.
+class Variants {
+public:
+    struct Kernels {
+        void const* general;
+        void const* oneTurn; // these two are for separate arguments, or null
+        void const* fourTurns;
+        char const* signature;
+        bool narrow;
+    };
+
+    /// `words` are the parameters for separate arguments, or null.
+    template <int Rank>
+    FERRY_DETAIL_OUTLINE void launch(backend::Target const& target, Range<Rank> const& range, Kernels const& kernels,
+                                     void** arguments, void** words) {
+        Vec<Rank> const extent = range.extent();
+        Search& search = searchFor(target.driver, kernels, words != nullptr, extent);
+        auto const run = [&](gpu::LaunchShape const& shape) {
+            void const* const kernel = search.kernelFor(kernels, shape);
+            FERRY_DETAIL_VENDOR::launchShaped(target, range, shape, kernel,
+                                              kernel == kernels.general ? arguments : words);
+        };
+        if (search.tuner.settled() || capturing(target)) {
+            run(search.tuner.best());
+        } else if (search.tuner.launchOn(*target.stream, run) && gpu::tuning() == gpu::Tuning::show) {
+            show(search, kernels, extent);
+        }
+    }
+
+private:
+    struct Search {
+        int device = 0;
+        bool offered = false;    // the arguments are separate
+        std::uint64_t sizes = 0; // the number of bits in each extent
+        bool separate = false;   // and the kernels for that are fit to run
+        gpu::Tuner tuner;
+        Search* next = nullptr;
+
+        void const* kernelFor(Kernels const& kernels, gpu::LaunchShape const& shape) const {
+            if (separate && (shape.turns == 1 || shape.turns == 4)) {
+                return shape.turns == 1 ? kernels.oneTurn : kernels.fourTurns;
+            }
+            return kernels.general;
+        }
+    };
+
+    /// The stream itself knows only of the application's captures.
+    FERRY_DETAIL_OUTLINE static bool capturing(backend::Target const& target) {
+        CurrentDevice const scope(target.driver.index());
+        FERRY_DETAIL_API(StreamCaptureStatus) status = FERRY_DETAIL_API(StreamCaptureStatusNone);
+        return !succeeded(FERRY_DETAIL_API(StreamIsCapturing)(rawStream(*target.stream), &status)) ||
+               status != FERRY_DETAIL_API(StreamCaptureStatusNone);
+    }
+
+    FERRY_DETAIL_OUTLINE Search& searchFor(backend::Driver const& driver, Kernels const& kernels, bool offered,
+                                           AnyVec const& extent) {
+        std::uint64_t sizes = 0;
+        for (int d = 0; d < extent.rank(); ++d) {
+            sizes = sizes << 8U | static_cast<std::uint64_t>(std::bit_width(static_cast<std::uint64_t>(extent[d])));
+        }
+        for (Search* known = searches_.load(std::memory_order_acquire); known != nullptr; known = known->next) {
+            if (known->sizes == sizes && known->device == driver.index() && known->offered == offered) {
+                return *known;
+            }
+        }
+        return begin(driver, kernels, offered, extent, sizes);
+    }
+
+    // Asking about a kernel loads it, which can wait for the device: so all are loaded by the launch that would anyway.
+    FERRY_DETAIL_OUTLINE Search& begin(backend::Driver const& driver, Kernels const& kernels, bool offered,
+                                       AnyVec const& extent, std::uint64_t sizes) {
+        bool const tunes = gpu::tuning() != gpu::Tuning::off;
+        OutsideCapture const scope(driver.index());
+        auto const about = [&](void const* kernel) {
+            FERRY_DETAIL_API(FuncAttributes) attributes{};
+            FERRY_DETAIL_CALL(FuncGetAttributes, &attributes, kernel != nullptr ? kernel : kernels.general);
+            return attributes;
+        };
+        auto const general = about(kernels.general);
+        auto const one = about(kernels.oneTurn);
+        auto const four = about(kernels.fourTurns);
+        auto const fit = [&](auto const& kernel) {
+            return kernel.sharedSizeBytes == 0 && kernel.localSizeBytes <= general.localSizeBytes;
+        };
+        auto* const search = new Search{driver.index(), offered, sizes, offered && fit(one), {}};
+        auto const add = [&](gpu::LaunchShape shape) {
+            if (search->separate && shape.turns == 4 && !fit(four)) {
+                shape.turns = 1;
+            }
+            void const* const kernel = search->kernelFor(kernels, shape);
+            auto const& limits = kernel == kernels.general ? general : kernel == kernels.oneTurn ? one : four;
+            if (shape.threads > limits.maxThreadsPerBlock) {
+                shape.threads = limits.maxThreadsPerBlock / gpu::wave * gpu::wave;
+                shape.width = lesser(shape.width, shape.threads);
+            }
+            search->tuner.add(shape);
+        };
+        Index positions = 1;
+        for (int d = 0; d < extent.rank(); ++d) {
+            positions *= extent[d];
+        }
+        add(gpu::defaultShape(extent.rank(), positions, driver.properties.processors, kernels.narrow));
+        if (tunes && positions >= fewPositions) {
+            for (gpu::LaunchShape const& shape : gpu::candidateShapes(extent.rank())) {
+                add(shape);
+            }
+        }
+        search->next = searches_.load();
+        while (!searches_.compare_exchange_weak(search->next, search)) {
+        }
+        return *search;
+    }
+
+    FERRY_DETAIL_OUTLINE static void show(Search const& search, Kernels const& kernels, AnyVec const& extent) {
+        gpu::LaunchShape const shape = search.tuner.best();
+        Caption caption;
+        caption.signature = kernels.signature;
+        std::fprintf(stderr, "ferry: '%s' over %s: %d a thread in blocks of %d%s%s, %.1f us (the default took %.1f)\n",
+                     caption.title().c_str(), extent.text(), shape.turns, shape.threads,
+                     shape.width == 0 ? "" : format(", %d wide", shape.width).c_str(),
+                     search.kernelFor(kernels, shape) == kernels.general ? "" : ", restrict",
+                     search.tuner.bestSeconds() * 1e6, search.tuner.defaultSeconds() * 1e6);
+    }
+
+    std::atomic<Search*> searches_{nullptr};
+};
+
+template <class T>
+void* addressOf(T const& value) {
+    return const_cast<void*>(static_cast<void const*>(__builtin_addressof(value)));
+}
+
+template <class T>
+bool alignedForWideAccess([[maybe_unused]] T const& value) {
+    if constexpr (wideAlignment<T> > 1) {
+        return reinterpret_cast<std::uintptr_t>(value.data()) % wideAlignment<T> == 0;
+    } else {
+        return true;
+    }
+}
+
+template <class T>
+inline constexpr std::size_t elementBytesOf = 0;
+template <class T, int Rank>
+inline constexpr std::size_t elementBytesOf<Span<T, Rank>> = sizeof(T);
+
+template <class... Args>
+inline constexpr bool onlyNarrowElements = (isSpan<Args> || ...) && ((elementBytesOf<Args> < 8) && ...);
+
+template <class... T>
+inline constexpr std::size_t wordCount = (gpu::wordsOf<T> + ...);
+
+template <class Kernel, class... Args>
+inline constexpr bool hasVariants = gainsFromRestrict<Kernel> && wordCount<Kernel, Args...> <= gpu::maxWords;
+
+/// The functions of an executor that concern forEach.
+class ForEach {
+public:
+    /// Whether `forEach` may be told that its target is `separate`.
+    template <class... T>
+    static bool separate(Work const& work, Index positions, [[maybe_unused]] T const&... values) {
+        if constexpr (hasVariants<T...>) {
+            return positions >= fewPositions && (FERRY_DETAIL_VENDOR::alignedForWideAccess(values) && ...) &&
+                   gpu::separate(work, gpu::Words<T...>(values...).words);
+        } else {
+            return false;
+        }
+    }
+
+    template <int Rank, class Kernel, class... Args>
+    static void forEach(backend::Target const& target, Range<Rank> const& range, Kernel const& kernel,
+                        Args const&... args) {
+        static constinit Variants variants;
+        void* arguments[] = {nullptr, FERRY_DETAIL_VENDOR::addressOf(kernel), FERRY_DETAIL_VENDOR::addressOf(args)...};
+        Variants::Kernels kernels{reinterpret_cast<void const*>(forEachKernel<Rank, Kernel, Args...>), nullptr, nullptr,
+                                  signatureWith<Kernel>(), onlyNarrowElements<Args...>};
+        if constexpr (hasVariants<Kernel, Args...>) {
+            constexpr std::size_t count = wordCount<Kernel, Args...>;
+            kernels.oneTurn = separateEntry<1, Rank, Rebuilder<Kernel, Args...>>(std::make_index_sequence<count>{});
+            kernels.fourTurns = separateEntry<4, Rank, Rebuilder<Kernel, Args...>>(std::make_index_sequence<count>{});
+            if (target.separate) {
+                gpu::Words<Kernel, Args...> packed(kernel, args...);
+                void* canary = nullptr;
+                void* words[count + 2] = {nullptr, &canary};
+                for (std::size_t i = 0; i < count; ++i) {
+                    words[i + 2] = &packed.words[i];
+                }
+                variants.launch(target, range, kernels, arguments, words);
+                return;
+            }
+        }
+        variants.launch(target, range, kernels, arguments, nullptr);
+    }
+
+    /// For the steps of ferry's own algorithms, which are not tuned.
+    template <int Rank, class Kernel, class... Args>
+    static void forEach(backend::Target const& target, Vec<Rank> const& extent, Kernel const& kernel,
+                        Args const&... args) {
+        void* arguments[] = {nullptr, FERRY_DETAIL_VENDOR::addressOf(kernel), FERRY_DETAIL_VENDOR::addressOf(args)...};
+        FERRY_DETAIL_VENDOR::launchShaped(
+            target, Range<Rank>({}, extent),
+            gpu::defaultShape(Rank, extent.product(), target.driver.properties.processors, false),
+            reinterpret_cast<void const*>(forEachKernel<Rank, Kernel, Args...>), arguments);
+    }
+
+private:
+    template <int Turns, int Rank, class Values, std::size_t... W>
+    static void const* separateEntry(std::index_sequence<W...> /*each*/) {
+        return reinterpret_cast<void const*>(separateKernel<Turns, Rank, Values, W...>);
+    }
+};
+
+} // namespace ferry::detail::FERRY_DETAIL_VENDOR
+#endif

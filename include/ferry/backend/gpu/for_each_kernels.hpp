@@ -1,0 +1,105 @@
+// The kernels that a forEach is compiled to.
+#pragma once
+
+#include <ferry/core/config.hpp>
+
+#if FERRY_DETAIL_GPU
+#include <ferry/backend/gpu/api.hpp>
+#include <ferry/backend/gpu/patch.hpp>
+#include <ferry/backend/gpu/separation.hpp>
+#include <ferry/core/call.hpp>
+
+// NVIDIA's registers always suffice for 256 threads, and larger blocks are tried where they fit. AMD's compiler has to
+// be told, or it spills.
+#ifdef __HIP__
+#define FERRY_DETAIL_FOR_EACH_KERNEL __global__ __launch_bounds__(256)
+#else
+#define FERRY_DETAIL_FOR_EACH_KERNEL __global__
+#endif
+
+FERRY_DETAIL_BEGIN_KERNEL_CODE
+namespace ferry::detail::FERRY_DETAIL_VENDOR {
+
+template <int Turns, int Rank, class Kernel, class... Args>
+__device__ __forceinline__ void takeTurns(gpu::Patch<Rank> const& patch, Kernel const& kernel, Args const&... args) {
+    gpu::Triple const place{blockIdx.x * blockDim.x + threadIdx.x, blockIdx.y * blockDim.y + threadIdx.y,
+                            blockIdx.z * blockDim.z + threadIdx.z};
+    patch.template visit<Turns>(place, [&](Vec<Rank> const& position)
+                                           FERRY_DETAIL_INLINE { detail::callAt(kernel, position, args...); });
+}
+
+/// For any arguments and any number of turns.
+template <int Rank, class Kernel, class... Args>
+FERRY_DETAIL_FOR_EACH_KERNEL void forEachKernel(gpu::Patch<Rank> const patch, Kernel const kernel, Args const... args) {
+    FERRY_DETAIL_VENDOR::takeTurns<0>(patch, kernel, args...);
+}
+
+/// The alignment that lets the elements of a Span be moved with wider accesses, or 1.
+template <class T>
+inline constexpr std::size_t wideAlignment = 1;
+template <class T, int Rank>
+inline constexpr std::size_t wideAlignment<Span<T, Rank>> = sizeof(T) % 16 == 0 && alignof(T) < 16 ? 16
+                                                            : sizeof(T) % 8 == 0 && alignof(T) < 8 ? 8
+                                                                                                   : 1;
+
+/// A value put together again from its words.
+template <class T>
+struct Rebuilt {
+    __device__ __forceinline__ explicit Rebuilt(char** words) {
+        if constexpr (wideAlignment<T> > 1) { // a Span starts with its pointer
+            words[0] = static_cast<char*>(__builtin_assume_aligned(words[0], wideAlignment<T>));
+        }
+        __builtin_memcpy(bytes, words, sizeof bytes);
+    }
+
+    __device__ __forceinline__ T const& value() const { return *reinterpret_cast<T const*>(bytes); }
+
+    alignas(T) alignas(char*) unsigned char bytes[gpu::wordsOf<T> * sizeof(char*)];
+};
+
+template <std::size_t>
+struct Parameter {
+    using Type = char*;
+};
+
+template <int Number, class... T>
+FERRY_FN constexpr std::size_t wordsBefore() {
+    std::size_t total = 0;
+    int i = 0;
+    ((total += i++ < Number ? gpu::wordsOf<T> : 0), ...);
+    return total;
+}
+
+template <class... T>
+struct Rebuilder {
+    template <int Turns, int Rank, std::size_t... I>
+    __device__ __forceinline__ static void run(gpu::Patch<Rank> const& patch, char** words,
+                                               std::index_sequence<I...> /*each*/) {
+        FERRY_DETAIL_VENDOR::takeTurns<Turns>(
+            patch, Rebuilt<T>(words + std::integral_constant<std::size_t, wordsBefore<I, T...>()>::value).value()...);
+    }
+
+    using Each = std::index_sequence_for<T...>;
+};
+
+/// For arguments that are separate. Compilers heed `restrict` only on a kernel's own parameters, so each word is one.
+///
+/// They would then also move accesses across a fence. Whether the kernel has one, or stores through a pointer that it
+/// found elsewhere, shows in whether the compiler can tell that `canary` keeps its value. If it cannot, `marker` stays,
+/// and a kernel with shared memory is never launched.
+template <int Turns, int Rank, class Values, std::size_t... W>
+FERRY_DETAIL_FOR_EACH_KERNEL void separateKernel(gpu::Patch<Rank> const patch, char const* const canary,
+                                                 typename Parameter<W>::Type __restrict__... parameters) {
+    __shared__ int marker;
+    char const before = *canary;
+    char* words[] = {parameters...};
+    Values::template run<Turns>(patch, words, typename Values::Each{});
+    if (*canary != before) {
+        *static_cast<int volatile*>(&marker) = 1;
+    }
+}
+
+} // namespace ferry::detail::FERRY_DETAIL_VENDOR
+FERRY_DETAIL_END_KERNEL_CODE
+#undef FERRY_DETAIL_FOR_EACH_KERNEL
+#endif

@@ -1,0 +1,81 @@
+// The ways to spread a forEach over a GPU's threads. Any is valid for any kernel; docs/performance.md gives the
+// reasons.
+#pragma once
+
+#include <ferry/core/range.hpp>
+
+#include <span>
+
+FERRY_DETAIL_BEGIN_BOOKKEEPING
+namespace ferry::detail::gpu {
+
+/// Collectives and launches work in waves of 32 even where the hardware's have 64.
+inline constexpr int wave = 32;
+
+struct LaunchShape {
+    int turns = 1;     // positions for each thread
+    int threads = 256; // in a block
+    int width = 0;     // threads along a row, where positions are not numbered flat
+
+    bool operator==(LaunchShape const&) const = default;
+};
+
+/// Positions are numbered in one line at rank 1, and where the grid has too few dimensions.
+FERRY_FN constexpr bool numberedFlat(int rank) {
+    return rank == 1 || rank > 3;
+}
+
+/// The shapes to try.
+inline std::span<LaunchShape const> candidateShapes(int rank) {
+    static constexpr LaunchShape flat[] = {{1, 256},  {4, 256}, {4, 64},  {1, 64},
+                                           {1, 1024}, {1, 128}, {2, 256}, {8, 64}};
+    static constexpr LaunchShape tiled[] = {{1, 256, 32}, {4, 256, 64},  {1, 256, 256}, {4, 128, 128},
+                                            {1, 256, 8},  {1, 1024, 32}, {1, 64, 32},   {8, 128, 32}};
+    return numberedFlat(rank) ? flat : tiled;
+}
+
+/// For the first launch, and where nothing may be tried. Small launches keep all their parallelism, and so do long
+/// lines unless their elements are `narrow`: one of those does not keep a thread's share of the memory busy.
+inline LaunchShape defaultShape(int rank, Index positions, int processors, bool narrow) {
+    bool const large = positions >= Index{processors} * 2048 * 16;
+    if (numberedFlat(rank)) {
+        return {large && (narrow || rank > 1) ? 4 : 1, positions < Index{processors} * 128 ? 64 : 256};
+    }
+    return large ? LaunchShape{4, 256, 64} : LaunchShape{1, 256, 32};
+}
+
+/// The threads of a block over planes, rows and columns, of which `needed` would cover the whole range.
+FERRY_DETAIL_OUTLINE inline Vec<3> blockFor(LaunchShape const& shape, Vec<3> const& needed) {
+    Index const widest = greater<Index>(shape.width, shape.threads / (lesser<Index>(needed[0], 64) * needed[1]));
+    Index const step = lesser<Index>(shape.width, wave);
+    Index const even = ceilDiv(needed[2], ceilDiv(needed[2], widest));
+    Index const columns = needed[2] <= widest ? needed[2] : lesser<Index>(ceilDiv(even, step) * step, shape.threads);
+    Index const rows = lesser(shape.threads / columns, needed[1]);
+    return {lesser(lesser<Index>(shape.threads / (columns * rows), 64), needed[0]), rows, columns};
+}
+
+/// Divides numbers below 2^31 with a multiplication.
+class Divisor {
+public:
+    Divisor() = default;
+    explicit Divisor(std::uint32_t value) : value_(value) {
+        while ((std::uint64_t{1} << shift_) < value) {
+            ++shift_;
+        }
+        factor_ = static_cast<std::uint32_t>((((std::uint64_t{1} << shift_) - value) << 32U) / value + 1);
+    }
+
+    FERRY_FN std::uint32_t value() const { return value_; }
+
+    FERRY_DETAIL_INLINE FERRY_FN std::uint32_t quotient(std::uint32_t number) const {
+        return (static_cast<std::uint32_t>(std::uint64_t{number} * factor_ >> 32U) + number) >> shift_;
+    }
+
+private:
+    std::uint32_t value_ = 1;
+    std::uint32_t factor_ = 1;
+    std::uint32_t shift_ = 0;
+};
+
+} // namespace ferry::detail::gpu
+FERRY_DETAIL_END_BOOKKEEPING

@@ -1,0 +1,130 @@
+// Which positions a GPU's thread takes. A range is cut into patches whose own coordinates fit 32 bits and one grid.
+#pragma once
+
+#include <ferry/backend/gpu/launch_shape.hpp>
+
+FERRY_DETAIL_BEGIN_KERNEL_CODE
+namespace ferry::detail::gpu {
+
+/// Numbers of threads or of blocks, and a thread's place among them, with the last dimension first as in `dim3`.
+struct Triple {
+    std::uint32_t x = 1;
+    std::uint32_t y = 1;
+    std::uint32_t z = 1;
+};
+
+template <int Rank>
+struct Patch {
+    Vec<Rank> begin;
+    Triple extent;             // only x where positions are numbered flat
+    std::uint32_t skipped = 0; // threads start this early in a row, so that waves are aligned as if it started at 0
+    std::uint32_t turns = 1;
+    Divisor lengths[Rank > 3 ? Rank : 1];
+
+    /// Calls `f(position)` for those of the thread at `place` in the grid. `Turns` is 0, or else equal to `turns`.
+    template <int Turns, class F>
+    FERRY_DETAIL_INLINE FERRY_FN void visit(Triple const& place, F const& f) const {
+        std::uint32_t const count = Turns == 0 ? turns : Turns;
+        // A wave's turns follow each other in memory; a thread's rows or planes do, so a stencil finds them again.
+        constexpr std::uint32_t step = numberedFlat(Rank) ? wave : 1;
+        std::uint32_t const limit = numberedFlat(Rank) ? extent.x : Rank == 2 ? extent.y : extent.z;
+        std::uint32_t first = (Rank == 2 ? place.y : place.z) * count;
+        std::uint32_t const column = place.x - skipped; // wraps around before the row
+        if constexpr (numberedFlat(Rank)) {
+            first = (place.x - place.x % wave) * count + place.x % wave - skipped;
+        } else if (column >= extent.x || (Rank == 3 && place.y >= extent.y)) {
+            return;
+        }
+        if constexpr (Turns > 0) {
+            if (first < limit && (Turns == 1 || first + (Turns - 1) * step < limit)) {
+                FERRY_UNROLL
+                for (std::uint32_t turn = 0; turn < Turns; ++turn) {
+                    f(at(first, turn * step, place.y, column));
+                }
+                return;
+            }
+        }
+        if constexpr (Turns != 1) {
+            FERRY_DETAIL_ROLLED
+            for (std::uint32_t turn = 0; turn < count; ++turn, first += step) {
+                if (first < limit) {
+                    f(at(first, 0, place.y, column));
+                }
+            }
+        }
+    }
+
+private:
+    // `further` is added in 64 bits, so that the compiler sees which addresses the turns have in common.
+    FERRY_DETAIL_INLINE FERRY_FN Vec<Rank> at(std::uint32_t first, std::uint32_t further,
+                                              [[maybe_unused]] std::uint32_t row,
+                                              [[maybe_unused]] std::uint32_t column) const {
+        Vec<Rank> position = begin;
+        if constexpr (Rank > 3) {
+            std::uint32_t number = first + further;
+            FERRY_UNROLL
+            for (int d = Rank - 1; d > 0; --d) {
+                std::uint32_t const above = lengths[d].quotient(number);
+                position[d] += number - above * lengths[d].value();
+                number = above;
+            }
+            position[0] += number;
+        } else {
+            position[0] = position[0] + first + further;
+            if constexpr (Rank > 1) {
+                position[Rank - 1] += column;
+            }
+            if constexpr (Rank == 3) {
+                position[1] += row;
+            }
+        }
+        return position;
+    }
+};
+
+/// Calls `launch(patch, blocks, threads)` for patches that make up `range`, which is not empty.
+template <int Rank, class Launch>
+void eachPatch(Range<Rank> const& range, LaunchShape const& shape, Launch const& launch) {
+    constexpr Index most = Index{1} << 30;
+    auto const narrow = [](Index n) { return static_cast<std::uint32_t>(n); };
+    auto const triple = [&](Vec<3> const& v) { return Triple{narrow(v[2]), narrow(v[1]), narrow(v[0])}; };
+    Vec<Rank> const extent = range.extent();
+    Index const skipped = Rank <= 3 && extent[Rank - 1] >= 4 * wave ? range.begin[Rank - 1] & (wave - 1) : 0;
+    Vec<3> local{1, 1, extent.product()};
+    Vec<3> needed{1, 1, 1};
+    Vec<3> threads{1, 1, shape.threads};
+    int cut = -1;
+    if constexpr (numberedFlat(Rank)) {
+        needed[2] = ceilDiv(lesser(local[2], most) + skipped, Index{wave} * shape.turns) * wave;
+        for (int d = Rank - 1; d >= 0; --d) {
+            cut = local[2] > most && extent[d] > 1 ? d : cut;
+        }
+    } else {
+        local = {Rank == 3 ? extent[0] : 1, extent[Rank - 2], extent[Rank - 1]};
+        needed = {local[0], local[1], lesser(local[2], most) + skipped};
+        needed[3 - Rank] = ceilDiv(needed[3 - Rank], shape.turns);
+        threads = blockFor(shape, needed);
+        for (int d = 0; d < Rank; ++d) {
+            int const axis = d + 3 - Rank;
+            cut = local[axis] > most || (axis < 2 && needed[axis] > 65535 * threads[axis]) ? d : cut;
+        }
+    }
+    if (cut >= 0) {
+        Range<Rank> low = range;
+        Range<Rank> high = range;
+        low.end[cut] = high.begin[cut] = range.begin[cut] + extent[cut] / 2;
+        gpu::eachPatch(low, shape, launch);
+        gpu::eachPatch(high, shape, launch);
+        return;
+    }
+    Patch<Rank> patch{range.begin, triple(local), narrow(skipped), narrow(shape.turns), {}};
+    if constexpr (Rank > 3) {
+        for (int d = 1; d < Rank; ++d) {
+            patch.lengths[d] = Divisor(narrow(extent[d]));
+        }
+    }
+    launch(patch, triple(ceilDiv(needed, threads)), triple(threads));
+}
+
+} // namespace ferry::detail::gpu
+FERRY_DETAIL_END_KERNEL_CODE

@@ -1,0 +1,163 @@
+// Reductions on a GPU, in one launch. The grid depends only on the size and the device, so the bits repeat.
+#pragma once
+
+#include <ferry/core/config.hpp>
+
+#if FERRY_DETAIL_GPU
+#include <ferry/backend/gpu/executor.hpp>
+#include <ferry/contract/algorithms.hpp>
+
+FERRY_DETAIL_BEGIN_KERNEL_CODE
+namespace ferry::detail::FERRY_DETAIL_VENDOR {
+
+/// Such a value fits a tile of shared memory, and several fit the registers of a thread.
+template <class T>
+concept SmallValue = sizeof(T) <= 128;
+
+inline constexpr int reduceThreads = 512;
+
+/// How many terms a thread asks for before it needs the first.
+template <class T>
+inline constexpr int termsInFlight = sizeof(T) <= 4    ? 8
+                                     : sizeof(T) <= 32 ? 4
+                                                       : 1;
+
+/// Where a block leaves its total. Scratch memory is not cleared, so `mark` is a pattern that no data has by chance,
+/// and whoever takes the total wipes it.
+template <class T>
+struct alignas(T) alignas(8) Letter {
+    static constexpr unsigned long long posted = 0xF7A3'91C6'5D0E'B428;
+
+    T total;
+    unsigned long long mark;
+};
+
+template <class T>
+struct Partial {
+    T value;
+    bool present; // an operation need have no identity
+};
+
+/// Every `stride`th position from a start, with additions and carries only.
+template <int Rank>
+struct Strider {
+    Vec<Rank> extent;
+    Vec<Rank> stride;
+    Vec<Rank> position;
+
+    __device__ __forceinline__ Vec<Rank> next() {
+        Vec<Rank> const current = position;
+        bool carry = false;
+#pragma unroll
+        for (int d = Rank - 1; d >= 0; --d) {
+            position[d] += stride[d] + (carry ? 1 : 0);
+            carry = d > 0 && position[d] >= extent[d];
+            position[d] -= carry ? extent[d] : 0;
+        }
+        return current;
+    }
+};
+
+template <int Count, class T, class Source, int Rank, class Op>
+__device__ __forceinline__ T nextTerms(Source const& terms, Strider<Rank>& strider, Op const& op) {
+    if constexpr (Count == 1) {
+        return terms.at(strider.next());
+    } else {
+        T const first = FERRY_DETAIL_VENDOR::nextTerms<Count / 2, T>(terms, strider, op);
+        return op(first, FERRY_DETAIL_VENDOR::nextTerms<Count / 2, T>(terms, strider, op));
+    }
+}
+
+/// The last block waits for the totals of the others, which wait for nothing.
+template <class T, int Rank, class F, class Op>
+__global__ void __launch_bounds__(reduceThreads)
+    reduceKernel(T* const result, Letter<T>* const letters, Vec<Rank> const stride, Terms<T, Rank, F> const terms,
+                 T const init, Op const op) {
+    auto const combine = [&](T const& a, T const& b) { return static_cast<T>(detail::applyOperation(op, a, b)); };
+    auto const overBlock = [&](Partial<T> const& own) {
+        return ThreadLanes<Shape<reduceThreads>>{}.template reduce<reduceThreads>(
+            own, [&](Partial<T> const& a, Partial<T> const& b) {
+                return a.present && b.present ? Partial<T>{combine(a.value, b.value), true} : a.present ? a : b;
+            });
+    };
+    unsigned const thread = blockIdx.x * reduceThreads + threadIdx.x;
+    Index const step = Index{gridDim.x} * reduceThreads;
+    Strider<Rank> strider{terms.extent, stride, {}};
+    unsigned number = thread;
+#pragma unroll
+    for (int d = Rank - 1; d > 0; --d) {
+        auto const length = static_cast<unsigned>(lesser<Index>(terms.extent[d], INT32_MAX));
+        strider.position[d] = number % length;
+        number /= length;
+    }
+    strider.position[0] = number;
+
+    Partial<T> own{init, false};
+    auto const add = [&](T const& value) { own = {own.present ? combine(own.value, value) : value, true}; };
+    constexpr int batch = termsInFlight<T>;
+    Index left = terms.extent.product() - thread;
+    if constexpr (batch > 1) {
+#pragma unroll 1
+        for (; left > (batch - 1) * step; left -= batch * step) {
+            add(FERRY_DETAIL_VENDOR::nextTerms<batch, T>(terms, strider, combine));
+        }
+    }
+#pragma unroll 1
+    for (; left > 0; left -= step) {
+        add(terms.at(strider.next()));
+    }
+
+    if (blockIdx.x + 1 == gridDim.x) {
+#pragma unroll 1
+        for (unsigned block = threadIdx.x; block < blockIdx.x; block += reduceThreads) {
+            unsigned long long volatile& mark = letters[block].mark;
+            while (mark != Letter<T>::posted) {
+            }
+            __threadfence();
+            add(letters[block].total);
+            mark = 0;
+        }
+    }
+    own = overBlock(own);
+    if (threadIdx.x == 0 && blockIdx.x + 1 == gridDim.x) {
+        *result = combine(init, own.value);
+    } else if (threadIdx.x == 0) {
+        letters[blockIdx.x].total = own.value;
+        __threadfence();
+        *static_cast<unsigned long long volatile*>(&letters[blockIdx.x].mark) = Letter<T>::posted;
+    }
+}
+
+struct Numeric {
+    static constexpr bool wideAccesses = true;
+
+    template <SmallValue T, int Rank, class F, class Op>
+    static void reduce(backend::Target const& target, Scratch& scratch, T* result, Terms<T, Rank, F> const& terms,
+                       T const& init, Op const& op) {
+        Index const most = Index{target.driver.properties.processors} * 4;
+        Index const blocks = lesser(ceilDiv(terms.extent.product(), reduceThreads), most);
+        Letter<T>* letters = scratch.take<Letter<T>>(blocks);
+        if (scratch.measuring()) {
+            return;
+        }
+        Vec<Rank> stride = detail::unflatten(blocks * reduceThreads, terms.extent);
+        void* arguments[] = {&result,
+                             &letters,
+                             &stride,
+                             FERRY_DETAIL_VENDOR::addressOf(terms),
+                             FERRY_DETAIL_VENDOR::addressOf(init),
+                             FERRY_DETAIL_VENDOR::addressOf(op)};
+        OnDevice const scope(target.driver.index());
+        FERRY_DETAIL_CALL(LaunchKernel, reinterpret_cast<void const*>(reduceKernel<T, Rank, F, Op>),
+                          dim3(static_cast<unsigned>(blocks)), dim3(reduceThreads), arguments, 0,
+                          rawStream(*target.stream));
+    }
+};
+
+} // namespace ferry::detail::FERRY_DETAIL_VENDOR
+FERRY_DETAIL_END_KERNEL_CODE
+
+template <>
+struct ferry::detail::NumericOf<ferry::detail::FERRY_DETAIL_VENDOR::Executor>
+    : ferry::detail::FERRY_DETAIL_VENDOR::Numeric {};
+#endif

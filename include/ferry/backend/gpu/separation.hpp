@@ -1,0 +1,109 @@
+// The test at a launch that lets a kernel treat each of its pointers as `restrict`. The kernel and its arguments are
+// taken as plain words, so it finds pointers in functors, captures and structs alike. Any doubt is a no.
+#pragma once
+
+#include <ferry/contract/work.hpp>
+
+#include <span>
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+namespace ferry::detail::gpu {
+
+using Word = std::uintptr_t;
+
+template <class T>
+inline constexpr std::size_t wordsOf = (sizeof(T) + sizeof(Word) - 1) / sizeof(Word);
+
+/// Beyond this, the variants take too long to compile.
+inline constexpr std::size_t maxWords = 128;
+
+/// The bytes of some values, each from the start of a word.
+template <class... T>
+struct Words {
+    explicit Words(T const&... values) {
+        Word* next = words;
+        ((put(next, values), next += wordsOf<T>), ...);
+    }
+
+    Word words[(wordsOf<T> + ...)]{};
+
+private:
+    template <class U>
+    static void put(Word* place, U const& value) {
+        // The last word of nvcc's wrapper leads to the host's own copy of the lambda.
+        constexpr std::size_t bytes = sizeof(U) - (FERRY_DETAIL_WRAPPED_LAMBDA(U) ? sizeof(void*) : 0);
+        if constexpr (!std::is_empty_v<U> && bytes != 0) {
+            __builtin_memcpy(place, static_cast<void const*>(__builtin_addressof(value)), bytes);
+        }
+    }
+};
+
+/// A driver reserves the addresses of device memory in the process, so what is not mapped there is no pointer.
+inline bool mayBeAddress(Word word) {
+    if (word >> 32U == 0 || word >> 57U != 0) {
+        return false;
+    }
+    static auto const page = static_cast<Word>(::sysconf(_SC_PAGESIZE));
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    return ::msync(reinterpret_cast<void*>(word - word % page), 1, MS_ASYNC) == 0 || errno != ENOMEM;
+}
+
+/// Whether each byte that `work` writes can be reached from one of `words` only, and no word leads to other memory.
+FERRY_DETAIL_OUTLINE inline bool separate(Work const& work, std::span<Word const> words) {
+    struct Claim {
+        Word start, low, high;
+        bool written, taken;
+    };
+    if (work.mayHoldPointers || work.accesses.size() > maxWords) {
+        return false;
+    }
+    Claim claims[maxWords];
+    std::size_t count = 0;
+    Word lowest = UINTPTR_MAX;
+    Word highest = 0;
+    for (Access const& access : work.accesses) {
+        Claim const claim{reinterpret_cast<Word>(access.box.data), access.box.low(), access.box.high(),
+                          access.kind != Access::Kind::reads, false};
+        bool repeated = false; // an Array is noted each time that it is copied
+        for (Claim const& other : std::span(claims, count)) {
+            if (claim.start == other.start && claim.low == other.low && claim.high == other.high &&
+                claim.written == other.written) {
+                repeated = true;
+            } else if (claim.low < other.high && other.low < claim.high && (claim.written || other.written)) {
+                return false;
+            }
+        }
+        if (!repeated) {
+            claims[count++] = claim;
+        }
+        lowest = lesser(lowest, claim.low);
+        highest = greater(highest, claim.high);
+    }
+    std::span const all(claims, count);
+    for (Word const word : words) {
+        Claim* own = nullptr;
+        for (std::size_t i = 0; word >= lowest && i < count && own == nullptr; ++i) {
+            own = claims[i].start == word ? &claims[i] : nullptr;
+        }
+        if (own != nullptr ? std::exchange(own->taken, true) : mayBeAddress(word)) {
+            return false;
+        }
+    }
+    auto const bytes = std::as_bytes(words); // a packed struct can hold a pointer across two words
+    for (std::size_t offset = 1; offset + sizeof(Word) <= bytes.size(); ++offset) {
+        Word word = 0;
+        __builtin_memcpy(&word, &bytes[offset], sizeof word);
+        if (word >= lowest && word < highest && offset % sizeof(Word) != 0) {
+            for (Claim const& claim : all) {
+                if (word >= claim.low && word < claim.high) {
+                    return false;
+                }
+            }
+        }
+    }
+    return true;
+}
+
+} // namespace ferry::detail::gpu

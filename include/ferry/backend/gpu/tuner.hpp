@@ -1,0 +1,115 @@
+// Finds the quickest launch shape by timing the application's own launches. It never runs a kernel twice and never
+// waits: times are collected by later launches.
+#pragma once
+
+#include <ferry/backend/gpu/launch_shape.hpp>
+#include <ferry/contract/stream.hpp>
+
+#include <atomic>
+#include <cstdlib>
+
+FERRY_DETAIL_BEGIN_BOOKKEEPING
+namespace ferry::detail::gpu {
+
+enum class Tuning { on, off, show };
+
+FERRY_DETAIL_OUTLINE inline Tuning parseTuning(char const* setting) {
+    std::string_view const text = setting == nullptr || *setting == '\0' ? "on" : setting;
+    if (text != "on" && text != "off" && text != "show") {
+        fail(ErrorCode::invalidArgument, "FERRY_TUNING is '%s', and must be on, off or show", setting);
+    }
+    return text == "on" ? Tuning::on : text == "off" ? Tuning::off : Tuning::show;
+}
+
+inline Tuning tuning() {
+    static Tuning const setting = parseTuning(std::getenv("FERRY_TUNING")); // NOLINT(concurrency-mt-unsafe)
+    return setting;
+}
+
+/// The search for one kernel and one class of extents.
+class Tuner {
+public:
+    static constexpr int maxShapes = 9;
+    static constexpr int rounds = 2;
+
+    /// Before the first launch. The first shape is the default.
+    void add(LaunchShape const& shape) {
+        for (int i = 0; i < count_; ++i) {
+            if (shapes_[i] == shape) {
+                return;
+            }
+        }
+        shapes_[count_++] = shape;
+    }
+
+    LaunchShape best() const { return shapes_[best_.load(std::memory_order_relaxed)]; }
+    bool settled() const { return count_ == 1 || settled_.load(std::memory_order_relaxed); }
+
+    /// Calls `launch(shape)` once, on a stream that is not being captured. True for the call that settles the search.
+    template <class Launch>
+    bool launchOn(Stream& stream, Launch const& launch) {
+        if (busy_.exchange(true, std::memory_order_acquire)) { // another thread's launch is being timed
+            launch(best());
+            return false;
+        }
+        struct Release {
+            std::atomic<bool>& busy;
+            ~Release() { busy.store(false, std::memory_order_release); }
+        } const release{busy_};
+        bool const settles = !settled() && collect();
+        if (!std::exchange(warm_, true) || started_ == rounds * count_) { // the first finds the caches cold
+            launch(best());
+            return settles;
+        }
+        Trial trial{stream.record(Timing::timed), {}};
+        launch(shapes_[started_ % count_]);
+        trial.end = stream.record(Timing::timed);
+        trials_[started_++] = std::move(trial);
+        return false;
+    }
+
+    /// Of a search that has settled.
+    double bestSeconds() const { return seconds_[best_]; }
+    double defaultSeconds() const { return seconds_[0]; }
+
+private:
+    struct Trial {
+        Ref<Fence> start;
+        Ref<Fence> end;
+    };
+
+    /// Whether the last time has come in. Another shape has to beat the default by more than the timer's noise.
+    FERRY_DETAIL_OUTLINE bool collect() {
+        for (; collected_ < started_ && trials_[collected_].end->done(); ++collected_) {
+            Trial const trial = std::exchange(trials_[collected_], {});
+            double const taken = trial.end->secondsSince(*trial.start);
+            double& least = seconds_[collected_ % count_];
+            least = collected_ < count_ ? taken : lesser(least, taken);
+        }
+        int best = 0;
+        double toBeat = 0.99 * seconds_[0] - 2e-6;
+        for (int i = 1; i < lesser(collected_, count_); ++i) {
+            if (seconds_[i] < toBeat) {
+                best = i;
+                toBeat = seconds_[i];
+            }
+        }
+        best_.store(best, std::memory_order_relaxed);
+        settled_.store(collected_ == rounds * count_, std::memory_order_relaxed);
+        return settled();
+    }
+
+    LaunchShape shapes_[maxShapes];
+    int count_ = 0;
+    std::atomic<int> best_{0};
+    std::atomic<bool> settled_{false};
+    std::atomic<bool> busy_{false}; // guards all below
+    bool warm_ = false;
+    int started_ = 0;
+    int collected_ = 0;
+    double seconds_[maxShapes]{};
+    Trial trials_[rounds * maxShapes];
+};
+
+} // namespace ferry::detail::gpu
+FERRY_DETAIL_END_BOOKKEEPING

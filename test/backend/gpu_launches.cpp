@@ -1,0 +1,177 @@
+// The parts of a GPU launch that are plain arithmetic, and so are tested on any machine.
+#include "support/support.hpp"
+
+#include <ferry/backend/gpu/patch.hpp>
+#include <ferry/backend/gpu/separation.hpp>
+#include <ferry/backend/gpu/tuner.hpp>
+
+namespace test {
+namespace {
+
+namespace gpu = ferry::detail::gpu;
+
+template <int Turns, int Rank>
+bool visitsEachOnce(ferry::Range<Rank> const& range, gpu::LaunchShape const& shape) {
+    std::vector<int> visits(static_cast<std::size_t>(range.size()));
+    Span<int, Rank> const at(visits.data(), range.extent());
+    bool valid = true;
+    gpu::eachPatch(range, shape, [&](gpu::Patch<Rank> const& patch, gpu::Triple blocks, gpu::Triple threads) {
+        valid = valid && std::cmp_less_equal(threads.x * threads.y * threads.z, shape.threads) && threads.z <= 64;
+        std::uint32_t const columns = blocks.x * threads.x;
+        std::uint32_t const rows = blocks.y * threads.y;
+        for (std::uint32_t n = 0; n < columns * rows * blocks.z * threads.z; ++n) {
+            patch.template visit<Turns>({n % columns, n / columns % rows, n / columns / rows}, [&](Vec<Rank> const& p) {
+                valid = valid && range.contains(p) && ++at[p - range.begin] == 1;
+            });
+        }
+    });
+    return valid && allEqual(visits, 1);
+}
+
+template <int Rank>
+void checkShapes(std::mt19937& random, Index longest) {
+    ferry::Range<Rank> range;
+    Index const stretched = between(random, 0, Rank - 1);
+    for (int d = 0; d < Rank; ++d) {
+        range.begin[d] = between(random, -40, 40);
+        range.end[d] = range.begin[d] + between(random, 1, d == stretched ? longest : 6);
+    }
+    for (gpu::LaunchShape const& shape : gpu::candidateShapes(Rank)) {
+        CAPTURE(range.begin, range.end, shape.turns, shape.threads, shape.width);
+        REQUIRE(visitsEachOnce<0>(range, shape));
+        if (shape.turns == 1 || shape.turns == 4) {
+            REQUIRE((shape.turns == 1 ? visitsEachOnce<1>(range, shape) : visitsEachOnce<4>(range, shape)));
+        }
+    }
+}
+
+TEST_CASE("every launch shape covers a range exactly", "[kernel]") {
+    std::mt19937 random(16);
+    for (int round = 0; round < 25; ++round) {
+        checkShapes<1>(random, 3000);
+        checkShapes<2>(random, 700);
+        checkShapes<3>(random, 300);
+        checkShapes<4>(random, 20);
+    }
+}
+
+template <int Rank>
+void checkCuts(Vec<Rank> const& extent) {
+    for (gpu::LaunchShape const& shape : gpu::candidateShapes(Rank)) {
+        Index covered = 0;
+        bool fits = true;
+        gpu::eachPatch(
+            ferry::Range<Rank>({}, extent), shape, [&](auto& patch, gpu::Triple blocks, gpu::Triple threads) {
+                covered += Index{patch.extent.x} * patch.extent.y * patch.extent.z;
+                fits = fits && blocks.y <= 65535 && blocks.z <= 65535 && Index{blocks.x} * threads.x <= INT32_MAX;
+            });
+        CHECK(covered == extent.product());
+        CHECK(fits);
+    }
+}
+
+TEST_CASE("huge ranges are cut to the grid's limits", "[kernel]") {
+    checkCuts(Vec{Index{5} << 32});
+    checkCuts(Vec{Index{3} << 32, 2});
+    checkCuts(Vec{3, Index{3} << 32});
+    checkCuts(Vec{300001, 300001, 3});
+    checkCuts(Vec{3, 70000, 70000, 2});
+}
+
+TEST_CASE("a Divisor divides", "[kernel]") {
+    std::mt19937 random(3);
+    for (int round = 0; round < 2000; ++round) {
+        auto const divisor = static_cast<std::uint32_t>(between(random, 1, Index{1} << round % 31));
+        auto const number = static_cast<std::uint32_t>(round % 2 == 0 ? between(random, 0, INT32_MAX) : INT32_MAX);
+        REQUIRE(gpu::Divisor(divisor).quotient(number) == number / divisor);
+    }
+}
+
+/// Its clock advances only as the test says, and its fences are done only once `reached` has passed them.
+struct PaperStream final : ferry::detail::Stream {
+    struct Point final : ferry::detail::Fence {
+        explicit Point(PaperStream& owner) : stream(owner), time(owner.now) {}
+        bool done() override { return time <= stream.reached; }
+        void wait() override { FAIL("the tuner waits"); }
+        double secondsSince(Fence& start) override { return time - static_cast<Point&>(start).time; }
+        void* native() const override { return nullptr; }
+
+        PaperStream& stream;
+        double time;
+    };
+
+    ferry::detail::Ref<ferry::detail::Fence> record(ferry::detail::Timing /*timing*/) override {
+        return new Point(*this);
+    }
+    void waitFor(ferry::detail::Fence& /*fence*/) override { FAIL("the tuner waits"); }
+    void wait() override { FAIL("the tuner waits"); }
+    bool idle() override { return now <= reached; }
+    void submit(ferry::detail::Transfer const& /*transfer*/) override { FAIL("the tuner copies"); }
+
+    double now = 0;
+    double reached = -1;
+};
+
+TEST_CASE("the tuner finds the quickest shape within 20 launches, however late the times come", "[kernel]") {
+    for (bool const late : {false, true}) {
+        PaperStream stream;
+        gpu::Tuner tuner;
+        tuner.add({3, 128});
+        for (gpu::LaunchShape const& shape : gpu::candidateShapes(1)) {
+            tuner.add(shape);
+        }
+        gpu::LaunchShape const quickest = gpu::candidateShapes(1)[3];
+        int launches = 0;
+        auto const launch = [&](gpu::LaunchShape const& shape) {
+            ++launches;
+            stream.now += shape == quickest ? 1e-3 : 2e-3;
+            stream.reached = late && launches < 19 ? -1 : stream.now;
+        };
+        for (int i = 0; i < 20; ++i) {
+            tuner.launchOn(stream, launch);
+        }
+        CHECK(launches == 20);
+        CHECK(tuner.settled());
+        CHECK((tuner.best() == quickest));
+    }
+}
+
+TEST_CASE("FERRY_TUNING takes three words", "[kernel]") {
+    CHECK(gpu::parseTuning(nullptr) == gpu::Tuning::on);
+    CHECK(gpu::parseTuning("off") == gpu::Tuning::off);
+    CHECK(gpu::parseTuning("show") == gpu::Tuning::show);
+    REQUIRE_REFUSED(gpu::parseTuning("0"), invalidArgument, "FERRY_TUNING", "'0'", "off");
+}
+
+TEST_CASE("arguments are separate only where no word leads to what another writes", "[kernel]") {
+    using Kind = ferry::detail::Access::Kind;
+    std::vector<int> memory(300);
+    Span<int> const a(memory.data(), 100);
+    Span<int> const b(memory.data() + 100, 100);
+    Span<int> const across(memory.data() + 99, 2);
+    auto const separate = [](Span<int> const& written, Span<int> const& read, auto const&... more) {
+        ferry::detail::Work work;
+        work.access(nullptr, ferry::detail::boxOf(written), Kind::writes);
+        work.access(nullptr, ferry::detail::boxOf(read), Kind::reads);
+        return gpu::separate(work, gpu::Words(written, read, more...).words);
+    };
+    struct __attribute__((packed)) Packed {
+        char before;
+        int* pointer;
+    };
+    CHECK(separate(a, b));
+    CHECK(separate(a, b, 1.5, -1, Index{1} << 31, std::array{640, 480}));
+    CHECK_FALSE(separate(a, a));
+    CHECK_FALSE(separate(a, across));
+    CHECK_FALSE(separate(a, b, a.data()));
+    CHECK_FALSE(separate(a, b, b.data()));
+    CHECK_FALSE(separate(a, b, a.data() + 7));
+    CHECK_FALSE(separate(a, b, &memory));
+    CHECK_FALSE(separate(a, b, Packed{0, a.data() + 7}));
+    STATIC_CHECK(ferry::detail::PointerFree<std::array<double, 3>>);
+    STATIC_CHECK_FALSE(ferry::detail::PointerFree<std::array<int*, 3>>);
+    STATIC_CHECK_FALSE(ferry::detail::PointerFree<Span<int>>);
+}
+
+} // namespace
+} // namespace test
