@@ -25,6 +25,15 @@ __global__ void streamKernel(Index n, T* __restrict__ a, T const* __restrict__ b
     }
 }
 
+static __global__ void floatTriadKernel(Index quads, float4* __restrict__ a, float4 const* __restrict__ b,
+                                        float4 const* __restrict__ c) {
+    if (Index const i = Index{blockIdx.x} * 256 + threadIdx.x; i < quads) {
+        float4 const x = b[i];
+        float4 const y = c[i];
+        a[i] = {x.x + 3 * y.x, x.y + 3 * y.y, x.z + 3 * y.z, x.w + 3 * y.w};
+    }
+}
+
 static __global__ void dotKernel(Index pairs, double2 const* __restrict__ a, double2 const* __restrict__ b,
                                  double* result) {
     double sum = 0;
@@ -131,7 +140,14 @@ struct InCuda {
 
     template <Stream Kind, class T>
     static void stream(Index n, T* a, T const* b, T const* c) {
-        streamKernel<Kind><<<ferry::ceilDiv(n, 256), 256, 0, rawStream()>>>(n, a, b, c);
+        if constexpr (std::same_as<T, float>) { // one float a thread would leave the memory waiting
+            static_assert(Kind == Stream::triad);
+            floatTriadKernel<<<ferry::ceilDiv(n / 4, 256), 256, 0, rawStream()>>>(n / 4, reinterpret_cast<float4*>(a),
+                                                                                  reinterpret_cast<float4 const*>(b),
+                                                                                  reinterpret_cast<float4 const*>(c));
+        } else {
+            streamKernel<Kind><<<ferry::ceilDiv(n, 256), 256, 0, rawStream()>>>(n, a, b, c);
+        }
     }
 
     static void dot(Index n, double const* a, double const* b, double* result) {
@@ -204,13 +220,17 @@ struct InCuda {
         });
     }
 
+    /// With a count of 32 bits and one of 64, for which CUB has different kernels.
     static std::vector<Run> sort(int n, unsigned* keys) {
-        return withScratch(
-            [=, spare = ferry::allocate<unsigned>(ferry::Device<ferry::Cuda>{}, n)](void* scratch, std::size_t& bytes) {
+        auto const spare = ferry::allocate<unsigned>(ferry::Device<ferry::Cuda>{}, n);
+        auto const counted = [&](auto count) {
+            return withScratch([=](void* scratch, std::size_t& bytes) {
                 cub::DoubleBuffer<unsigned> both(keys, spare.data()); // four passes end where they began
-                cub::DeviceRadixSort::SortKeys(scratch, bytes, both, n, 0, 32, rawStream());
+                cub::DeviceRadixSort::SortKeys(scratch, bytes, both, count, 0, 32, rawStream());
                 wait();
-            });
+            })[0];
+        };
+        return {counted(n), counted(Index{n})};
     }
 };
 

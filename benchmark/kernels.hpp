@@ -38,14 +38,14 @@ struct Dot {
 
 struct FivePoints {
     FERRY_FN void operator()(Vec<2> at, Span<double, 2> out, Span<double const, 2> in) const {
-        auto const [i, j] = at + 1;
+        auto const [i, j] = at;
         out(i, j) = 0.2 * (in(i, j) + in(i - 1, j) + in(i + 1, j) + in(i, j - 1) + in(i, j + 1));
     }
 };
 
 struct SevenPoints {
     FERRY_FN void operator()(Vec<3> at, Span<double, 3> out, Span<double const, 3> in) const {
-        auto const [i, j, k] = at + 1;
+        auto const [i, j, k] = at;
         out(i, j, k) = 0.125 * (in(i, j, k) + in(i - 1, j, k) + in(i + 1, j, k) + in(i, j - 1, k) + in(i, j + 1, k) +
                                 in(i, j, k - 1) + in(i, j, k + 1));
     }
@@ -141,7 +141,7 @@ struct Kernels {
         streamRow<Stream::mul, double>("mul", 2, 0.98);
         streamRow<Stream::add, double>("add", 3, 0.98);
         streamRow<Stream::triad, double>("triad", 3, 0.98);
-        streamRow<Stream::triad, float>("triad on floats", 3, 1.05);
+        streamRow<Stream::triad, float>("triad on floats", 3, 0.98);
         row("dot", "GB/s", 0.98, [](Bench<Acc> const& on, auto const& contest) {
             auto const a = on.template random<double>(length);
             auto const b = on.template random<double>(length, 2);
@@ -163,7 +163,7 @@ struct Kernels {
             contest(
                 out, 16.0 * n * n,
                 [&] {
-                    ferry::forEach(on.queue, Vec{n - 2, n - 2}, FivePoints{}, out.reshape(Vec{n, n}),
+                    ferry::forEach(on.queue, ferry::Range{{1, 1}, {n - 1, n - 1}}, FivePoints{}, out.reshape(Vec{n, n}),
                                    in.reshape(Vec{n, n}));
                 },
                 Hand::fivePoints(n, out.data(), in.data()));
@@ -174,7 +174,10 @@ struct Kernels {
             auto const out = on.template random<double>(n.product());
             contest(
                 out, 16.0 * 512 * 512 * 512,
-                [&] { ferry::forEach(on.queue, n - 2, SevenPoints{}, out.reshape(n), in.reshape(n)); },
+                [&] {
+                    ferry::forEach(on.queue, ferry::Range{{1, 1, 1}, n - 1}, SevenPoints{}, out.reshape(n),
+                                   in.reshape(n));
+                },
                 Hand::sevenPoints(n[0], out.data(), in.data()));
         });
         row("transpose", "GB/s", 0.97, [](Bench<Acc> const& on, auto const& contest) {
