@@ -53,21 +53,23 @@ using AnyPointer = Like<std::is_pointer>;
 #define FERRY_DETAIL_REST                                                                                              \
     detail::Anything = {}, detail::Anything = {}, detail::Anything = {}, detail::Anything = {}, detail::Anything = {}, \
     detail::Anything = {}, ...
-#define FERRY_DETAIL_CALL(name, mend, ...)                                                                             \
+#define FERRY_DETAIL_WRONG_CALL(name, mend, ...)                                                                       \
     template <class = void, class = void, class Late = detail::Anything>                                               \
     FERRY_DETAIL_REFUSE(name, , "ferry: " mend, __VA_ARGS__)
 #define FERRY_DETAIL_NO_QUEUE(name, Test, parameters)                                                                  \
-    FERRY_DETAIL_CALL(name, "a Queue<Acc> comes first: " #name parameters, detail::Test, FERRY_DETAIL_REST)
+    FERRY_DETAIL_WRONG_CALL(name, "a Queue<Acc> comes first: " #name parameters, detail::Test, FERRY_DETAIL_REST)
 #define FERRY_DETAIL_NO_HEADER(name)                                                                                   \
-    FERRY_DETAIL_CALL(name, #name " on a queue needs #include <ferry/algorithm.hpp>",                                  \
-                      detail::IsQueueWithoutAlgorithms, FERRY_DETAIL_REST)
-#define FERRY_DETAIL_BITS(name, ...) FERRY_DETAIL_CALL(name, FERRY_DETAIL_BITS_MEND, __VA_ARGS__, FERRY_DETAIL_REST)
+    FERRY_DETAIL_WRONG_CALL(name, #name " on a queue needs #include <ferry/algorithm.hpp>",                            \
+                            detail::IsQueueWithoutAlgorithms, FERRY_DETAIL_REST)
+#define FERRY_DETAIL_BITS(name, ...)                                                                                   \
+    FERRY_DETAIL_WRONG_CALL(name, FERRY_DETAIL_BITS_MEND, __VA_ARGS__, FERRY_DETAIL_REST)
 #define FERRY_DETAIL_POINTERS(name, ...)                                                                               \
-    FERRY_DETAIL_CALL(name,                                                                                            \
-                      #name " takes a queue and buffers, views or containers, with no pointer and no count; wrap "     \
+    FERRY_DETAIL_WRONG_CALL(name,                                                                                      \
+                            #name                                                                                      \
+                            " takes a queue and buffers, views or containers, with no pointer and no count; wrap "     \
                             "host memory in ferry::view(pointer, extent) and device memory in ferry::adopt, and take " \
                             "a part with subView",                                                                     \
-                      __VA_ARGS__, FERRY_DETAIL_REST)
+                            __VA_ARGS__, FERRY_DETAIL_REST)
 #define FERRY_DETAIL_ATOMIC(name, parameters)                                                                          \
     template <class Late = detail::Anything>                                                                           \
     FERRY_DETAIL_LIKE_VENDORS FERRY_DETAIL_REFUSE(                                                                     \
@@ -86,15 +88,15 @@ FERRY_DETAIL_NO_QUEUE(transformReduce, IsNoQueue, "(queue, extent, init, op, f, 
 
 FERRY_DETAIL_NO_HEADER(reduce)
 FERRY_DETAIL_NO_HEADER(transformReduce)
-FERRY_DETAIL_CALL(reduce,
-                  "reduce needs a buffer, view or container, and an init: reduce(queue, src, init[, op]) or "
-                  "reduce(queue, dst, src, init[, op])",
-                  detail::IsQueueWithAlgorithms, detail::NoBits, FERRY_DETAIL_REST)
-FERRY_DETAIL_CALL(transformReduce, FERRY_DETAIL_INIT_MEND, detail::IsQueueWithAlgorithms, FERRY_DETAIL_REST)
+FERRY_DETAIL_WRONG_CALL(reduce,
+                        "reduce needs a buffer, view or container, and an init: reduce(queue, src, init[, op]) or "
+                        "reduce(queue, dst, src, init[, op])",
+                        detail::IsQueueWithAlgorithms, detail::NoBits, FERRY_DETAIL_REST)
+FERRY_DETAIL_WRONG_CALL(transformReduce, FERRY_DETAIL_INIT_MEND, detail::IsQueueWithAlgorithms, FERRY_DETAIL_REST)
 
-FERRY_DETAIL_CALL(allocate, "the extent is one argument; put it in braces: allocate<T>(queue, {n, m})",
-                  detail::IsQueueOrDevice, detail::Like<detail::IsExtent>, detail::Like<detail::IsExtent>,
-                  FERRY_DETAIL_REST)
+FERRY_DETAIL_WRONG_CALL(allocate, "the extent is one argument; put it in braces: allocate<T>(queue, {n, m})",
+                        detail::IsQueueOrDevice, detail::Like<detail::IsExtent>, detail::Like<detail::IsExtent>,
+                        FERRY_DETAIL_REST)
 
 FERRY_DETAIL_POINTERS(memcpy, std::is_pointer)
 FERRY_DETAIL_POINTERS(memcpy, detail::IsQueue, detail::NoBits, detail::NoBits)
@@ -126,7 +128,7 @@ FERRY_DETAIL_ATOMIC(atomicLoad, "(x[i])")
 #undef FERRY_DETAIL_BITS
 #undef FERRY_DETAIL_NO_HEADER
 #undef FERRY_DETAIL_NO_QUEUE
-#undef FERRY_DETAIL_CALL
+#undef FERRY_DETAIL_WRONG_CALL
 #undef FERRY_DETAIL_REST
 
 } // namespace ferry

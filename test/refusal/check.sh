@@ -21,6 +21,8 @@ else
     precompiled=(-include "$scratch/all.hpp")
 fi
 
+as_name='s/ferry::detail::GiveAllIndicesAtOnceInRoundBrackets/ferry: x(i, j)/'
+
 # check SOURCE NAME WORDS [WORDS,WORDS...]
 check() {
     local options=("${precompiled[@]}") output flat parts part
@@ -28,7 +30,7 @@ check() {
     output=$("${compile[@]}" "${options[@]}" "-D$2" "$here/$1.cpp" 2>&1 | grep -vF "$scratch/all.hpp")
     flat=$(sed -E 's/Argument<([0-9]+)>/Argument=\1/' <<<"$output" | tr -d ' ')
     IFS=, read -ra parts <<<"${4// /}"
-    if ! grep -m1 -E '\berror\b.*:' <<<"$output" | grep -F 'ferry: ' | grep -qF -- "$3"; then
+    if ! grep -m1 -E '\berror\b.*:' <<<"$output" | sed "$as_name" | grep -F 'ferry: ' | grep -qF -- "$3"; then
         echo "$2: the first error does not say '$3':"
     elif [[ $1 == newcomers ]] && (($(wc -l <<<"$output") > 20)); then
         echo "$2: more than 20 lines:"

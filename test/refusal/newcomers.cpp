@@ -141,6 +141,10 @@ void mistakes(ferry::Queue<Acc> const& queue, ferry::DeviceBuffer<float, 1, Acc>
 #endif
 }
 
+template <class S>
+concept TakesOneIndex = requires(S span) { span[0]; };
+static_assert(TakesOneIndex<Span<int>> && !TakesOneIndex<Span<int, 2>>);
+
 #if defined(__CUDACC__) || defined(__HIP__)
 __global__ void vendorsOwn(int* counter) {
     using namespace ferry;
@@ -148,9 +152,7 @@ __global__ void vendorsOwn(int* counter) {
     atomicAdd(*counter, 1);
 }
 #else
-template <class S>
-concept TakesOneIndex = requires(S span) { span[0]; };
 template <class T>
 concept Adds = requires(T place) { ferry::atomicAdd(place, 1); };
-static_assert(TakesOneIndex<Span<int>> && !TakesOneIndex<Span<int, 2>> && Adds<int> && !Adds<int*>);
+static_assert(Adds<int> && !Adds<int*>);
 #endif

@@ -134,7 +134,12 @@ public:
         if constexpr (compiledInThisPass<typename Acc::Executor>) {
             using Own = Steps<typename Acc::Executor>;
             Scratch measure;
+#pragma GCC diagnostic push
+#ifndef __clang__ // g++ takes a reference to an empty operation inside `run` for a read of uninitialised memory
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#endif
             run(Own{backend::Target{submission.queue.driver}, measure});
+#pragma GCC diagnostic pop
             Scratch const memory(scratch(measure.taken()));
             submission.submit(detail::makeOperation([run, memory](backend::Target const& target) {
                 Scratch given = memory;

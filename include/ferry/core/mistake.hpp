@@ -56,6 +56,13 @@ struct Mistake {
     FERRY_FN Mistake(I...) = delete;
 };
 
+template <int Rank>
+struct GiveAllIndicesAtOnceInRoundBrackets {
+    template <class T>
+        requires OtherRank<Rank>::template
+    Is<std::decay_t<T>>::value FERRY_FN GiveAllIndicesAtOnceInRoundBrackets(T&&) = delete;
+};
+
 /// std::vector<bool>, told without its header.
 template <class T>
 concept PackedBits = std::same_as<typename T::value_type, bool> && requires(T& bits) {
@@ -86,9 +93,16 @@ concept PackedBits = std::same_as<typename T::value_type, bool> && requires(T& b
     }
 #endif
 
-/// For a class with a `Rank` whose operator[] takes a position.
+// For a class with a `Rank` whose operator[] takes a position. Generic code asks whether `x[0]` is valid, so under nvcc
+// too that has to be false and no error: there the message has the mend as a name.
+#if FERRY_DETAIL_QUOTES_SENTENCES
 #define FERRY_DETAIL_REFUSE_SUBSCRIPT                                                                                  \
     template <class Late = detail::Anything>                                                                           \
     FERRY_FN FERRY_DETAIL_REFUSE(                                                                                      \
         operator[], const, "ferry: give all indices at once: x(i, j) or x[{i, j}], not x[i][j]; a row is x.slice(i)",  \
         detail::OtherRank<Rank>::template Is)
+#else
+#define FERRY_DETAIL_REFUSE_SUBSCRIPT                                                                                  \
+    template <class Late = detail::Anything>                                                                           \
+    FERRY_FN detail::Anything operator[](detail::GiveAllIndicesAtOnceInRoundBrackets<Rank>) const;
+#endif

@@ -76,7 +76,7 @@ using Stored = std::conditional_t<Plain<T>, T, Cell<T>>;
 
 template <class T>
 FERRY_DETAIL_INLINE FERRY_FN inline T const& valueOf(T const& value) {
-    return value;
+    return value; // NOLINT(bugprone-return-const-ref-from-parameter): used within the expression
 }
 
 template <class T>

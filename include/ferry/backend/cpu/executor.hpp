@@ -145,6 +145,7 @@ private:
     template <int Rank, class Kernel, class... Args>
     FERRY_DETAIL_HOT_LOOP static void positions(Index first, Index last, Range<Rank> const range,
                                                 Kernel const& original, Args const... args) {
+        // NOLINTNEXTLINE(performance-unnecessary-copy-initialization)
         Kernel const kernel = original; // one that holds Arrays would arrive as a reference in any case
         detail::visitRows(range, first, last, [&](Vec<Rank> const& start, Index begin, Index end) {
             FERRY_DETAIL_INDEPENDENT
