@@ -16,7 +16,13 @@ struct AtPosition {
 
     template <class... Args>
     FERRY_FN T operator()(Vec<Rank> const& position, Args const&... args) const {
-        return static_cast<T>(detail::callAt(f, position + begin, args...));
+        return static_cast<T>(detail::callAt(f, shifted(position, Dimensions<Rank>{}), args...));
+    }
+
+    /// With no loop, which g++ would vectorise in place of the one over the terms.
+    template <int... D>
+    FERRY_FN Vec<Rank> shifted(Vec<Rank> const& position, std::integer_sequence<int, D...> /*all*/) const {
+        return Vec<Rank>((position[D] + begin[D])...);
     }
 };
 

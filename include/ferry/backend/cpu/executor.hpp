@@ -18,10 +18,10 @@
 
 #if defined(__GNUC__) && !defined(__clang__) && !FERRY_DETAIL_DEVICE_PASS
 #define FERRY_DETAIL_INDEPENDENT _Pragma("GCC ivdep")
-#define FERRY_DETAIL_UNROLL_ON_HOST _Pragma("GCC unroll 16")
+#define FERRY_DETAIL_ROLLED_ON_HOST _Pragma("GCC unroll 1")
 #else
 #define FERRY_DETAIL_INDEPENDENT
-#define FERRY_DETAIL_UNROLL_ON_HOST
+#define FERRY_DETAIL_ROLLED_ON_HOST
 #endif
 
 // The front end of nvcc hands those pragmas on to g++, with a warning that it does not know them.

@@ -66,8 +66,8 @@ private:
                         chain[k] = term(begin + k);
                     }
                     for (begin += chains; begin + chains <= end; begin += chains) {
-                        FERRY_DETAIL_UNROLL_ON_HOST
-                        for (Index k = 0; k < chains; ++k) {
+                        FERRY_DETAIL_ROLLED_ON_HOST // or g++ vectorises the loop around it, with shuffles
+                            for (Index k = 0; k < chains; ++k) {
                             chain[k] = op(chain[k], term(begin + k));
                         }
                     }
