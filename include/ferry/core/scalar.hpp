@@ -25,7 +25,7 @@ struct Encoding {
 
     FERRY_FN static constexpr Bits of(T const& value) {
         auto const bits = __builtin_bit_cast(Bits, static_cast<Float>(value));
-        return assumesFinite && !std::is_constant_evaluated() ? hidden(bits) : bits;
+        return assumesFinite && !__builtin_is_constant_evaluated() ? hidden(bits) : bits;
     }
 
     FERRY_FN static constexpr Bits magnitude(T const& value) { return of(value) & ~sign; }
