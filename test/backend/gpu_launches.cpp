@@ -153,7 +153,7 @@ TEST_CASE("arguments are separate only where no word leads to what another write
         ferry::detail::Work work;
         work.access(nullptr, ferry::detail::boxOf(written), Kind::writes);
         work.access(nullptr, ferry::detail::boxOf(read), Kind::reads);
-        return gpu::separate(work, gpu::Words(written, read, more...).words);
+        return gpu::separate(work, gpu::Words(written, read, more...).words, true);
     };
     struct __attribute__((packed)) Packed {
         char before;

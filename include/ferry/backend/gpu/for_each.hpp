@@ -190,8 +190,9 @@ public:
     template <class... T>
     static bool separate(Work const& work, Index positions, [[maybe_unused]] T const&... values) {
         if constexpr (hasVariants<T...>) {
+            constexpr bool opaque = !((isSpan<T> || std::is_arithmetic_v<T> || std::is_empty_v<T>) && ...);
             return positions >= fewPositions && (FERRY_DETAIL_VENDOR::alignedForWideAccess(values) && ...) &&
-                   gpu::separate(work, gpu::Words<T...>(values...).words);
+                   gpu::separate(work, gpu::Words<T...>(values...).words, opaque);
         } else {
             return false;
         }

@@ -135,7 +135,7 @@ struct Numeric {
     static void reduce(backend::Target const& target, Scratch& scratch, T* result, Terms<T, Rank, F> const& terms,
                        T const& init, Op const& op) {
         Index const most = Index{target.driver.properties.processors} * 4;
-        Index const blocks = lesser(ceilDiv(terms.extent.product(), reduceThreads), most);
+        Index const blocks = lesser(ceilDiv(terms.extent.product(), reduceThreads * lesser(termsInFlight<T>, 4)), most);
         Letter<T>* letters = scratch.take<Letter<T>>(blocks);
         if (scratch.measuring()) {
             return;

@@ -51,7 +51,8 @@ inline bool mayBeAddress(Word word) {
 }
 
 /// Whether each byte that `work` writes can be reached from one of `words` only, and no word leads to other memory.
-FERRY_DETAIL_OUTLINE inline bool separate(Work const& work, std::span<Word const> words) {
+/// They are `opaque` unless they are all of Spans and numbers.
+FERRY_DETAIL_OUTLINE inline bool separate(Work const& work, std::span<Word const> words, bool opaque) {
     struct Claim {
         Word start, low, high;
         bool written, taken;
@@ -92,7 +93,7 @@ FERRY_DETAIL_OUTLINE inline bool separate(Work const& work, std::span<Word const
         }
     }
     auto const bytes = std::as_bytes(words); // a packed struct can hold a pointer across two words
-    for (std::size_t offset = 1; offset + sizeof(Word) <= bytes.size(); ++offset) {
+    for (std::size_t offset = 1; opaque && offset + sizeof(Word) <= bytes.size(); ++offset) {
         Word word = 0;
         __builtin_memcpy(&word, &bytes[offset], sizeof word);
         if (word >= lowest && word < highest && offset % sizeof(Word) != 0) {
