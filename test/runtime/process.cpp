@@ -1,7 +1,7 @@
 // What depends on how a process was started, or ends one: binding, the stack's limit, and fork(). The program starts
 // itself again with the setting that its argument names, since OpenMP reads its variables before main.
-#include <ferry/ferry.hpp>
 #include <ferry/contract/janitor.hpp>
+#include <ferry/ferry.hpp>
 
 #include <atomic>
 #include <cstdio>
