@@ -26,7 +26,7 @@ struct Fields {
 
 template <class Acc>
 void sumByCapture(ferry::Queue<Acc> const& queue, Fields<Acc> const& fields) {
-    ferry::forEach(queue, 1, [=] FERRY_FN(Index i) {
+    ferry::forEach(queue, 2, [=] FERRY_FN(Index i) {
         double sum = 0;
         for (int k = 1; k < 18; ++k) {
             sum += fields.all[k][i];
@@ -63,7 +63,7 @@ void addCaptures() {
             field = on.template random<double>(2);
         }
         auto const withArguments = [&]<std::size_t... K>(std::index_sequence<K...> /*all*/) {
-            ferry::forEach(on.queue, 1, SumByArguments{}, fields.all[K]...);
+            ferry::forEach(on.queue, 2, SumByArguments{}, fields.all[K]...);
         };
         auto const wait = [&] { on.queue.wait(); };
         row.measure(on.writing(fields.all[0], {repeated(

@@ -80,8 +80,8 @@ ACCELERATOR_TEST("allReduce works in place, and in the order of its calls on two
 }
 
 template <class Acc, class T, class Op>
-std::vector<T> reduced(ferry::Queue<Acc> const& queue, Ring const& ring, std::vector<T> const& mine, Op op) {
-    auto const values = upload(queue, mine);
+std::vector<T> reduced(ferry::Queue<Acc> const& queue, Ring const& ring, std::vector<T> mine, Op op) {
+    auto const values = upload(queue, std::move(mine));
     mpi::allReduce(queue, ring.world, values, values, op);
     return contents(queue, values);
 }
