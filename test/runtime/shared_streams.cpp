@@ -125,6 +125,9 @@ ACCELERATOR_TEST("host steps and launches on a shared stream go on beside consta
 }
 
 ACCELERATOR_TEST("a host task enqueues on its own shared queue while another thread floods it", "[runtime][shared]") {
+    if (onGpu<Acc> && smallOnly()) {
+        SKIP("makes no progress under compute-sanitizer");
+    }
     SharedCounter<Acc> shared;
     std::atomic<bool> inside{false};
     std::thread flooder([&] {
