@@ -139,4 +139,8 @@
 
 // Compiled once, however many templates call it.
 #define FERRY_DETAIL_OUTLINE __attribute__((noinline))
+// Around members that are defined so outside their class. nvcc 12 adds `inline` to their declarations, and g++ warns.
+#define FERRY_DETAIL_BEGIN_LATE_DEFINITIONS                                                                            \
+    _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wattributes\"")
+#define FERRY_DETAIL_END_LATE_DEFINITIONS _Pragma("GCC diagnostic pop")
 #define FERRY_DETAIL_INLINE __attribute__((always_inline))

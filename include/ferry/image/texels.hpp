@@ -1,6 +1,7 @@
 // What kernels see of an image. Both types use the texture units where the image has them, and else plain memory.
 #pragma once
 
+#include <ferry/core/span.hpp>
 #include <ferry/core/texel.hpp>
 #include <ferry/kernel/math.hpp>
 

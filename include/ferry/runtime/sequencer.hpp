@@ -154,6 +154,8 @@ private:
     Atomic<bool> closed_{false};
 };
 
+FERRY_DETAIL_BEGIN_LATE_DEFINITIONS
+
 FERRY_DETAIL_OUTLINE inline void Sequencer::defer(Ref<Operation> const& operation, Ticket ticket, Step::Kind kind) {
     Step step{ticket, kind, operation, leaveToHost(*operation, kind), ThreadSettings::current()};
     if ((stream_ && !holdsStream()) || operation->needsDriver()) {
@@ -241,6 +243,8 @@ FERRY_DETAIL_OUTLINE inline Ticket Sequencer::append(Ref<Operation> const& opera
     }
     return ticket;
 }
+
+FERRY_DETAIL_END_LATE_DEFINITIONS
 
 } // namespace ferry::detail
 

@@ -166,6 +166,8 @@ FERRY_DETAIL_END_BOOKKEEPING
 // The path of a launch.
 namespace ferry::detail {
 
+FERRY_DETAIL_BEGIN_LATE_DEFINITIONS
+
 FERRY_DETAIL_OUTLINE inline Box* Submission::addArgument(Allocation* allocation, Access::Kind kind, bool onHost,
                                                          bool empty) {
     if (allocation != nullptr && !reaches(queue.driver, onHost, allocation->place)) {
@@ -199,5 +201,7 @@ FERRY_DETAIL_OUTLINE inline void Submission::submit(Ref<Operation> const& operat
     }
     queue.afterEnqueue();
 }
+
+FERRY_DETAIL_END_LATE_DEFINITIONS
 
 } // namespace ferry::detail

@@ -29,6 +29,8 @@ private:
     Ref<Sequencer> queue_;
 };
 
+FERRY_DETAIL_BEGIN_LATE_DEFINITIONS
+
 FERRY_DETAIL_OUTLINE inline void Sequencer::watch() noexcept {
     if (!watched_.exchange(true)) {
         Janitor::add(new Watch(*this));
@@ -75,6 +77,8 @@ FERRY_DETAIL_OUTLINE inline void Sequencer::finish() noexcept {
     holdCapacity_ = 0;
     closed_ = true;
 }
+
+FERRY_DETAIL_END_LATE_DEFINITIONS
 
 } // namespace ferry::detail
 FERRY_DETAIL_END_BOOKKEEPING

@@ -4,17 +4,17 @@
 
 namespace ferry::detail::omp {
 
-// NOLINTBEGIN(misc-use-anonymous-namespace, clang-diagnostic-unused-function): a weakref has to be static
-static int maxThreads() noexcept __attribute__((weakref("omp_get_max_threads")));
-static void setThreads(int) noexcept __attribute__((weakref("omp_set_num_threads")));
-static int level() noexcept __attribute__((weakref("omp_get_level")));
-static int processors() noexcept __attribute__((weakref("omp_get_num_procs")));
-static int binding() noexcept __attribute__((weakref("omp_get_proc_bind")));
-static int places() noexcept __attribute__((weakref("omp_get_num_places")));
-static int ownPlace() noexcept __attribute__((weakref("omp_get_place_num")));
-static int placeSize(int) noexcept __attribute__((weakref("omp_get_place_num_procs")));
-static void placeMembers(int, int*) noexcept __attribute__((weakref("omp_get_place_proc_ids")));
-// NOLINTEND(misc-use-anonymous-namespace, clang-diagnostic-unused-function)
+// NOLINTBEGIN(misc-use-anonymous-namespace): a weakref has to be static
+[[maybe_unused]] static int maxThreads() noexcept __attribute__((weakref("omp_get_max_threads")));
+[[maybe_unused]] static void setThreads(int) noexcept __attribute__((weakref("omp_set_num_threads")));
+[[maybe_unused]] static int level() noexcept __attribute__((weakref("omp_get_level")));
+[[maybe_unused]] static int processors() noexcept __attribute__((weakref("omp_get_num_procs")));
+[[maybe_unused]] static int binding() noexcept __attribute__((weakref("omp_get_proc_bind")));
+[[maybe_unused]] static int places() noexcept __attribute__((weakref("omp_get_num_places")));
+[[maybe_unused]] static int ownPlace() noexcept __attribute__((weakref("omp_get_place_num")));
+[[maybe_unused]] static int placeSize(int) noexcept __attribute__((weakref("omp_get_place_num_procs")));
+[[maybe_unused]] static void placeMembers(int, int*) noexcept __attribute__((weakref("omp_get_place_proc_ids")));
+// NOLINTEND(misc-use-anonymous-namespace)
 
 /// The size of the calling thread's next team; 0 without OpenMP.
 inline int threadCount() {
