@@ -61,7 +61,7 @@ private:
     }
 
     FERRY_DETAIL_HOT_LOOP static T afterBase(T* out, S const* in, Index size, T const& before, Op const combine) {
-        T const base = before;
+        T const base = before; // NOLINT(performance-unnecessary-copy-initialization): no store can change a copy
         auto sum = static_cast<T>(in[0]);
         out[0] = Exclusive ? base : combine(base, sum);
         for (Index i = 1; i < size; ++i) {
