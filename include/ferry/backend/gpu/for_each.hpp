@@ -175,6 +175,7 @@ template <class T, int Rank>
 inline constexpr std::size_t elementBytesOf<Span<T, Rank>> = sizeof(T);
 
 template <class... Args>
+// NOLINTNEXTLINE(misc-redundant-expression): two arguments may have one type
 inline constexpr bool onlyNarrowElements = (isSpan<Args> || ...) && ((elementBytesOf<Args> < 8) && ...);
 
 template <class... T>
