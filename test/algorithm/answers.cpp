@@ -31,7 +31,8 @@ void checkOrderWithNaN(ferry::Queue<Acc> const& queue, Index size, Compare compa
     auto const values = withSpecialValues(size);
     auto const rank = [&](int i) { return std::isnan(values[i]) ? 2e300 : std::fmin(double{values[i]}, 1e300); };
     auto order = counting(size);
-    std::stable_sort(order.begin(), order.end(), [&](int a, int b) { return compare(rank(a), rank(b)); });
+    std::sort(order.begin(), order.end(),
+              [&](int a, int b) { return rank(a) == rank(b) ? a < b : compare(rank(a), rank(b)); });
     std::vector<float> sorted;
     for (int const i : order) {
         sorted.push_back(values[i]);
@@ -168,7 +169,7 @@ void checkEveryAlgorithm(ferry::Queue<Acc> const& queue, int size) {
     CHECK((firsts(other.subView(0, ferry::copyIf(queue, other, values, FirstIsEven{}))) == expected));
 
     expected = counting(size);
-    std::stable_sort(expected.begin(), expected.end(), [](int a, int b) { return a % 7 < b % 7; });
+    std::sort(expected.begin(), expected.end(), [](int a, int b) { return std::pair(a % 7, a) < std::pair(b % 7, b); });
     ferry::transform(queue, other, Make<T>{}, numbers);
     ferry::sortByKey(queue, values, other);
     CHECK((firsts(values) == expected));
