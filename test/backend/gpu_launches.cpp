@@ -160,7 +160,7 @@ TEST_CASE("arguments are separate only where no word leads to what another write
         int* pointer;
     };
     CHECK(separate(a, b));
-    CHECK(separate(a, b, 1.5, -1, Index{1} << 31, std::array{640, 480}));
+    CHECK(separate(a, b, 1.5, -1, Index{1} << 31, std::array{640, 70000}));
     CHECK_FALSE(separate(a, a));
     CHECK_FALSE(separate(a, across));
     CHECK_FALSE(separate(a, b, a.data()));
