@@ -69,3 +69,48 @@ TEST_CASE("a List that is moved leaves its Room behind", "[containers]") {
         }
     }
 }
+
+TEST_CASE("exactly the last drop of a biased count says so, whichever thread is favoured", "[containers]") {
+    using ferry::detail::BiasedCount;
+    std::mt19937 random(2); // NOLINT(*-msc*)
+    for (int round = 0; round < 200; ++round) {
+        BiasedCount count;
+        REQUIRE(count.add());
+        for (int call = 0; call < BiasedCount::callsToFavour; ++call) {
+            count.favourCaller();
+        }
+        constexpr int threads = 3;
+        int const each = 1 + static_cast<int>(random() % 3);
+        for (int handle = 1; handle < threads * each; ++handle) {
+            REQUIRE_FALSE(count.add());
+        }
+        std::atomic<int> left{threads * each};
+        std::atomic<int> lasts{0};
+        std::atomic<int> early{0};
+        auto const drop = [&] {
+            --left;
+            if (!count.dropQuickly() && count.drop()) {
+                ++lasts;
+                early += left != 0 ? 1 : 0;
+            }
+        };
+        auto const use = [&](unsigned copies) {
+            for (int handle = 0; handle < each; ++handle) {
+                for (unsigned copy = 0; copy < copies; ++copy) {
+                    ++left;
+                    early += count.add() ? 1 : 0;
+                    drop();
+                }
+                drop();
+            }
+        };
+        std::thread first(use, random() % 50);
+        std::thread second(use, random() % 50);
+        use(static_cast<unsigned>(random() % 5000));
+        first.join();
+        second.join();
+        REQUIRE(lasts == 1);
+        REQUIRE(early == 0);
+        REQUIRE_FALSE(count.any());
+    }
+}

@@ -36,6 +36,21 @@ ACCELERATOR_TEST("a lambda's Arrays stay alive after their handles are gone", "[
     CHECK((contents(queue, next) == expected));
 }
 
+ACCELERATOR_TEST("a queued lambda holds no handle, so the last of the user's is the one that waits", "[kernel]") {
+    ferry::Queue<Acc> const queue;
+    Array<int, 2, Acc> next = ferry::allocate<int>(queue, {3, 3});
+    Array<int, 2, Acc> const now = upload(queue, counting(9)).reshape({3, 3});
+    using Whole = ferry::DeviceView<int, 2, Acc>;
+    ferry::detail::Ref<ferry::detail::Allocation> const memory = ferry::detail::Internals::of<Whole>(next).allocation;
+    Gate const gate(queue);
+    for (int launch = 0; launch < 2 * ferry::detail::BiasedCount::callsToFavour; ++launch) {
+        smooth<Acc>(queue, next, now);
+    }
+    CHECK(memory->hasHandles());
+    next = {};
+    CHECK_FALSE(memory->hasHandles());
+}
+
 template <class Acc>
 struct Mesh {
     struct Level {

@@ -28,11 +28,10 @@ struct SelfConverting {};
 
 /// `Acc` is the accelerator whose code will use the arguments: Host for a host task.
 /// With `Use` reads, all elements arrive as const.
-template <class Acc, Access::Kind Use = Access::Kind::writes>
+template <class Acc, ArrayCapture::For Purpose = ArrayCapture::For::kernel, Access::Kind Use = Access::Kind::writes>
 class Converter {
 public:
-    explicit Converter(Submission& submission, ArrayCapture::For purpose = ArrayCapture::For::kernel)
-        : submission_(&submission), purpose_(purpose) {}
+    explicit Converter(Submission& submission) : submission_(&submission) {}
 
     template <class A>
     auto operator()(A&& argument) const {
@@ -51,7 +50,7 @@ public:
         } else if constexpr (converts) {
             return withArrays(std::as_const(argument).kernelArgument(*this));
         } else if constexpr (isReading<T>) {
-            return Converter<Acc, Access::Kind::reads>(*this)(std::forward<A>(argument).value);
+            return Converter<Acc, Purpose, Access::Kind::reads>(*this)(std::forward<A>(argument).value);
         } else if constexpr (std::derived_from<T, SelfConverting>) {
             if constexpr (Use == Access::Kind::reads && requires { typename T::Element; }) {
                 return readOnly(argument).template convert<Acc>(*submission_);
@@ -90,12 +89,12 @@ public:
     }
 
 private:
-    template <class, Access::Kind>
+    template <class, ArrayCapture::For, Access::Kind>
     friend class Converter;
 
     template <Access::Kind Other>
-    explicit Converter(Converter<Acc, Other> const& other)
-        : submission_(other.submission_), purpose_(other.purpose_), owner_(other.owner_) {}
+    explicit Converter(Converter<Acc, Purpose, Other> const& other)
+        : submission_(other.submission_), owner_(other.owner_) {}
 
     template <template <class, int> class AnySpan, class T, int Rank,
               class E = std::conditional_t<Use == Access::Kind::reads, T const, T>>
@@ -111,8 +110,11 @@ private:
         if constexpr (std::is_trivially_copyable_v<T>) {
             return T(std::forward<A>(value));
         } else {
-            ArrayCapture capture(*submission_, purpose_, Acc::usesHostMemory);
-            T copy(std::forward<A>(value));
+            ArrayCapture capture(*submission_, Purpose, Acc::usesHostMemory, __builtin_addressof(value),
+                                 FERRY_DETAIL_WRAPPED_LAMBDA(T) ? sizeof(T) : 0);
+            // Moving nvcc's wrapper of a lambda would hand over the host's captures unseen, and with their handles.
+            constexpr bool copies = Purpose == ArrayCapture::For::kernel && std::is_copy_constructible_v<T>;
+            T copy(static_cast<std::conditional_t<copies, T const&, A&&>>(value));
             capture.end();
             return copy;
         }
@@ -129,7 +131,6 @@ private:
     }
 
     Submission* submission_;
-    ArrayCapture::For purpose_;
     Allocation* owner_ = nullptr; // of the temporary that is being converted
 };
 

@@ -59,19 +59,20 @@ void requireIndicesHold(Submission const& submission, Range<Rank> const& range) 
 
 // These two depend on the executor and not on the accelerator, so the CPU accelerators share one copy of a kernel.
 template <class Executor, int Rank, class Kernel, class... Args>
-Ref<Operation> forEachOperation([[maybe_unused]] Work const& work, Range<Rank> range, Kernel const& kernel,
+Ref<Operation> forEachOperation([[maybe_unused]] Work const& work, Range<Rank> range, Kernel&& kernel,
                                 Args const&... args) {
     [[maybe_unused]] bool separate = false;
     if constexpr (DeviceExecutor<Executor>) {
         separate = Executor::separate(work, range.size(), kernel, args...);
     }
-    return detail::makeOperation([=]([[maybe_unused]] backend::Target const& target) {
-        if constexpr (compiledInThisPass<Executor> && takesRanges<Executor>) {
-            Executor::forEach({target.driver, target.stream, target.drained, separate}, range, kernel, args...);
-        } else if constexpr (compiledInThisPass<Executor>) {
-            Executor::forEach(target, range.extent(), Shifted<Rank, Kernel>{range.begin, kernel}, args...);
-        }
-    });
+    return detail::makeOperation(
+        [=, kernel = static_cast<Kernel&&>(kernel)]([[maybe_unused]] backend::Target const& target) {
+            if constexpr (compiledInThisPass<Executor> && takesRanges<Executor>) {
+                Executor::forEach({target.driver, target.stream, target.drained, separate}, range, kernel, args...);
+            } else if constexpr (compiledInThisPass<Executor>) {
+                Executor::forEach(target, range.extent(), Shifted<Rank, Kernel>{range.begin, kernel}, args...);
+            }
+        });
 }
 
 template <class Executor, int Rank, class Kernel, class... Args>
@@ -84,12 +85,12 @@ Ref<Operation> launchOperation(Vec<Rank> grid, std::size_t bytes, Kernel const& 
 }
 
 template <class Acc, int Rank, class Kernel, class... Args>
-void submitForEach(Submission& submission, Over<Rank> const& over, Kernel const& kernel, Args const&... args) {
+void submitForEach(Submission& submission, Over<Rank> const& over, Kernel kernel, Args const&... args) {
     if constexpr (launchable<Acc, Kernel, Args...>()) {
         if (detail::admit(submission, over.options, over.extent(), 0, 0)) {
             detail::requireIndicesHold<Kernel, Args...>(submission, over.range());
-            submission.submit(
-                detail::forEachOperation<typename Acc::Executor>(submission.work, over.range(), kernel, args...));
+            submission.submit(detail::forEachOperation<typename Acc::Executor>(submission.work, over.range(),
+                                                                               static_cast<Kernel&&>(kernel), args...));
         }
     }
 }
@@ -178,7 +179,7 @@ template <class F, class... Args>
 void hostTask(detail::QueueAt queue, F&& f, Args&&... args) {
     detail::Submission submission(queue.state, "hostTask", queue.where);
     submission.caption.describe<F>(detail::Subject::hostTask);
-    detail::Converter<Host> const convert(submission, detail::ArrayCapture::For::hostTask);
+    detail::Converter<Host, detail::ArrayCapture::For::hostTask> const convert(submission);
     detail::submitHostTask(submission, convert(std::forward<F>(f)), convert(std::forward<Args>(args))...);
 }
 

@@ -80,7 +80,7 @@ void enqueueNative(Queue<Acc> const& queue, detail::Name const& name, F&& f, Arg
     detail::Submission submission(detail::Internals::of(queue), "enqueueNative", name.where);
     submission.caption.describe<F>(detail::Subject::nativeCalls);
     submission.caption.name = name.text;
-    detail::Converter<Acc> const convert(submission, detail::ArrayCapture::For::nativeCalls);
+    detail::Converter<Acc, detail::ArrayCapture::For::nativeCalls> const convert(submission);
     detail::submitNative<Acc>(submission, convert(std::forward<F>(f)), convert(std::forward<Args>(args))...);
 }
 

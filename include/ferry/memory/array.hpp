@@ -16,8 +16,12 @@ public:
         hostTask,    // the same, and one that the host cannot reach is no argument: the task can only pass it on
     };
 
-    ArrayCapture(Submission& submission, For purpose, bool onHost)
-        : submission_(submission), purpose_(purpose), onHost_(onHost) {}
+    /// `wrapper` is nvcc's stand-in for a lambda, where that is what is copied. It has each capture twice: in itself
+    /// for the device, and on the heap for the host.
+    ArrayCapture(Submission& submission, For purpose, bool onHost, void const* wrapper, std::size_t wrapperBytes)
+        : submission_(submission), purpose_(purpose), onHost_(onHost),
+          wrapper_(reinterpret_cast<std::uintptr_t>(wrapper)),
+          wrapperBytes_(purpose == For::kernel ? wrapperBytes : 0) {}
     ArrayCapture(ArrayCapture const&) = delete;
     ArrayCapture& operator=(ArrayCapture const&) = delete;
     ~ArrayCapture() { active() = outer_; }
@@ -27,27 +31,16 @@ public:
         return capture;
     }
 
-    /// The allocation that a copy of an Array holds a handle of: null for the copy that a kernel holds.
+    /// The allocation that a copy of an Array holds a handle of: null for the copy that a kernel holds. `place` is the
+    /// original's address, or null.
     template <class AnySpan>
-    FERRY_DETAIL_OUTLINE static Allocation* share(AnySpan const span, Allocation* allocation) noexcept {
-        if (active() != nullptr && !active()->track(span, allocation)) {
-            return nullptr;
+    FERRY_DETAIL_INLINE static Allocation* share(void const* place, AnySpan const& span,
+                                                 Allocation* allocation) noexcept {
+        if (ArrayCapture* const capture = active()) {
+            return capture->repeats(place, span.data(), allocation) ? nullptr : capture->track(span, allocation);
         }
         allocation->addHandle();
         return allocation;
-    }
-
-    /// Whether the copy stays a handle.
-    template <class AnySpan>
-    bool track(AnySpan const& span, Allocation* allocation) noexcept {
-        try {
-            if (purpose_ != For::hostTask || allocation->place.kind != MemoryKind::device) {
-                submission_.argument(allocation, span, accessTo<typename AnySpan::Element>, onHost_);
-            }
-        } catch (...) { // a copy constructor is no place to throw from
-            failure_ = failure_ ? failure_ : std::current_exception();
-        }
-        return purpose_ != For::kernel;
     }
 
     /// Throws what tracking did.
@@ -59,9 +52,44 @@ public:
     }
 
 private:
+    template <class AnySpan>
+    FERRY_DETAIL_OUTLINE Allocation* track(AnySpan const& span, Allocation* allocation) noexcept {
+        try {
+            if (purpose_ != For::hostTask || allocation->place.kind != MemoryKind::device) {
+                submission_.argument(allocation, span, accessTo<typename AnySpan::Element>, onHost_);
+            }
+        } catch (...) { // a copy constructor is no place to throw from
+            keepFailure();
+        }
+        if (purpose_ == For::kernel) {
+            allocation->expectHandlesOnThisThread();
+            return nullptr;
+        }
+        allocation->addHandle();
+        return allocation;
+    }
+
+    FERRY_DETAIL_OUTLINE void keepFailure() noexcept { failure_ = failure_ ? failure_ : std::current_exception(); }
+
+    /// Whether the Array at `place` is the host's twin of the next one that the wrapper itself had.
+    FERRY_DETAIL_INLINE bool repeats(void const* place, void const* data, Allocation const* allocation) {
+        if (wrapperBytes_ == 0 || place == nullptr ||
+            reinterpret_cast<std::uintptr_t>(place) - wrapper_ < wrapperBytes_) {
+            return false;
+        }
+        List<Access> const& noted = submission_.work.accesses;
+        bool const twin =
+            nextTwin_ < noted.size() && noted[nextTwin_].resource == allocation && noted[nextTwin_].box.data == data;
+        nextTwin_ += twin ? 1 : 0;
+        return twin;
+    }
+
     Submission& submission_;
     For purpose_;
     bool onHost_;
+    std::uintptr_t wrapper_;
+    std::size_t wrapperBytes_;
+    std::size_t nextTwin_ = submission_.work.accesses.size();
     std::exception_ptr failure_;
     ArrayCapture* outer_ = std::exchange(active(), this);
 };
@@ -261,7 +289,7 @@ private:
     }
 
     FERRY_DETAIL_OUTLINE detail::Allocation* share() const noexcept {
-        return detail::ArrayCapture::share(this->span_, this->allocation_);
+        return detail::ArrayCapture::share(this, this->span_, this->allocation_);
     }
 
     FERRY_FN void exchange(Array& other) noexcept {

@@ -134,9 +134,14 @@ private:
         : Base(key, elements, nullptr) {
 #if !FERRY_DETAIL_DEVICE_PASS
         if (allocation != nullptr) {
-            this->allocation_ = this->handle_.allocation = detail::ArrayCapture::share(elements, allocation);
+            this->allocation_ = this->handle_.allocation = share(elements, allocation);
         }
 #endif
+    }
+
+    FERRY_DETAIL_OUTLINE static detail::Allocation* share(StridedSpan<T, Rank> const elements,
+                                                          detail::Allocation* allocation) noexcept {
+        return detail::ArrayCapture::share(nullptr, elements, allocation);
     }
 
     template <int N>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <ferry/runtime/queue_state.hpp>
+#include <ferry/support/biased_count.hpp>
 #include <ferry/support/distinct.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
@@ -63,19 +64,15 @@ public:
 
     /// All handles together hold one reference.
     FERRY_DETAIL_INLINE void addHandle() {
-        if (handles_.fetchAdd(1, std::memory_order_relaxed) == 0) {
+        if (handles_.add()) {
             retain();
         }
     }
 
-    bool hasHandles() const { return handles_ > 0; }
+    bool hasHandles() const { return handles_.any(); }
+    FERRY_DETAIL_INLINE void expectHandlesOnThisThread() { handles_.favourCaller(); }
 
-    FERRY_DETAIL_OUTLINE void dropHandle() noexcept {
-        if (handles_.fetchAdd(-1, std::memory_order_acq_rel) == 1) {
-            giveBack();
-            release();
-        }
-    }
+    void dropHandle() noexcept;
 
     Ref<Storage> storage;
     Ref<Counted> ready;  // of adopted memory: the marker that `awaited` waits for
@@ -110,7 +107,7 @@ private:
     /// Forgets uses that are done, and all but the last of each queue.
     FERRY_DETAIL_OUTLINE void prune() {
         bool const observed =
-            borrowed && handles_ > 0 && activeObserver() != nullptr; // told of the last handle's waits
+            borrowed && hasHandles() && activeObserver() != nullptr; // told of the last handle's waits
         for (std::size_t i = uses_.size(); i-- > 0;) {
             if (uses_[i].queue->closed() || (uses_[i].done() && !observed)) {
                 uses_.take(i);
@@ -124,6 +121,13 @@ private:
                     first.ticket = same ? greater(first.ticket, other.ticket) : first.ticket;
                     return same;
                 });
+        }
+    }
+
+    FERRY_DETAIL_OUTLINE void dropAnyHandle() noexcept {
+        if (handles_.drop()) {
+            giveBack();
+            release();
         }
     }
 
@@ -153,7 +157,7 @@ private:
         }
     }
 
-    Atomic<long> handles_{0};
+    BiasedCount handles_;
     Mutex mutex_{locks::allocation};
     Ref<QueueState> homeQueue_;
     List<Use> uses_;
@@ -164,6 +168,14 @@ private:
 FERRY_DETAIL_END_BOOKKEEPING
 
 namespace ferry::detail {
+
+FERRY_DETAIL_BEGIN_LATE_DEFINITIONS
+FERRY_DETAIL_OUTLINE inline void Allocation::dropHandle() noexcept {
+    if (!handles_.dropQuickly()) {
+        dropAnyHandle();
+    }
+}
+FERRY_DETAIL_END_LATE_DEFINITIONS
 
 /// A user's share of an allocation. An Array has one on a GPU too, where it is always empty.
 struct AllocationHandle {
