@@ -171,7 +171,7 @@ void addLaunches() {
 
 /// Moves a box of a std::vector of `extent` floats up or down through makeAvailable.
 void addTransfer(std::string const& name, double target, Vec<2> extent, Index columns, bool up, bool againstPinned) {
-    bool const small = extent[0] * columns <= 1 << 20;
+    bool const small = extent[0] * columns <= 1 << 22;
     add("cuda " + std::string(up ? "upload " : "download ") + name, small ? "us" : "GB/s", target, [=](Row& row) {
         OnGpu const on;
         std::vector<float> values(static_cast<std::size_t>(extent.product()), 1);
@@ -215,8 +215,9 @@ void addTransfers() {
     for (bool const up : {true, false}) {
         addTransfer("1 GiB, against pinned memory", up ? 0.75 : 0.6, {1, 1 << 28}, 1 << 28, up, true);
         addTransfer("1 GiB", up ? 4 : 1 / 1.15, {1, 1 << 28}, 1 << 28, up, false);
-        for (int const kibibytes : {4, 256, 1536, 4096, 32768}) {
-            addTransfer(std::to_string(kibibytes) + " KiB", 1 / 1.15, {1, kibibytes * 256}, kibibytes * 256, up, false);
+        for (int const kibibytes : {4, 256, 1536, 4096, 8192, 16384, 32768}) {
+            addTransfer(std::to_string(kibibytes) + " KiB", kibibytes < 4096 ? 1 / 1.15 : 1.4, {1, kibibytes * 256},
+                        kibibytes * 256, up, false);
         }
         addTransfer("a pitched box", 1, {4096, 4096}, 3000, up, false);
         addTransfer("a column", 1, {65536, 256}, 1, up, false);

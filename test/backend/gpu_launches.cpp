@@ -1,6 +1,7 @@
 // The parts of a GPU launch that are plain arithmetic, and so are tested on any machine.
 #include "support/support.hpp"
 
+#include <ferry/backend/gpu/fan_out.hpp>
 #include <ferry/backend/gpu/patch.hpp>
 #include <ferry/backend/gpu/separation.hpp>
 #include <ferry/backend/gpu/tuner.hpp>
@@ -134,6 +135,50 @@ TEST_CASE("the tuner finds the quickest shape within 20 launches, however late t
         CHECK(tuner.settled());
         CHECK((tuner.best() == quickest));
     }
+}
+
+TEST_CASE("the general kernel wins a near tie, and only that", "[kernel]") {
+    for (double const behind : {1e-6, 1e-5}) {
+        PaperStream stream;
+        gpu::Tuner tuner;
+        tuner.add({1, 256});
+        tuner.add({1, 256, 0, true});
+        for (int i = 0; i < 6; ++i) {
+            tuner.launchOn(stream, [&](gpu::LaunchShape const& shape) {
+                stream.reached = stream.now += 1e-5 + (shape.general ? behind : 0);
+            });
+        }
+        REQUIRE(tuner.settled());
+        CHECK(tuner.best().general == (behind < 2e-6));
+        CHECK(tuner.brief());
+    }
+}
+
+TEST_CASE("the threads of copies do each share once, for several callers, and pass an error on", "[memory]") {
+    constexpr int shares = 5;
+    constexpr int rounds = 50;
+    std::atomic<int> runs[shares]{};
+    auto const count = [&](Index share, Index /*end*/) { ++runs[share]; };
+    auto const caller = [&] {
+        for (int round = 0; round < rounds; ++round) {
+            ferry::detail::fanOut(shares, ferry::backend::Loop(count));
+        }
+    };
+    std::thread other(caller);
+    caller();
+    other.join();
+    for (std::atomic<int> const& share : runs) {
+        CHECK(share == 2 * rounds);
+    }
+
+    std::atomic<int> arrived{0};
+    auto const meet = [&](Index share, Index /*end*/) {
+        ++arrived;
+        if (eventually([&] { return arrived == shares; }) && share == shares - 1) {
+            throw std::runtime_error("side by side");
+        }
+    };
+    CHECK_THROWS_AS(ferry::detail::fanOut(shares, ferry::backend::Loop(meet)), std::runtime_error);
 }
 
 TEST_CASE("FERRY_TUNING takes three words", "[kernel]") {

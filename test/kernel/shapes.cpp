@@ -39,6 +39,33 @@ ACCELERATOR_TEST("each of many launches visits every position once", "[kernel]")
     checkVisits<Acc, 5>({{0, 1, -1, 0, 2}, {3, 6, 6, 4, 5}});
 }
 
+struct MirrorAndAdd {
+    FERRY_FN void operator()(Index i, Span<int> to, Span<int const> from) const {
+        to[i] = from[from.size() - 1 - i] + 1;
+    }
+};
+
+ACCELERATOR_TEST("each of a row of brief kernels and sums sees all that those before it wrote", "[kernel]") {
+    int const rounds = onGpu<Acc> && !smallOnly() ? 2000 : manyLaunches;
+    ferry::Queue<Acc> const queue;
+    for (Index const size : {300, 40'000}) {
+        auto const a = upload(queue, std::vector(static_cast<std::size_t>(size), 0));
+        auto const b = ferry::allocate<int>(queue, size);
+        auto const sums = ferry::allocate<int>(queue, rounds);
+        std::vector<int> expected;
+        for (int round = 0; round < rounds; ++round) {
+            ferry::forEach(queue, size, MirrorAndAdd{}, b, ferry::readOnly(a));
+            ferry::forEach(queue, size, MirrorAndAdd{}, a, ferry::readOnly(b));
+            ferry::reduce(queue, sums.subView(round, 1), a, 0);
+            expected.push_back(2 * (round + 1) * static_cast<int>(size));
+            if (round == manyLaunches) { // the search for a shape is then over
+                queue.wait();
+            }
+        }
+        CHECK((contents(queue, sums) == expected));
+    }
+}
+
 /// Stores through one name and loads through the other. Under `restrict` the loop would be folded.
 FERRY_FN inline void ping(Index i, Span<int> const& a, int const* b) {
     for (int round = 0; round < 3; ++round) {

@@ -35,6 +35,7 @@ public:
     /// 0 where the system would not tell.
     int count() const { return CPU_COUNT_S(bytes, sets_); }
     void bindCallingThread() const { sched_setaffinity(0, bytes, sets_); }
+    void bind(pthread_attr_t& attributes) const { pthread_attr_setaffinity_np(&attributes, bytes, sets_); }
 
 private:
     explicit Processors(pid_t thread) { sched_getaffinity(thread, bytes, sets_); }
@@ -65,12 +66,18 @@ public:
     Thread& operator=(Thread const&) = delete;
     ~Thread() { detach(); }
 
+    /// Whether it may come to run an OpenMP region.
+    enum class LeadsTeams { no, maybe };
+
     bool started() const { return process_ != 0; }
 
-    FERRY_DETAIL_OUTLINE bool tryStart(void* (*body)(void*), void* argument) {
-        auto* const start = new Start{body, argument, Processors::ofProcess()};
+    FERRY_DETAIL_OUTLINE bool tryStart(void* (*body)(void*), void* argument, LeadsTeams leads = LeadsTeams::maybe) {
+        auto* const start = new Start{body, argument, leads, Processors::ofProcess()};
         pthread_attr_t attributes;
         pthread_attr_init(&attributes);
+        if (leads == LeadsTeams::no) { // or it would queue for the one processor of a bound caller
+            start->processors.bind(attributes);
+        }
         bool made = false;
         std::size_t bytes = mainStackBytes();
         do { // address space may be limited
@@ -102,14 +109,17 @@ private:
     struct Start {
         void* (*body)(void*);
         void* argument;
+        LeadsTeams leads;
         Processors processors;
     };
 
     static void* run(void* given) {
         Start const start = *static_cast<Start*>(given);
         delete static_cast<Start*>(given);
-        omp::bindNow(); // or the first team that it leads would tie it to the main thread's place for good
-        start.processors.bindCallingThread();
+        if (start.leads == LeadsTeams::maybe) {
+            omp::bindNow(); // or the first team that it leads would tie it to the main thread's place for good
+            start.processors.bindCallingThread();
+        }
         return start.body(start.argument);
     }
 

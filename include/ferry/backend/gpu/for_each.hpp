@@ -19,12 +19,12 @@ inline constexpr Index fewPositions = 512;
 /// `arguments[0]` is left for the patch.
 template <int Rank>
 FERRY_DETAIL_OUTLINE void launchShaped(backend::Target const& target, Range<Rank> const& range,
-                                       gpu::LaunchShape const& shape, void const* kernel, void** arguments) {
-    OnDevice const scope(target.driver.index());
+                                       gpu::LaunchShape const& shape, void const* kernel, void** arguments,
+                                       Start start) {
     gpu::eachPatch(range, shape, [&](gpu::Patch<Rank>& patch, gpu::Triple blocks, gpu::Triple threads) {
         arguments[0] = &patch;
-        FERRY_DETAIL_CALL(LaunchKernel, kernel, dim3(blocks.x, blocks.y, blocks.z),
-                          dim3(threads.x, threads.y, threads.z), arguments, 0, rawStream(*target.stream));
+        launchKernel(target, kernel, dim3(blocks.x, blocks.y, blocks.z), dim3(threads.x, threads.y, threads.z),
+                     arguments, start);
     });
 }
 
@@ -45,10 +45,15 @@ public:
                                      void** arguments, void** words) {
         Vec<Rank> const extent = range.extent();
         Search& search = searchFor(target.driver, kernels, words != nullptr, extent);
+        bool const plain = search.settledOnGeneral();
+        if (plain && words != nullptr) {
+            indifferentAt_.store(range.size(), std::memory_order_relaxed);
+        }
+        Start const start = plain && search.startsEarly && search.brief(range.size()) ? Start::early : Start::inTurn;
         auto const run = [&](gpu::LaunchShape const& shape) {
             void const* const kernel = search.kernelFor(kernels, shape);
             FERRY_DETAIL_VENDOR::launchShaped(target, range, shape, kernel,
-                                              kernel == kernels.general ? arguments : words);
+                                              kernel == kernels.general ? arguments : words, start);
         };
         if (search.tuner.settled() || capturing(target)) {
             run(search.tuner.best());
@@ -57,20 +62,29 @@ public:
         }
     }
 
+    /// Whether launches of this size were found to gain nothing from separate arguments.
+    bool indifferent(Index positions) const { return indifferentAt_.load(std::memory_order_relaxed) == positions; }
+
 private:
     struct Search {
+        void const* general = nullptr;
         int device = 0;
-        bool offered = false;    // the arguments are separate
-        std::uint64_t sizes = 0; // the number of bits in each extent
-        bool separate = false;   // and the kernels for that are fit to run
+        bool offered = false;     // the arguments are separate
+        std::uint64_t sizes = 0;  // the number of bits in each extent
+        bool separate = false;    // and the kernels for that are fit to run
+        bool startsEarly = false; // the general one can
         gpu::Tuner tuner;
         Search* next = nullptr;
 
+        bool usesGeneral(gpu::LaunchShape const& shape) const {
+            return !separate || shape.general || (shape.turns != 1 && shape.turns != 4);
+        }
+
+        bool settledOnGeneral() const { return tuner.settled() && usesGeneral(tuner.best()); }
+        bool brief(Index positions) const { return positions < fewPositions || tuner.brief(); }
+
         void const* kernelFor(Kernels const& kernels, gpu::LaunchShape const& shape) const {
-            if (separate && (shape.turns == 1 || shape.turns == 4)) {
-                return shape.turns == 1 ? kernels.oneTurn : kernels.fourTurns;
-            }
-            return kernels.general;
+            return usesGeneral(shape) ? kernels.general : shape.turns == 1 ? kernels.oneTurn : kernels.fourTurns;
         }
     };
 
@@ -89,7 +103,8 @@ private:
             sizes = sizes << 8U | static_cast<std::uint64_t>(std::bit_width(static_cast<std::uint64_t>(extent[d])));
         }
         for (Search* known = searches_.load(std::memory_order_acquire); known != nullptr; known = known->next) {
-            if (known->sizes == sizes && known->device == driver.index() && known->offered == offered) {
+            if (known->sizes == sizes && known->device == driver.index() && known->general == kernels.general &&
+                (known->offered == offered || (known->offered && known->settledOnGeneral()))) {
                 return *known;
             }
         }
@@ -112,7 +127,13 @@ private:
         auto const fit = [&](auto const& kernel) {
             return kernel.sharedSizeBytes == 0 && kernel.localSizeBytes <= general.localSizeBytes;
         };
-        auto* const search = new Search{driver.index(), offered, sizes, offered && fit(one), {}};
+        auto* const search = new Search{kernels.general,
+                                        driver.index(),
+                                        offered,
+                                        sizes,
+                                        offered && fit(one),
+                                        Api::startsEarly(general.ptxVersion),
+                                        {}};
         auto const add = [&](gpu::LaunchShape shape) {
             if (search->separate && shape.turns == 4 && !fit(four)) {
                 shape.turns = 1;
@@ -129,11 +150,15 @@ private:
         for (int d = 0; d < extent.rank(); ++d) {
             positions *= extent[d];
         }
-        add(gpu::defaultShape(extent.rank(), positions, driver.properties.processors, kernels.narrow));
+        gpu::LaunchShape usual =
+            gpu::defaultShape(extent.rank(), positions, driver.properties.processors, kernels.narrow);
+        add(usual);
         if (tunes && positions >= fewPositions) {
             for (gpu::LaunchShape const& shape : gpu::candidateShapes(extent.rank())) {
                 add(shape);
             }
+            usual.general = search->separate;
+            add(usual);
         }
         search->next = searches_.load();
         while (!searches_.compare_exchange_weak(search->next, search)) {
@@ -153,7 +178,11 @@ private:
     }
 
     std::atomic<Search*> searches_{nullptr};
+    Atomic<Index> indifferentAt_{0};
 };
+
+template <class Kernel, class... Args>
+inline constinit Variants variantsOf;
 
 template <class T>
 void* addressOf(T const& value) {
@@ -192,7 +221,8 @@ public:
     static bool separate(Work const& work, Index positions, [[maybe_unused]] T const&... values) {
         if constexpr (hasVariants<T...>) {
             constexpr bool opaque = !((isSpan<T> || std::is_arithmetic_v<T> || std::is_empty_v<T>) && ...);
-            return positions >= fewPositions && (FERRY_DETAIL_VENDOR::alignedForWideAccess(values) && ...) &&
+            return positions >= fewPositions && !variantsOf<T...>.indifferent(positions) &&
+                   (FERRY_DETAIL_VENDOR::alignedForWideAccess(values) && ...) &&
                    gpu::separate(work, gpu::Words<T...>(values...).words, opaque);
         } else {
             return false;
@@ -202,7 +232,7 @@ public:
     template <int Rank, class Kernel, class... Args>
     static void forEach(backend::Target const& target, Range<Rank> const& range, Kernel const& kernel,
                         Args const&... args) {
-        static constinit Variants variants;
+        Variants& variants = variantsOf<Kernel, Args...>;
         void* arguments[] = {nullptr, FERRY_DETAIL_VENDOR::addressOf(kernel), FERRY_DETAIL_VENDOR::addressOf(args)...};
         Variants::Kernels kernels{reinterpret_cast<void const*>(forEachKernel<Rank, Kernel, Args...>), nullptr, nullptr,
                                   signatureWith<Kernel>(), onlyNarrowElements<Args...>};
@@ -232,7 +262,7 @@ public:
         FERRY_DETAIL_VENDOR::launchShaped(
             target, Range<Rank>({}, extent),
             gpu::defaultShape(Rank, extent.product(), target.driver.properties.processors, false),
-            reinterpret_cast<void const*>(forEachKernel<Rank, Kernel, Args...>), arguments);
+            reinterpret_cast<void const*>(forEachKernel<Rank, Kernel, Args...>), arguments, Start::inTurn);
     }
 
 private:

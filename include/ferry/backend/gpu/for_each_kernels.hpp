@@ -4,7 +4,7 @@
 #include <ferry/core/config.hpp>
 
 #if FERRY_DETAIL_GPU
-#include <ferry/backend/gpu/api.hpp>
+#include <ferry/backend/gpu/early_start.hpp>
 #include <ferry/backend/gpu/patch.hpp>
 #include <ferry/backend/gpu/separation.hpp>
 #include <ferry/core/call.hpp>
@@ -31,6 +31,7 @@ __device__ __forceinline__ void takeTurns(gpu::Patch<Rank> const& patch, Kernel 
 /// For any arguments and any number of turns.
 template <int Rank, class Kernel, class... Args>
 FERRY_DETAIL_FOR_EACH_KERNEL void forEachKernel(gpu::Patch<Rank> const patch, Kernel const kernel, Args const... args) {
+    awaitEarlierKernels();
     FERRY_DETAIL_VENDOR::takeTurns<0>(patch, kernel, args...);
 }
 

@@ -23,6 +23,9 @@ struct Platform : NvidiaPlatform {
     static hipError_t waitForValue(hipStream_t stream, std::uint32_t* flag, std::uint32_t atLeast) {
         return hipCUDAErrorTohipError(NvidiaPlatform::waitForValue(stream, flag, atLeast));
     }
+    static hipError_t launchEarly(void const* kernel, dim3 blocks, dim3 threads, void** arguments, hipStream_t stream) {
+        return hipCUDAErrorTohipError(NvidiaPlatform::launchEarly(kernel, blocks, threads, arguments, stream));
+    }
     static hipError_t classify(void const* pointer, MemoryKind& kind, int& device) {
         return hipCUDAErrorTohipError(NvidiaPlatform::classify(pointer, kind, device));
     }
@@ -55,6 +58,11 @@ struct Platform {
     static hipError_t errorOf(Entry const& from) { return from.status; }
     static void leave(Entry const& from) { (void)hipSetDevice(from.previous); }
     static int deviceKnowing(void const* /*pointer*/, int usual) { return usual; }
+
+    static bool startsEarly(int /*ptxVersion*/) { return false; }
+    static hipError_t launchEarly(void const* kernel, dim3 blocks, dim3 threads, void** arguments, hipStream_t stream) {
+        return hipLaunchKernel(kernel, blocks, threads, arguments, 0, stream);
+    }
 
     static hipError_t waitForValue(hipStream_t stream, std::uint32_t* flag, std::uint32_t atLeast) {
         return hipStreamWaitValue32(stream, flag, atLeast, hipStreamWaitValueGte, ~0U);

@@ -13,9 +13,10 @@ namespace ferry::detail::gpu {
 inline constexpr int wave = 32;
 
 struct LaunchShape {
-    int turns = 1;     // positions for each thread
-    int threads = 256; // in a block
-    int width = 0;     // threads along a row, where positions are not numbered flat
+    int turns = 1;        // positions for each thread
+    int threads = 256;    // in a block
+    int width = 0;        // threads along a row, where positions are not numbered flat
+    bool general = false; // the kernel for any arguments, even where they are separate
 
     bool operator==(LaunchShape const&) const = default;
 };

@@ -70,6 +70,22 @@ struct NvidiaPlatform {
                    : static_cast<cudaError_t>(call(stream, reinterpret_cast<std::uintptr_t>(flag), atLeast, 0));
     }
 
+    /// Whether a kernel that was compiled for `ptxVersion` waits for those before it. Older drivers cannot capture
+    /// that.
+    static bool startsEarly(int ptxVersion) {
+        int driver = 0;
+        return ptxVersion >= 90 && cudaDriverGetVersion(&driver) == cudaSuccess && driver >= 12030;
+    }
+
+    static cudaError_t launchEarly(void const* kernel, dim3 blocks, dim3 threads, void** arguments,
+                                   cudaStream_t stream) {
+        cudaLaunchAttribute early{};
+        early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+        early.val.programmaticStreamSerializationAllowed = 1;
+        cudaLaunchConfig_t const config{blocks, threads, 0, stream, &early, 1};
+        return cudaLaunchKernelExC(&config, kernel, arguments);
+    }
+
     /// 0 where the driver cannot tell.
     static std::uintptr_t allocationEnd(void const* pointer) {
         static auto* const call = entry<int(unsigned, int const*, void**, std::uintptr_t)>("cuPointerGetAttributes");

@@ -68,11 +68,28 @@ __device__ __forceinline__ T nextTerms(Source const& terms, Strider<Rank>& strid
     }
 }
 
+/// How many neighbours in the first dimension a thread takes together. They share most of the work of finding their
+/// elements, which else takes longer than reading them.
+template <class T, int Rank>
+inline constexpr int runLength = Rank > 1 && termsInFlight<T> > 1 ? 4 : 1;
+
+template <int Count, int First = 0, class T, int Rank, class F, class Op>
+__device__ __forceinline__ T runOfTerms(Terms<T, Rank, F> const& terms, Vec<Rank> position, Op const& op) {
+    if constexpr (Count == 1) {
+        position[0] += First;
+        return terms.at(position);
+    } else {
+        T const first = FERRY_DETAIL_VENDOR::runOfTerms<Count / 2, First>(terms, position, op);
+        return op(first, FERRY_DETAIL_VENDOR::runOfTerms<Count / 2, First + Count / 2>(terms, position, op));
+    }
+}
+
 /// The last block waits for the totals of the others, which wait for nothing.
 template <class T, int Rank, class F, class Op>
 __global__ void __launch_bounds__(reduceThreads)
     reduceKernel(T* const result, Letter<T>* const letters, Vec<Rank> const stride, Terms<T, Rank, F> const terms,
                  T const init, Op const op) {
+    awaitEarlierKernels();
     auto const combine = [&](T const& a, T const& b) { return static_cast<T>(detail::applyOperation(op, a, b)); };
     auto const overBlock = [&](Partial<T> const& own) {
         return ThreadLanes<Shape<reduceThreads>>{}.template reduce<reduceThreads>(
@@ -94,8 +111,24 @@ __global__ void __launch_bounds__(reduceThreads)
 
     Partial<T> own{init, false};
     auto const add = [&](T const& value) { own = {own.present ? combine(own.value, value) : value, true}; };
-    constexpr int batch = termsInFlight<T>;
     Index left = terms.extent.product() - thread;
+    if constexpr (constexpr int run = runLength<T, Rank>; run > 1) { // first those of whole runs, and then the rest
+        Index const runs = terms.extent[0] / run;
+#pragma unroll 1
+        for (; strider.position[0] < runs; left -= step) {
+            Vec<Rank> position = strider.next();
+            position[0] *= run;
+            add(FERRY_DETAIL_VENDOR::runOfTerms<run>(terms, position, combine));
+        }
+        Index inPlane = 1;
+#pragma unroll
+        for (int d = 1; d < Rank; ++d) {
+            inPlane *= terms.extent[d];
+        }
+        strider.position[0] += runs * (run - 1);
+        left -= runs * (run - 1) * inPlane;
+    }
+    constexpr int batch = Rank > 1 ? runLength<T, Rank> : termsInFlight<T>;
     if constexpr (batch > 1) {
 #pragma unroll 1
         for (; left > (batch - 1) * step; left -= batch * step) {
@@ -147,10 +180,9 @@ struct Numeric {
                              FERRY_DETAIL_VENDOR::addressOf(terms),
                              FERRY_DETAIL_VENDOR::addressOf(init),
                              FERRY_DETAIL_VENDOR::addressOf(op)};
-        OnDevice const scope(target.driver.index());
-        FERRY_DETAIL_CALL(LaunchKernel, reinterpret_cast<void const*>(reduceKernel<T, Rank, F, Op>),
-                          dim3(static_cast<unsigned>(blocks)), dim3(reduceThreads), arguments, 0,
-                          rawStream(*target.stream));
+        static StartOf start(reinterpret_cast<void const*>(reduceKernel<T, Rank, F, Op>));
+        launchKernel(target, start.kernel(), dim3(static_cast<unsigned>(blocks)), dim3(reduceThreads), arguments,
+                     blocks < most ? start.earliest(target.driver) : Start::inTurn);
     }
 };
 

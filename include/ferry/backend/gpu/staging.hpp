@@ -21,7 +21,7 @@ public:
         bool const accepted = device_.streams->accepts(transfer);
         Index const bytes = transfer.to.bytes();
         int const threads = accepted ? 1 : copyThreads(bytes);
-        Pieces const pieces(transfer.to, lesser(greater(bytes / (4 * threads), Index{256} << 10), slotBytes));
+        Pieces const pieces(transfer.to, lesser(greater(bytes / (2 * threads), Index{512} << 10), slotBytes));
         Atomic<Index> next{0};
         auto const share = [&](Index /*thread*/, Index /*end*/) {
             OutsideCapture const scope(device_.index());

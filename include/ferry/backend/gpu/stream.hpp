@@ -64,7 +64,7 @@ public:
     FERRY_DETAIL_OUTLINE bool copiesAtOnce(Transfer const& transfer) override {
         Place const& far = transfer.toPlace.kind == MemoryKind::host ? transfer.fromPlace : transfer.toPlace;
         Place const& near = transfer.toPlace.kind == MemoryKind::host ? transfer.toPlace : transfer.fromPlace;
-        return !transfer.fills() && transfer.to.rank == 0 && transfer.to.rowBytes <= Index{6} << 20 &&
+        return !transfer.fills() && transfer.to.rank == 0 && transfer.to.rowBytes <= Index{3} << 20 &&
                near.kind == MemoryKind::host && far.kind == MemoryKind::device && far.driver == &device_ &&
                !anyStreamHeld();
     }
@@ -130,6 +130,7 @@ public:
     }
 
     void* native() const override { return raw_.get(); }
+    bool exposed() const { return origin_.load(std::memory_order_relaxed) != Origin::stock; }
 
 private:
     enum class Origin {

@@ -43,7 +43,7 @@ public:
     }
 
     LaunchShape best() const { return shapes_[best_.load(std::memory_order_relaxed)]; }
-    bool settled() const { return count_ == 1 || settled_.load(std::memory_order_relaxed); }
+    bool settled() const { return count_ == 1 || settled_.load(std::memory_order_acquire); }
 
     /// Calls `launch(shape)` once, on a stream that is not being captured. True for the call that settles the search.
     template <class Launch>
@@ -69,6 +69,7 @@ public:
     }
 
     /// Of a search that has settled.
+    bool brief() const { return count_ > 1 && bestSeconds() < 25e-6; }
     double bestSeconds() const { return seconds_[best_]; }
     double defaultSeconds() const { return seconds_[0]; }
 
@@ -78,7 +79,8 @@ private:
         Ref<Fence> end;
     };
 
-    /// Whether the last time has come in. Another shape has to beat the default by more than the timer's noise.
+    /// Whether the last time has come in. Another shape has to beat the default by more than the timer's noise. The
+    /// general kernel wins a near tie, since it needs no test at each launch and can start early.
     FERRY_DETAIL_OUTLINE bool collect() {
         for (; collected_ < started_ && trials_[collected_].end->done(); ++collected_) {
             Trial const trial = std::exchange(trials_[collected_], {});
@@ -94,8 +96,11 @@ private:
                 toBeat = seconds_[i];
             }
         }
+        for (int i = 1; i < lesser(collected_, count_); ++i) {
+            best = shapes_[i].general && seconds_[i] < seconds_[best] + 2.5e-6 ? i : best;
+        }
         best_.store(best, std::memory_order_relaxed);
-        settled_.store(collected_ == rounds * count_, std::memory_order_relaxed);
+        settled_.store(collected_ == rounds * count_, std::memory_order_release);
         return settled();
     }
 

@@ -1,0 +1,62 @@
+// Lets a brief kernel be placed on the GPU while the one before it still runs, which closes the gap of a microsecond or
+// two between them. Long kernels never start early: their blocks would crowd on the processors that fall free first.
+#pragma once
+
+#include <ferry/core/config.hpp>
+
+#if FERRY_DETAIL_GPU
+#include <ferry/backend/gpu/stream.hpp>
+
+namespace ferry::detail::FERRY_DETAIL_VENDOR {
+
+/// The first statement of a kernel that may start early. One with `restrict` pointers may not, since a compiler would
+/// be free to load through them before this.
+__device__ __forceinline__ void awaitEarlierKernels() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.wait;" ::: "memory");
+    asm volatile("griddepcontrol.launch_dependents;");
+#endif
+}
+
+enum class Start { inTurn, early };
+
+/// `Start::early` is for a kernel that has `awaitEarlierKernels`, and of whose attributes `Api::startsEarly` holds. It
+/// is ignored on a shared stream, where it would put a kind of edge in the application's graphs that it may not know.
+FERRY_DETAIL_OUTLINE inline void launchKernel(backend::Target const& target, void const* kernel, dim3 blocks,
+                                              dim3 threads, void** arguments, Start start) {
+    auto const& stream = static_cast<GpuStream const&>(*target.stream);
+    OnDevice const scope(target.driver.index());
+    if (start == Start::early && !stream.exposed()) {
+        check(Api::launchEarly(kernel, blocks, threads, arguments, rawStream(stream)), "LaunchKernel");
+    } else {
+        FERRY_DETAIL_CALL(LaunchKernel, kernel, blocks, threads, arguments, 0, rawStream(stream));
+    }
+}
+
+/// How one kernel can start, on each device.
+class StartOf {
+public:
+    constexpr explicit StartOf(void const* kernel) : kernel_(kernel) {}
+
+    void const* kernel() const { return kernel_; }
+
+    FERRY_DETAIL_OUTLINE Start earliest(backend::Driver const& driver) {
+        std::uint64_t const bit = driver.index() < 64 ? std::uint64_t{1} << static_cast<unsigned>(driver.index()) : 0;
+        if (bit != 0 && (asked_ & bit) == 0) {
+            OutsideCapture const scope(driver.index());
+            FERRY_DETAIL_API(FuncAttributes) attributes{};
+            FERRY_DETAIL_CALL(FuncGetAttributes, &attributes, kernel_);
+            early_ |= Api::startsEarly(attributes.ptxVersion) ? bit : 0;
+            asked_ |= bit;
+        }
+        return (early_ & bit) != 0 ? Start::early : Start::inTurn;
+    }
+
+private:
+    void const* kernel_;
+    Atomic<std::uint64_t> asked_{0};
+    Atomic<std::uint64_t> early_{0};
+};
+
+} // namespace ferry::detail::FERRY_DETAIL_VENDOR
+#endif
