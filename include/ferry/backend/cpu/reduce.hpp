@@ -45,41 +45,66 @@ struct Reduce {
     }
 
 private:
-    /// Numbers are added up in several chains, since a compiler may not reorder floating-point sums to vectorise them.
     template <class T, int Rank, class F, class Op>
-    FERRY_DETAIL_HOT_LOOP static T total(Terms<T, Rank, F> const terms, Index first, Index last, Op const op) {
-        T sum = terms(first);
-        if (first + 1 == last) {
+    FERRY_DETAIL_HOT_LOOP static T total(Terms<T, Rank, F> const& original, Index first, Index last, Op const op) {
+        // NOLINTNEXTLINE(performance-unnecessary-copy-initialization)
+        Terms<T, Rank, F> const terms = original; // no store can change a local copy
+        if constexpr (std::floating_point<T>) {
+            return inChains(terms, first, last, op);
+        } else {
+            T sum = terms(first);
+            if (first + 1 < last) {
+                visitTerms(terms, first + 1, last, [&](auto const& term, Index begin, Index end) {
+                    for (Index i = begin; i < end; ++i) {
+                        sum = op(sum, term(i));
+                    }
+                });
+            }
             return sum;
         }
-        Range<Rank> const range({}, terms.extent);
-        detail::visitRows(range, first + 1, last, [&](Vec<Rank> position, Index begin, Index end) {
+    }
+
+    /// Calls `row(term, begin, end)` for each stretch of the last dimension, where `term(i)` is at index `i` of it.
+    template <class T, int Rank, class F, class Row>
+    FERRY_DETAIL_INLINE static void visitTerms(Terms<T, Rank, F> const& terms, Index first, Index last,
+                                               Row const& row) {
+        detail::visitRows(Range<Rank>({}, terms.extent), first, last, [&](Vec<Rank> position, Index begin, Index end) {
             auto const term = [&](Index i) {
                 position[Rank - 1] = i;
                 return terms.at(position);
             };
-            if constexpr (std::floating_point<T>) {
-                constexpr Index chains = 64 / sizeof(T);
-                if (end - begin >= 2 * chains) {
-                    T chain[chains];
-                    for (Index k = 0; k < chains; ++k) {
-                        chain[k] = term(begin + k);
-                    }
-                    for (begin += chains; begin + chains <= end; begin += chains) {
-                        FERRY_DETAIL_ROLLED_ON_HOST // or g++ vectorises the loop around it, with shuffles
-                            for (Index k = 0; k < chains; ++k) {
-                            chain[k] = op(chain[k], term(begin + k));
-                        }
-                    }
-                    for (T const value : chain) {
-                        sum = op(sum, value);
-                    }
-                }
-            }
+            row(term, begin, end);
+        });
+    }
+
+    /// A compiler may not reorder floating-point sums to vectorise them, so there are several, which run across rows.
+    template <class T, int Rank, class F, class Op>
+    FERRY_DETAIL_INLINE static T inChains(Terms<T, Rank, F> const& terms, Index first, Index last, Op const& op) {
+        constexpr Index chains = 64 / sizeof(T);
+        T chain[chains]{};
+        Index started = 0;
+        visitTerms(terms, first, lesser(first + chains, last), [&](auto const& term, Index begin, Index end) {
             for (Index i = begin; i < end; ++i) {
-                sum = op(sum, term(i));
+                chain[started++] = term(i);
             }
         });
+        if (first + chains < last) {
+            visitTerms(terms, first + chains, last, [&](auto const& term, Index begin, Index end) {
+                for (; begin + chains <= end; begin += chains) {
+                    FERRY_DETAIL_ROLLED_ON_HOST // or g++ vectorises the loop around it, with shuffles
+                        for (Index k = 0; k < chains; ++k) {
+                        chain[k] = op(chain[k], term(begin + k));
+                    }
+                }
+                for (Index k = 0; k < end - begin; ++k) {
+                    chain[k] = op(chain[k], term(begin + k));
+                }
+            });
+        }
+        T sum = chain[0];
+        for (Index k = 1; k < started; ++k) {
+            sum = op(sum, chain[k]);
+        }
         return sum;
     }
 };
