@@ -41,6 +41,9 @@ group(common group_answers algorithm/answers kernel/captures kernel/ranges)
 group(common group_numbers kernel/shapes kernel/complex kernel/narrowing kernel/approximations)
 group(only_cpu group_cpu core/containers core/geometry core/text backend/checked backend/gpu_launches backend/outside backend/shares
       runtime/lock_checks runtime/thread_settings)
+# What `restrict` would break shows only under full optimisation.
+list(APPEND only_cpu backend/separation.cpp)
+set_source_files_properties(backend/separation.cpp PROPERTIES COMPILE_OPTIONS -O3)
 
 foreach(family IN ITEMS cpu LISTS FERRY_GPUS)
     if(family STREQUAL "cpu")

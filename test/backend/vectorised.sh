@@ -20,6 +20,29 @@ CODE
     grep -E 'cpu/executor.hpp.*(loop vectorized|vectorized loop)' <<<"$output" || { echo "not vectorised: $kernel" && exit 1; }
 done
 
+# Under g++ the loop over the positions is vectorised around a loop of the kernel's own, which takes `restrict`.
+for kernel in 'Filter{}, out, in, taps' 'Holder{out, in, taps}' '[=](Index i) { Filter{}(i, out, in, taps); }'; do
+    if [[ $report != -fopt-info* ]]; then break; fi
+    output=$("$@" -std=c++20 -O2 $report -S -o /dev/null -x c++ - 2>&1 <<CODE
+#include <ferry/ferry.hpp>
+using namespace ferry;
+struct Filter {
+    void operator()(Index i, Span<float> out, Span<float const> in, Span<float const> taps) const {
+        for (Index k = 0; k < taps.extent(0); ++k) out(i) += taps(k) * in(i + k);
+    }
+};
+struct Holder {
+    Array<float, 1, Serial> out;
+    Array<float const, 1, Serial> in, taps;
+    void operator()(Index i) const { for (Index k = 0; k < taps.extent(0); ++k) out(i) += taps(k) * in(i + k); }
+};
+void run(Queue<Serial> const& queue, Array<float, 1, Serial> out, Array<float const, 1, Serial> in,
+         Array<float const, 1, Serial> taps) { forEach(queue, out.extent(), $kernel); }
+CODE
+    )
+    grep -E 'cpu/executor.hpp.*loop vectorized' <<<"$output" || { echo "not vectorised: $kernel" && exit 1; }
+done
+
 # Under g++ with glibc on x86-64, math::fast calls the vector forms, and the program links with no flag.
 if [[ $report != -fopt-info* || $("$1" -dumpmachine) != x86_64*-gnu ]]; then exit 0; fi
 functions='exp log pow sin cos' erf=0

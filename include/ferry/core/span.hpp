@@ -168,6 +168,8 @@ public:
     }
 
 private:
+    friend detail::Rebinding;
+
     template <int... D>
     FERRY_DETAIL_INLINE FERRY_FN constexpr Index offset(Vec<Rank> const& position,
                                                         std::integer_sequence<int, D...> /*outer*/) const {

@@ -21,6 +21,8 @@ template <int N>
 class Vec;
 
 namespace detail {
+struct Rebinding;
+
 template <class T>
 concept IndexLike = std::integral<T> || std::same_as<T, Vec<1>>;
 
@@ -90,6 +92,8 @@ public:
     }
 
 private:
+    friend detail::Rebinding;
+
     Index values_[static_cast<std::size_t>(N)]{};
 };
 

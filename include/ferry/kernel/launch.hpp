@@ -62,7 +62,7 @@ template <class Executor, int Rank, class Kernel, class... Args>
 Ref<Operation> forEachOperation([[maybe_unused]] Work const& work, Range<Rank> range, Kernel&& kernel,
                                 Args const&... args) {
     [[maybe_unused]] bool separate = false;
-    if constexpr (DeviceExecutor<Executor>) {
+    if constexpr (compiledInThisPass<Executor> && takesRanges<Executor>) {
         separate = Executor::separate(work, range.size(), kernel, args...);
     }
     return detail::makeOperation(

@@ -50,6 +50,7 @@ FERRY_DETAIL_OUTLINE inline Ref<Allocation> allocateBytes(Place place, QueueStat
         place.driver = &hostDriver();
     }
     Ref<Allocation> allocation = new Allocation({}, place, {});
+    allocation->nameless = true;
     allocation->label = request.label;
     if (bytes == 0) {
         return allocation;

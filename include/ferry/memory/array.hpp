@@ -1,6 +1,7 @@
 // Buffers that kernels hold.
 #pragma once
 
+#include <ferry/core/rebinding.hpp>
 #include <ferry/memory/operand.hpp>
 
 namespace ferry {
@@ -134,7 +135,7 @@ public:
     /// Empty.
     FERRY_FN Array() noexcept : Base(detail::Internals{}, {}) {}
     /// Shares the allocation.
-    FERRY_FN Array(Array const& other) noexcept : Array(other.span_, other) {}
+    FERRY_DETAIL_INLINE FERRY_FN Array(Array const& other) noexcept : Array(other.span_, other) {}
 
     /// Leaves `other` empty.
     FERRY_DETAIL_INLINE FERRY_FN Array(Array&& other) noexcept : Array(other.span_) {
@@ -275,14 +276,14 @@ private:
     template <class, int, Accelerator>
     friend class Array;
 
-    FERRY_FN explicit Array(Span<T, Rank> const& elements) : Base(detail::Internals{}, elements) {}
+    FERRY_DETAIL_INLINE FERRY_FN explicit Array(Span<T, Rank> const& elements) : Base(detail::Internals{}, elements) {}
 
     // Inside a kernel there is no allocation, and `this` never reaches a call: so a copy there stays in registers.
     template <class U>
     FERRY_DETAIL_INLINE FERRY_FN Array(Span<T, Rank> const& elements, [[maybe_unused]] Array<U, Rank, Acc> const& other)
-        : Array(elements) {
+        : Array(detail::rebind(elements)) {
 #if !FERRY_DETAIL_DEVICE_PASS
-        if (other.allocation_ != nullptr) {
+        if (!detail::isRebinding() && other.allocation_ != nullptr) {
             this->allocation_ = this->handle_.allocation = other.share();
         }
 #endif

@@ -201,7 +201,8 @@ public:
 
 protected:
     /// \cond
-    FERRY_FN View(detail::Internals /*key*/, Span<T, Rank> const& span, detail::Allocation* allocation)
+    FERRY_DETAIL_INLINE FERRY_FN View(detail::Internals /*key*/, Span<T, Rank> const& span,
+                                      detail::Allocation* allocation)
         : span_(span), allocation_(allocation) {}
     /// \endcond
 
@@ -265,7 +266,7 @@ private:
         : Base(key, span, allocation), handle_(allocation) {}
     template <class, int, Accelerator>
     friend class Array;
-    FERRY_FN Buffer(detail::Internals key, Span<T, Rank> const& span) : Base(key, span, nullptr) {}
+    FERRY_DETAIL_INLINE FERRY_FN Buffer(detail::Internals key, Span<T, Rank> const& span) : Base(key, span, nullptr) {}
 
     detail::AllocationHandle handle_;
 };

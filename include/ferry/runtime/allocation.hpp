@@ -179,7 +179,7 @@ FERRY_DETAIL_END_LATE_DEFINITIONS
 
 /// A user's share of an allocation. An Array has one on a GPU too, where it is always empty.
 struct AllocationHandle {
-    AllocationHandle() = default;
+    FERRY_DETAIL_INLINE AllocationHandle() = default;
     explicit AllocationHandle(Allocation* shared) : allocation(shared) {
         if (allocation != nullptr) {
             allocation->addHandle();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <ferry/backend/cpu/rows.hpp>
+#include <ferry/backend/cpu/separation.hpp>
 #include <ferry/contract/accelerator.hpp>
 #include <ferry/core/block.hpp>
 
@@ -126,10 +127,33 @@ public:
     template <int Rank, class Kernel, class... Args>
     static void forEach(Target const& target, Range<Rank> const& range, Kernel const& kernel, Args const&... args) {
         // By value: each pointer that the other threads have to follow costs them a cache miss.
-        auto const body = [=](Index first, Index last) { positions(first, last, range, kernel, args...); };
+        auto const body = [=, separate = target.separate](Index first, Index last) {
+            if constexpr (detail::cpu::hasSeparateLoop<Kernel, Args...>) {
+                using Each = std::make_index_sequence<detail::cpu::pointersOf<Kernel, Args...>>;
+                if (separate && trySeparate(Each{}, first, last, range, kernel, args...)) {
+                    return;
+                }
+            }
+            (void)separate;
+            positions(first, last, range, kernel, args...);
+        };
         Index const size = range.size();
         target.driver.parallelFor(size, Loop(body, detail::costOf<decltype(body)>(size)));
     }
+
+    /// \cond
+    /// Whether `forEach` may be told that its target is `separate`.
+    template <class... T>
+    static bool separate([[maybe_unused]] detail::Work const& work, Index /*positions*/,
+                         [[maybe_unused]] T const&... values) {
+        if constexpr (detail::cpu::hasSeparateLoop<T...>) {
+            detail::cpu::Pointers<detail::cpu::pointersOf<T...>> pointers(values...);
+            return detail::cpu::separate(work, pointers.slots, pointers.count);
+        } else {
+            return false;
+        }
+    }
+    /// \endcond
 
     /// Runs each block of `grid`, which is not empty.
     template <int Rank, class Kernel, class... Args>
@@ -147,6 +171,12 @@ private:
                                                 Kernel const& original, Args const... args) {
         // NOLINTNEXTLINE(performance-unnecessary-copy-initialization)
         Kernel const kernel = original; // one that holds Arrays would arrive as a reference in any case
+        visit(first, last, range, kernel, args...);
+    }
+
+    template <int Rank, class Kernel, class... Args>
+    FERRY_DETAIL_INLINE static void visit(Index first, Index last, Range<Rank> const& range, Kernel const& kernel,
+                                          Args const&... args) {
         detail::visitRows(range, first, last, [&](Vec<Rank> const& start, Index begin, Index end) {
             FERRY_DETAIL_INDEPENDENT
             for (Index i = begin; i < end; ++i) {
@@ -156,6 +186,47 @@ private:
             }
         });
     }
+
+    template <std::size_t>
+    struct Parameter {
+        using Type = void*;
+    };
+
+    template <std::size_t... I, int Rank, class... T>
+    static bool trySeparate(std::index_sequence<I...> /*each*/, Index first, Index last, Range<Rank> const& range,
+                            T const&... values) {
+        detail::cpu::Pointers<sizeof...(I)> const pointers(values...);
+        return Separate<I...>::positions(const_cast<void*>(pointers.slots[I].found)..., pointers, first, last, range,
+                                         values...);
+    }
+
+    /// Compilers heed `restrict` only on parameters. With positive extents, a loop over one inside the kernel needs no
+    /// test before it, and then g++ can vectorise the loop over the positions around it.
+    template <std::size_t... I>
+    struct Separate {
+        /// Does nothing, and says so, unless it finds the same pointers as `expected` did.
+        template <int Rank, class... T>
+        FERRY_DETAIL_OUTLINE FERRY_DETAIL_HOT_LOOP static bool
+        positions(typename Parameter<I>::Type __restrict__... pointers,
+                  detail::cpu::Pointers<sizeof...(I)> const& expected, Index first, Index last, Range<Rank> const range,
+                  T const&... values) {
+            (detail::cpu::escape(pointers), ...);
+            detail::Rebinding::Slot slots[] = {{pointers}...};
+            detail::Rebinding with{slots, static_cast<int>(sizeof...(I)), true};
+            struct Run {
+                FERRY_DETAIL_INLINE Run(detail::Rebinding const& made, detail::Rebinding::Slot const* wanted, bool& ran,
+                                        Index from, Index to, Range<Rank> const& all, T const&... rebound) {
+                    ran = (int{made.positive} & ... & int{made.slots[I].found == wanted[I].found}) != 0;
+                    if (ran) [[likely]] {
+                        visit(from, to, all, rebound...);
+                    }
+                }
+            };
+            bool done = false;
+            Run{with, expected.slots, done, first, last, range, detail::cpu::rebound(with, values)...}; // in order
+            return done;
+        }
+    };
 
     template <int Rank, class Kernel, class... Args>
     FERRY_DETAIL_HOT_LOOP static void blocks(Index first, Index last, Vec<Rank> const grid, std::size_t dynamicBytes,

@@ -1,0 +1,108 @@
+// When a CPU may run the copy of a loop whose pointers are `restrict`, and whose extents are known to be positive.
+//
+// Unlike a GPU's kernel, this one can reach memory through globals and references, which no test can see. So only the
+// pointers of Span arguments and of Arrays are `restrict`, and the compiler is made to assume that any other pointer
+// may be a copy of one of them.
+#pragma once
+
+#include <ferry/contract/accelerator.hpp>
+#include <ferry/contract/work.hpp>
+#include <ferry/core/rebinding.hpp>
+
+namespace ferry::detail::cpu {
+
+template <class T>
+inline constexpr bool mayHoldArrays = !std::is_trivially_copyable_v<T>;
+
+/// The most pointers that a value can have for rebinding. The smallest Array is a Span and two more words.
+template <class T>
+inline constexpr std::size_t pointersIn = isSpan<T>          ? 1
+                                          : mayHoldArrays<T> ? sizeof(T) / (sizeof(Span<char>) + 2 * sizeof(void*))
+                                                             : 0;
+
+template <class... T>
+inline constexpr std::size_t pointersOf = (pointersIn<T> + ...);
+
+/// Whether a second copy of the loop can gain enough to pay for compiling it.
+template <class Kernel, class... Args>
+inline constexpr bool hasSeparateLoop =
+#if defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__) && !defined(FERRY_CHECK_BOUNDS)
+    gainsFromRestrict<Kernel> && !FERRY_DETAIL_WRAPPED_LAMBDA(Kernel) && pointersOf<Kernel, Args...> >= 2 &&
+    pointersOf<Kernel, Args...> <= 32;
+#else
+    false;
+#endif
+
+/// A copy of a kernel or argument that has been through `with`. Were this always inlined, g++ would inline the
+/// copy constructor too late for `restrict` to count.
+template <class T>
+T rebound(Rebinding& with, T const& value) {
+    if constexpr (isSpan<T>) {
+        T const span = with.span(value, std::make_integer_sequence<int, T::rank>{});
+        return {span.data(), span.extent(), span.strides()}; // an object that has never held the old pointer
+    } else if constexpr (std::is_same_v<T, int> || std::is_same_v<T, Index>) {
+        return with.number(value);
+    } else if constexpr (mayHoldArrays<T>) {
+        struct Scope {
+            FERRY_DETAIL_INLINE ~Scope() {
+                rebinds = false;
+                rebinding = nullptr;
+            }
+        } const scope;
+        rebinding = &with;
+        rebinds = true;
+        return value;
+    } else {
+        return value;
+    }
+}
+
+/// For all that the compiler knows, `pointer` may now stand anywhere in memory.
+FERRY_DETAIL_INLINE inline void escape(void* pointer) {
+    __asm__ volatile("" : : "r"(pointer) : "memory");
+}
+
+/// What has been found in a kernel and its arguments, in order.
+template <std::size_t N>
+struct Pointers {
+    template <class... T>
+    FERRY_DETAIL_OUTLINE __attribute__((flatten)) explicit Pointers(T const&... values) {
+        Rebinding with{slots, static_cast<int>(N), false};
+        ((void)cpu::rebound(with, values), ...);
+        count = with.positive ? with.count : 0;
+    }
+
+    Rebinding::Slot slots[N];
+    int count;
+};
+
+} // namespace ferry::detail::cpu
+
+FERRY_DETAIL_BEGIN_BOOKKEEPING
+namespace ferry::detail::cpu {
+
+/// Whether each pointer leads into another allocation of ferry's own. Other memory may be a global array, which a
+/// kernel can use by its name, with no pointer at all.
+FERRY_DETAIL_OUTLINE inline bool separate(Work const& work, Rebinding::Slot* slots, int count) {
+    for (int i = 0; i < count; ++i) {
+        for (Access const& access : work.accesses) {
+            Resource* const resource = access.resource;
+            if (resource != nullptr && resource->nameless && access.box.data == slots[i].found) {
+                slots[i].offered = resource;
+                break;
+            }
+        }
+        for (int j = 0; j < i; ++j) {
+            if (slots[j].offered == slots[i].offered) {
+                return false;
+            }
+        }
+        if (slots[i].offered == nullptr) {
+            return false;
+        }
+    }
+    return count >= 2;
+}
+
+} // namespace ferry::detail::cpu
+FERRY_DETAIL_END_BOOKKEEPING

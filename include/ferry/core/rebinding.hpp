@@ -1,0 +1,69 @@
+// How a CPU's loop finds the Arrays in a kernel, and gives them other pointers: by copying it.
+#pragma once
+
+#include <ferry/core/span.hpp>
+
+namespace ferry::detail {
+
+/// Notes the pointer of each Span that it is shown, and may put the one that is offered in its place.
+struct Rebinding {
+    struct Slot {
+        void* offered = nullptr;
+        void const* found = nullptr;
+    };
+
+    Slot* slots;
+    int capacity;
+    bool replaces;
+    int count = 0;
+    bool positive = true; // all extents and counts that it was shown; if not, the results are of no use
+
+    /// The same number, which the compiler now knows to be positive.
+    template <class T>
+    FERRY_DETAIL_INLINE T number(T value) {
+        positive &= value > 0;
+        return value > 0 || !replaces ? value : T{1};
+    }
+
+    /// Each member is set, so that the compiler sees no trace of the old pointer in the result.
+    template <class T, int Rank, int... D>
+    FERRY_DETAIL_INLINE Span<T, Rank> span(Span<T, Rank> const& old, std::integer_sequence<int, D...> /*all*/) {
+        Span<T, Rank> result = old;
+        if (count < capacity) {
+            Slot& slot = slots[count++];
+            slot.found = const_cast<std::remove_cv_t<T>*>(old.data_);
+            result.data_ = replaces ? static_cast<T*>(slot.offered) : old.data_;
+            ((result.extent_.values_[D] = number(old.extent_.values_[D])), ...);
+            ((result.strides_.values_[D] = old.strides_.values_[D]), ...);
+        }
+        return result;
+    }
+};
+
+/// Set around the copy of a kernel.
+inline constinit thread_local bool rebinds = false;
+inline constinit thread_local Rebinding* rebinding = nullptr;
+
+/// For the copy of an Array. It is true only where the compiler has seen `rebinds` being set, so other copies pay
+/// nothing. g++ sees that in time only if all that the copy calls is always inlined.
+template <class Flag = bool> // nvcc would answer the question itself, with no, outside a template
+FERRY_DETAIL_INLINE FERRY_FN inline bool isRebinding() {
+#if FERRY_DETAIL_DEVICE_PASS || !defined(__OPTIMIZE__)
+    return false;
+#else
+    Flag const wanted = rebinds;
+    return __builtin_constant_p(wanted) && wanted;
+#endif
+}
+
+template <class T, int Rank>
+FERRY_DETAIL_INLINE FERRY_FN inline Span<T, Rank> rebind(Span<T, Rank> const& old) {
+#if !FERRY_DETAIL_DEVICE_PASS
+    if (detail::isRebinding()) {
+        return rebinding->span(old, std::make_integer_sequence<int, Rank>{});
+    }
+#endif
+    return old;
+}
+
+} // namespace ferry::detail

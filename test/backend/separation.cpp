@@ -1,0 +1,153 @@
+// A CPU has a copy of each loop for arguments that are separate. Whatever aliases must give what plain loops give.
+#include "support/support.hpp"
+
+namespace test {
+namespace {
+
+using ferry::Serial;
+using Numbers = ferry::Array<int, 1, Serial>;
+
+constexpr Index length = 1000;
+constexpr int rounds = 5;
+
+int* globalPointer = nullptr;
+int globalArray[length];
+
+/// Each round reads what the last one wrote, if `from` leads to `to`.
+template <class To, class From>
+void accumulate(Index i, To const& to, From const& from, Index count) {
+    for (Index k = 0; k < count; ++k) {
+        to[i] += from[i] + 1;
+    }
+}
+
+struct Accumulate {
+    void operator()(Index i, Span<int> to, Span<int const> from, Span<int const> counter) const {
+        accumulate(i, to, from, counter.extent(0));
+    }
+};
+
+struct Fixture {
+    ferry::Queue<Serial> const queue{ferry::Device<Serial>{}, ferry::blocking};
+    Numbers a = numbers(length);
+    Numbers b = numbers(length);
+    Numbers counter = numbers(rounds);
+
+    Numbers numbers(Index size) const {
+        Numbers array = ferry::allocate<int>(queue, size);
+        std::iota(array.begin(), array.end(), 0);
+        return array;
+    }
+
+    /// What `to` should hold after it has taken from itself, or from another array.
+    static std::vector<int> expected(bool aliased, Index count = rounds) {
+        std::vector<int> to = counting<int>(length);
+        std::vector<int> const other = to;
+        for (Index i = 0; i < length; ++i) {
+            accumulate(i, to.data(), aliased ? to.data() : other.data(), count);
+        }
+        return to;
+    }
+};
+
+TEST_CASE_METHOD(Fixture, "arguments on a CPU may be separate or alias", "[separation]") {
+    SECTION("separate") {
+        ferry::forEach(queue, length, Accumulate{}, a, b, counter);
+        CHECK(contents(queue, a) == expected(false));
+    }
+    SECTION("one buffer twice") {
+        ferry::forEach(queue, length, Accumulate{}, a, a, counter);
+        CHECK(contents(queue, a) == expected(true));
+    }
+    SECTION("a bare Span of an argument") {
+        ferry::forEach(queue, length, Accumulate{}, a, a.span(), counter);
+        CHECK(contents(queue, a) == expected(true));
+    }
+    SECTION("views that start apart") {
+        auto const kernel = [](Index i, Span<int> to, Span<int> from, Span<int> count) {
+            accumulate(i, to.data() + 1, from, count.extent(0));
+        };
+        ferry::forEach(queue, length - 1, kernel, a, a.subView(1, length - 1), counter);
+        std::vector<int> wanted = expected(true);
+        wanted[0] = 0;
+        CHECK(contents(queue, a) == wanted);
+    }
+    SECTION("an empty argument") {
+        ferry::forEach(queue, length, Accumulate{}, a, b, counter.subView(0, 0));
+        CHECK(contents(queue, a) == expected(false, 0));
+    }
+    SECTION("counts of any sign") {
+        for (int const count : {0, -2, rounds}) {
+            ferry::forEach(
+                queue, length, [](Index i, Span<int> to, Span<int> from, int n) { accumulate(i, to, from, n); }, a, b,
+                count);
+        }
+        CHECK(contents(queue, a) == expected(false));
+    }
+}
+
+TEST_CASE_METHOD(Fixture, "Arrays on a CPU may be separate or alias", "[separation]") {
+    auto const run = [&](Numbers const& to, Numbers const& from, Numbers const& count) {
+        ferry::forEach(queue, length, [=](Index i) { accumulate(i, to, from, count.extent(0)); });
+        return contents(queue, to);
+    };
+    SECTION("separate") {
+        CHECK(run(a, b, counter) == expected(false));
+    }
+    SECTION("one Array twice") {
+        CHECK(run(a, a, counter) == expected(true));
+    }
+    SECTION("an empty one") {
+        CHECK(run(a, b, Numbers{}) == expected(false, 0));
+    }
+    SECTION("captured and passed") {
+        ferry::forEach(
+            queue, length, [to = a](Index i, Span<int> from, Span<int> n) { accumulate(i, to, from, n.extent(0)); }, a,
+            counter);
+        CHECK(contents(queue, a) == expected(true));
+    }
+}
+
+TEST_CASE_METHOD(Fixture, "a kernel on a CPU may reach an argument in ways that no test sees", "[separation]") {
+    // `from()` leads to `a`, once for reading and once for writing.
+    auto const check = [&](auto from) {
+        ferry::forEach(
+            queue, length, [from](Index i, Span<int> to, Span<int> n) { accumulate(i, to, from(), n.extent(0)); }, a,
+            counter);
+        CHECK(contents(queue, a) == expected(true));
+        ferry::forEach(queue, length, [from, to = a, n = counter](Index i) { accumulate(i, from(), to, n.extent(0)); });
+        CHECK(contents(queue, a) == expected(true, Index{2} * rounds));
+    };
+    int* const pointer = a.data();
+    SECTION("a global pointer") {
+        globalPointer = pointer;
+        check([] { return globalPointer; });
+    }
+    SECTION("a captured pointer") {
+        check([pointer] { return pointer; });
+    }
+    SECTION("a captured reference") {
+        check([&pointer] { return pointer; });
+    }
+    SECTION("an address in a number") {
+        // NOLINTNEXTLINE(performance-no-int-to-ptr)
+        check([address = reinterpret_cast<std::uintptr_t>(pointer)] { return reinterpret_cast<int*>(address); });
+    }
+    SECTION("the name of a global array") {
+        std::iota(std::begin(globalArray), std::end(globalArray), 0);
+        a = ferry::HostView<int>(globalArray);
+        check([] { return static_cast<int*>(globalArray); });
+    }
+    SECTION("a buffer of Spans") {
+        auto const spans = ferry::allocate<Span<int>>(queue, 1);
+        spans.data()[0] = a.span();
+        auto const kernel = [](Index i, Span<int> to, Span<Span<int>> from, Span<int> n) {
+            accumulate(i, to, from[0], n.extent(0));
+        };
+        ferry::forEach(queue, length, kernel, a, spans, counter);
+        CHECK(contents(queue, a) == expected(true));
+    }
+}
+
+} // namespace
+} // namespace test
