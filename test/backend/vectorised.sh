@@ -20,8 +20,10 @@ CODE
     grep -E 'cpu/executor.hpp.*(loop vectorized|vectorized loop)' <<<"$output" || { echo "not vectorised: $kernel" && exit 1; }
 done
 
-# Under g++ the loop over the positions is vectorised around a loop of the kernel's own, which takes `restrict`.
-for kernel in 'Filter{}, out, in, taps' 'Holder{out, in, taps}' '[=](Index i) { Filter{}(i, out, in, taps); }'; do
+# Under g++ the loop over the positions is vectorised around a loop of the kernel's own, which takes `restrict`, and
+# around copies of Arrays.
+for kernel in 'Filter{}, out, in, taps' 'Holder{out, in, taps}' '[=](Index i) { Filter{}(i, out, in, taps); }' \
+    '[=](Index i) { auto const copy = out; copy(i) *= 3; }'; do
     if [[ $report != -fopt-info* ]]; then break; fi
     output=$("$@" -std=c++20 -O2 $report -S -o /dev/null -x c++ - 2>&1 <<CODE
 #include <ferry/ferry.hpp>

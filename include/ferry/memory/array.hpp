@@ -289,8 +289,22 @@ private:
 #endif
     }
 
-    FERRY_DETAIL_OUTLINE detail::Allocation* share() const noexcept {
+    // A call that is given `this` would keep all of a CPU kernel's captures in memory, and its loop scalar.
+    FERRY_DETAIL_INLINE detail::Allocation* share() const noexcept {
+        if constexpr (detail::DeviceExecutor<typename Acc::Executor>) {
+            return shareFromHere();
+        } else {
+            return shareCopy(this->span_, this->allocation_);
+        }
+    }
+
+    FERRY_DETAIL_OUTLINE detail::Allocation* shareFromHere() const noexcept {
         return detail::ArrayCapture::share(this, this->span_, this->allocation_);
+    }
+
+    FERRY_DETAIL_OUTLINE static detail::Allocation* shareCopy(Span<T, Rank> const elements,
+                                                              detail::Allocation* allocation) noexcept {
+        return detail::ArrayCapture::share(nullptr, elements, allocation);
     }
 
     FERRY_FN void exchange(Array& other) noexcept {

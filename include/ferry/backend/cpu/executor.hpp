@@ -165,13 +165,9 @@ public:
     }
 
 private:
-    // Arguments come by value, so that the compiler knows that no store of the kernel changes them.
-    template <int Rank, class Kernel, class... Args>
-    FERRY_DETAIL_HOT_LOOP static void positions(Index first, Index last, Range<Rank> const range,
-                                                Kernel const& original, Args const... args) {
-        // NOLINTNEXTLINE(performance-unnecessary-copy-initialization)
-        Kernel const kernel = original; // one that holds Arrays would arrive as a reference in any case
-        visit(first, last, range, kernel, args...);
+    template <int Rank, class... T>
+    FERRY_DETAIL_HOT_LOOP static void positions(Index first, Index last, Range<Rank> const range, T const&... values) {
+        visit(first, last, range, detail::cpu::localCopy(values)...);
     }
 
     template <int Rank, class Kernel, class... Args>

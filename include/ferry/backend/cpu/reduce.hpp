@@ -47,8 +47,7 @@ struct Reduce {
 private:
     template <class T, int Rank, class F, class Op>
     FERRY_DETAIL_HOT_LOOP static T total(Terms<T, Rank, F> const& original, Index first, Index last, Op const op) {
-        // NOLINTNEXTLINE(performance-unnecessary-copy-initialization)
-        Terms<T, Rank, F> const terms = original; // no store can change a local copy
+        Terms<T, Rank, F> const terms = cpu::localCopy(original);
         if constexpr (std::floating_point<T>) {
             return inChains(terms, first, last, op);
         } else {

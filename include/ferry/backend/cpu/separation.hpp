@@ -57,6 +57,17 @@ T rebound(Rebinding& with, T const& value) {
     }
 }
 
+/// A copy that no store can change. The compiler sees that its Arrays own nothing, so copying them in a kernel is free.
+template <class T>
+T localCopy(T const& value) {
+    if constexpr (mayHoldArrays<T>) {
+        Rebinding none{nullptr, 0, false};
+        return cpu::rebound(none, value);
+    } else {
+        return value;
+    }
+}
+
 /// For all that the compiler knows, `pointer` may now stand anywhere in memory.
 FERRY_DETAIL_INLINE inline void escape(void* pointer) {
     __asm__ volatile("" : : "r"(pointer) : "memory");
