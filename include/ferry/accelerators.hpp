@@ -85,19 +85,20 @@ struct Candidate {
     bool (*present)();
 };
 
-FERRY_DETAIL_OUTLINE inline std::size_t choose(std::span<Candidate const> candidates, std::string_view name) {
+FERRY_DETAIL_OUTLINE inline std::size_t choose(Candidate const* candidates, std::size_t count, std::string_view name) {
     auto const is = [&](std::string_view known) {
         return known.size() == name.size() && strncasecmp(known.data(), name.data(), name.size()) == 0;
     };
     for (int merit = 4; merit >= 0; --merit) {
-        for (std::size_t i = 0; i < candidates.size(); ++i) {
+        for (std::size_t i = 0; i < count; ++i) {
             if (is(candidates[i].name) || (is("auto") && candidates[i].merit == merit && candidates[i].present())) {
                 return i;
             }
         }
     }
     std::string known = "auto";
-    for (auto const& candidate : candidates) {
+    for (std::size_t i = 0; i < count; ++i) {
+        Candidate const& candidate = candidates[i];
         known = format("%s, %.*s", known.c_str(), static_cast<int>(candidate.name.size()), candidate.name.data());
     }
     if (is("auto")) {
@@ -121,7 +122,7 @@ struct Accelerators<List<Acc...>> {
     static Result with(std::string_view name, F& f) {
         Candidate const candidates[] = {{Acc::name, merit<Acc>, present<Acc>}...};
         Result (*const calls[])(F&) = {call<Result, F, Acc>...};
-        return calls[detail::choose(candidates, name)](f);
+        return calls[detail::choose(candidates, sizeof...(Acc), name)](f);
     }
 
 private:

@@ -28,5 +28,9 @@
 #include <ferry/runtime/graph.hpp>
 #include <ferry/runtime/join.hpp>
 
+// ferry has no use for these, but has always brought them in, and programs may rely on that.
+#include <map>
+#include <tuple>
+
 /// The public interface. What is in `ferry::detail` is no part of it.
 namespace ferry {}

@@ -108,7 +108,7 @@ public:
         for (std::size_t i = 0; i < copies_.size(); ++i) {
             copies_[i].valid = i == copy;
             if (copies_[i].arrival) {
-                unlocked.dropped.push(std::exchange(copies_[i].arrival, {}));
+                unlocked.dropped.push(detail::exchange(copies_[i].arrival, {}));
                 copies_[i].awaited.clear(unlocked.dropped);
             }
         }
@@ -116,7 +116,7 @@ public:
         while (!readers_.empty()) {
             drop(readers_.popFront(), unlocked);
         }
-        drop(std::exchange(writer_, {&queue, copy, marker}), unlocked);
+        drop(detail::exchange(writer_, {&queue, copy, marker}), unlocked);
     }
 
     /// An allocation for the result of makeAvailable. It is not the copy's own, so that it can expire by itself.
@@ -162,7 +162,7 @@ public:
             return false;
         }
         released_ = true;
-        readers_.push(std::exchange(writer_, {}));
+        readers_.push(detail::exchange(writer_, {}));
         while (!readers_.empty()) {
             if (readers_.front().marker) {
                 remains.markers.push(readers_.front().marker);
@@ -281,7 +281,7 @@ private:
         return members_->movers.run(route, needed, unlocked, [&](Mover& mover) {
             migrate(mover.queue());
             to.awaited.add(mover.awaited, unlocked.dropped);
-            unlocked.dropped.push(std::exchange(mover.latest, to.arrival));
+            unlocked.dropped.push(detail::exchange(mover.latest, to.arrival));
         });
     }
 

@@ -17,6 +17,15 @@ struct DeviceId {
 };
 
 namespace detail {
+/// Sized at once, since a vector that can grow takes much longer to compile.
+inline std::vector<DeviceId> idsOf(List<backend::Driver*> const& drivers) {
+    std::vector<DeviceId> ids(drivers.size());
+    for (std::size_t i = 0; i < drivers.size(); ++i) {
+        ids[i] = {drivers[i]->accelerator(), drivers[i]->index()};
+    }
+    return ids;
+}
+
 /// The driver whose memory `device` uses.
 template <class Acc>
 backend::Driver& memoryOf(Device<Acc> const& device) {
@@ -43,13 +52,7 @@ public:
     std::string label() const { return state_ ? state_->label : std::string(); }
 
     /// The devices whose copies are valid once all that is enqueued has run. All CPUs are the one device `"host"`.
-    std::vector<DeviceId> validCopies() const {
-        std::vector<DeviceId> found;
-        for (backend::Driver const* driver : internals().validDevices.list()) {
-            found.push_back({driver->accelerator(), driver->index()});
-        }
-        return found;
-    }
+    std::vector<DeviceId> validCopies() const { return detail::idsOf(internals().validDevices.list()); }
 
     /// Whether a use on `device` would need no migration.
     template <Accelerator Acc>
@@ -133,9 +136,9 @@ public:
 
     /// \cond
     detail::Bound<T, Rank> bind(detail::Submission& submission, backend::Driver& driver) const {
-        auto const [memory, box] = detail::CoherentUses<>::add(submission, detail::Internals::of(buffer_), driver,
-                                                               reads_, !std::is_const_v<T>);
-        return {detail::spanOfBox<T>(box, extent()), memory};
+        auto const copy = detail::CoherentUses<>::add(submission, detail::Internals::of(buffer_), driver, reads_,
+                                                      !std::is_const_v<T>);
+        return {detail::spanOfBox<T>(copy.box, extent()), copy.memory};
     }
     /// \endcond
 

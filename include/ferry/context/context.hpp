@@ -42,13 +42,7 @@ public:
     Index size() const { return static_cast<Index>(members_->drivers.size()); }
 
     /// The native handles of the devices, in order.
-    std::vector<DeviceId> native() const {
-        std::vector<DeviceId> ids;
-        for (backend::Driver const* driver : members_->drivers) {
-            ids.push_back({driver->accelerator(), driver->index()});
-        }
-        return ids;
-    }
+    std::vector<DeviceId> native() const { return detail::idsOf(members_->drivers); }
 
     /// Those of the devices that belong to `Acc`, in order.
     template <Accelerator Acc>

@@ -30,7 +30,7 @@ public:
         if (Ref<Marker>* const known = find(*marker); known == nullptr) {
             markers_.push(marker);
         } else if ((*known)->ticket < marker->ticket) {
-            dropped.push(std::exchange(*known, marker));
+            dropped.push(detail::exchange(*known, marker));
         }
     }
 

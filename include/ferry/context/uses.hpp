@@ -10,14 +10,14 @@ template <class Deferred = void>
 class CoherentUses final : public Coordinator {
 public:
     /// Adds a use to `submission`, and returns the memory that it will see.
-    static std::pair<Ref<Allocation>, Box> add(Submission& submission, Coherence<>& buffer, backend::Driver& driver,
-                                               bool reads, bool writes) {
+    static Coherence<>::Found add(Submission& submission, Coherence<>& buffer, backend::Driver& driver, bool reads,
+                                  bool writes) {
         refuseCapture(submission, buffer);
         if (!submission.coordinator) {
             submission.coordinator = new CoherentUses;
         }
         List<Entry>& entries = of(submission)->entries_;
-        Coherence<>::Found const copy = buffer.copyOn(driver, submission.caption.verb);
+        Coherence<>::Found copy = buffer.copyOn(driver, submission.caption.verb);
         std::size_t at = 0;
         while (at < entries.size() && entries[at].buffer.get() != &buffer) {
             ++at;
@@ -29,7 +29,7 @@ public:
         }
         entries[at].reads = entries[at].reads || reads;
         entries[at].writes = entries[at].writes || writes;
-        return {copy.memory, copy.box};
+        return copy;
     }
 
     static void refuseCapture(Submission const& submission, Coherence<> const& buffer) {

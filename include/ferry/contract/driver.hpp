@@ -68,14 +68,11 @@ class Loop {
 public:
     /// Refers to `body`, which must outlive it.
     template <std::invocable<Index, Index> F>
-    explicit Loop(F const& body)
-        : body_(&body), call_([](void const* f, Index begin, Index end) { (*static_cast<F const*>(f))(begin, end); }) {}
+    FERRY_DETAIL_SMALL explicit Loop(F const& body) : body_(&body), call_(call<F>) {}
 
     /// \cond
     template <std::invocable<Index, Index> F>
-    Loop(F const& body, detail::LoopCost* cost) : Loop(body) {
-        cost_ = cost;
-    }
+    FERRY_DETAIL_SMALL Loop(F const& body, detail::LoopCost* cost) : body_(&body), call_(call<F>), cost_(cost) {}
 
     detail::LoopCost* cost() const { return cost_; } // null where the loop wants equal shares and nothing else
     /// \endcond
@@ -84,6 +81,11 @@ public:
     void operator()(Index begin, Index end) const { call_(body_, begin, end); }
 
 private:
+    template <class F>
+    static void call(void const* body, Index begin, Index end) {
+        (*static_cast<F const*>(body))(begin, end);
+    }
+
     void const* body_;
     void (*call_)(void const*, Index, Index);
     detail::LoopCost* cost_ = nullptr;
@@ -179,7 +181,7 @@ inline Index shareStart(Index count, Index shares, Index number) {
 }
 
 /// Stands for plain host memory.
-FERRY_DETAIL_SHARED inline backend::Driver& hostDriver() {
+FERRY_DETAIL_SHARED FERRY_DETAIL_OUTLINE inline backend::Driver& hostDriver() {
     static auto* const driver = new backend::Driver("host", 0);
     return *driver;
 }

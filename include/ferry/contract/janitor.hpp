@@ -19,10 +19,7 @@ public:
 
 class Janitor {
 public:
-    Janitor() {
-        pthread_atfork([] { immortal<Janitor>().beforeFork(); }, [] { immortal<Janitor>().afterForkInParent(); },
-                       [] { immortal<Janitor>().afterForkInChild(); });
-    }
+    Janitor() { pthread_atfork(beforeFork, afterForkInParent, afterForkInChild); }
 
     /// Takes only a leaf lock, and never blocks.
     FERRY_DETAIL_OUTLINE static void add(Ref<Chore> const& chore) {
@@ -32,8 +29,8 @@ public:
             return;
         }
         self.chores_.push(chore);
-        if (!std::exchange(self.registered_, true)) { // after the driver's own handler, and so run before it
-            (void)std::atexit([] { immortal<Janitor>().exit(); });
+        if (!detail::exchange(self.registered_, true)) { // after the driver's own handler, and so run before it
+            (void)std::atexit(exit);
         }
         if (!self.started_) {
             self.started_ = Thread().tryStart(serve, &self);
@@ -74,13 +71,14 @@ private:
         return started_;
     }
 
-    FERRY_DETAIL_OUTLINE void exit() {
+    static void exit() {
+        auto& self = immortal<Janitor>();
         List<Ref<Chore>> left;
         {
-            Lock const lock(mutex_);
-            exiting_ = true;
-            awaitRest(10 * oneSecond);
-            left = std::move(chores_);
+            Lock const lock(self.mutex_);
+            self.exiting_ = true;
+            self.awaitRest(10 * oneSecond);
+            left = std::move(self.chores_);
         }
         for (Ref<Chore> const& chore : left) {
             chore->atExit();
@@ -93,24 +91,27 @@ private:
     }
 
     // A chore may hold a lock that the child will need. It may also be waiting for the thread that forks.
-    void beforeFork() {
-        mutex_.lock();
-        ++forks_;
-        awaitRest(oneSecond);
+    static void beforeFork() {
+        auto& self = immortal<Janitor>();
+        self.mutex_.lock();
+        ++self.forks_;
+        self.awaitRest(oneSecond);
     }
 
-    void afterForkInParent() {
-        --forks_;
-        mutex_.unlock();
+    static void afterForkInParent() {
+        auto& self = immortal<Janitor>();
+        --self.forks_;
+        self.mutex_.unlock();
     }
 
     // The thread is gone, and its chores are the parent's: they are forgotten, and not destroyed.
-    void afterForkInChild() {
-        new (&chores_) List<Ref<Chore>>;
-        new (&rested_) Condition;
-        started_ = attempting_ = false;
-        forks_ = 0;
-        mutex_.unlock();
+    static void afterForkInChild() {
+        auto& self = immortal<Janitor>();
+        new (&self.chores_) List<Ref<Chore>>;
+        new (&self.rested_) Condition;
+        self.started_ = self.attempting_ = false;
+        self.forks_ = 0;
+        self.mutex_.unlock();
     }
 
     Mutex mutex_{locks::leaf};

@@ -64,6 +64,9 @@ struct Caption {
 /// Something that a queue does. An operation of a graph runs many times, and on several queues.
 class Operation : public Counted {
 public:
+    FERRY_DETAIL_SMALL Operation() = default;
+    FERRY_DETAIL_SMALL ~Operation() override = default;
+
     /// On a stream, enqueues; elsewhere, does the work. A host step is run once its stream has drained.
     virtual void run(backend::Target const& target) = 0;
 
@@ -88,6 +91,7 @@ template <class F>
 class FunctionOperation final : public Operation {
 public:
     explicit FunctionOperation(F&& function) : function_(std::move(function)) {}
+    ~FunctionOperation() override = default;
     void run(backend::Target const& target) override { function_(target); }
 
 private:
@@ -102,6 +106,9 @@ Ref<Operation> makeOperation(F&& function) {
 /// Memory that queued work can be given.
 class Resource : public Counted {
 public:
+    Resource(Box const& memory, Place const& where) : box(memory), place(where) {}
+    FERRY_DETAIL_OUTLINE ~Resource() override = default;
+
     Box box; // all of it
     Place place;
     std::string label;
@@ -172,7 +179,7 @@ struct Work {
     }
 
     /// With an empty box.
-    FERRY_DETAIL_INLINE Access& addAccess(Resource* resource, Access::Kind kind) {
+    FERRY_DETAIL_SMALL Access& addAccess(Resource* resource, Access::Kind kind) {
         Access& added = accesses.add();
         added.resource = resource;
         added.kind = kind;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <ferry/core/span.hpp>
+#include <ferry/support/exchange.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
 namespace ferry::detail {
@@ -82,7 +83,7 @@ inline Box boxOf(void const* data, Index bytes) {
 
 /// Makes a new `box` that of `span`, where it lies.
 template <class T, int Rank>
-FERRY_DETAIL_INLINE inline void setBox(Box& box, Span<T, Rank> const& span) {
+void setBox(Box& box, Span<T, Rank> const& span) {
     constexpr auto unit = static_cast<Index>(sizeof(T));
     box.data = static_cast<std::byte*>(const_cast<void*>(static_cast<void const*>(span.data())));
     box.rowBytes = span.extent(Rank - 1) * unit;
@@ -116,14 +117,16 @@ FERRY_DETAIL_OUTLINE inline void collapse(Box& a, Box& b) {
     }
 }
 
-FERRY_DETAIL_OUTLINE inline Box collapsed(Box box) {
-    Box twin = box;
+FERRY_DETAIL_OUTLINE inline Box collapsed(Box const& whole) {
+    Box box = whole;
+    Box twin = whole;
     collapse(box, twin);
     return box;
 }
 
 /// The same set of bytes, with positive strides in falling order.
-FERRY_DETAIL_OUTLINE inline Box normalised(Box box) {
+FERRY_DETAIL_OUTLINE inline Box normalised(Box const& given) {
+    Box box = given;
     for (int d = box.rank - 1; d >= 0; --d) {
         if (box.stride[d] < 0) {
             box.data += box.stride[d] * (box.extent[d] - 1);
@@ -132,8 +135,8 @@ FERRY_DETAIL_OUTLINE inline Box normalised(Box box) {
             box.extent[d] = 1;
         }
         for (int e = d; e + 1 < box.rank && box.stride[e] < box.stride[e + 1]; ++e) {
-            std::swap(box.stride[e], box.stride[e + 1]);
-            std::swap(box.extent[e], box.extent[e + 1]);
+            box.stride[e + 1] = detail::exchange(box.stride[e], box.stride[e + 1]);
+            box.extent[e + 1] = detail::exchange(box.extent[e], box.extent[e + 1]);
         }
     }
     return collapsed(box);

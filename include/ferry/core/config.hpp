@@ -122,7 +122,7 @@
 // Marking it cold would not do, as g++ then optimises the user's code after each call for size.
 #if defined(__GNUC__) && !defined(__clang__) && defined(__OPTIMIZE__) && !FERRY_DETAIL_DEVICE_PASS
 // clang-format off
-#define FERRY_DETAIL_LIGHTLY _Pragma("GCC optimize(\"O1,no-tree-pta,no-tree-dominator-opts,no-dse,no-tree-loop-optimize,no-move-loop-invariants,no-if-conversion,no-tree-bit-ccp,no-ipa-modref,no-thread-jumps,no-tree-ch,no-ivopts\")")
+#define FERRY_DETAIL_LIGHTLY _Pragma("GCC optimize(\"O1,no-tree-pta,no-tree-dominator-opts,no-dse,no-tree-loop-optimize,no-move-loop-invariants,no-if-conversion,no-tree-bit-ccp,no-ipa-modref,no-thread-jumps,no-tree-ch,no-ivopts,no-forward-propagate,no-cprop-registers,no-shrink-wrap,no-dce,no-tree-dse,no-compare-elim,no-tree-sink,no-tree-reassoc,no-tree-copy-prop,no-tree-slsr,no-split-wide-types,no-combine-stack-adjustments,no-if-conversion2,ira-region=one\")")
 // clang-format on
 #ifdef __NVCC__ // its front end hands the pragma on to g++, with a warning that it does not know it
 #define FERRY_DETAIL_BEGIN_BOOKKEEPING                                                                                 \
@@ -144,3 +144,11 @@
     _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wattributes\"")
 #define FERRY_DETAIL_END_LATE_DEFINITIONS _Pragma("GCC diagnostic pop")
 #define FERRY_DETAIL_INLINE __attribute__((always_inline))
+
+// For the small parts of bookkeeping, which g++ would not inline across the bounds above. Without optimisation, their
+// copies would take longer to compile than calls.
+#ifdef __OPTIMIZE__
+#define FERRY_DETAIL_SMALL FERRY_DETAIL_INLINE
+#else
+#define FERRY_DETAIL_SMALL
+#endif

@@ -35,18 +35,16 @@ struct OtherRank {
 
 using Anything = Like<IsAnything>;
 
+/// An aggregate, since a constructor would have the compiler copy each letter.
 template <std::size_t N>
 struct Sentence {
-    constexpr Sentence(char const (&text)[N]) {
-        for (std::size_t i = 0; i < N; ++i) {
-            letters[i] = text[i];
-        }
-    }
-    char letters[N]{};
+    char letters[N];
 };
+template <std::size_t N>
+FERRY_DETAIL_GUIDE Sentence(char const (&)[N]) -> Sentence<N>;
 
 /// The same, but the conversion is an error that quotes `Mend`, and a requires-expression is false.
-template <Sentence Mend, template <class> class Test>
+template <auto Mend, template <class> class Test>
 struct Mistake {
     template <class T>
         requires Test<std::decay_t<T>>::value
@@ -84,7 +82,7 @@ concept PackedBits = std::same_as<typename T::value_type, bool> && requires(T& b
 // that has a parameter `Late`. The undeclared result keeps nvcc from reporting each use of it.
 #if FERRY_DETAIL_QUOTES_SENTENCES
 #define FERRY_DETAIL_REFUSE(name, qualifier, mend, Test, ...)                                                          \
-    detail::Anything name(detail::Mistake<mend, Test> __VA_OPT__(, ) __VA_ARGS__) qualifier;
+    detail::Anything name(detail::Mistake<detail::Sentence{mend}, Test> __VA_OPT__(, ) __VA_ARGS__) qualifier;
 #else
 #define FERRY_DETAIL_REFUSE(name, qualifier, mend, Test, ...)                                                          \
     auto name(detail::Like<Test> __VA_OPT__(, ) __VA_ARGS__) qualifier {                                               \

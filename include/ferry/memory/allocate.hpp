@@ -76,7 +76,7 @@ FERRY_DETAIL_OUTLINE inline Ref<Allocation> allocateBytes(Place place, QueueStat
     std::byte* const start = lease->chunk.data + guard;
     allocation->box = boxOf(start + (slack == 0 ? 0 : -reinterpret_cast<std::uintptr_t>(start) % slack), bytes);
     allocation->storage = lease;
-    if (Use const last = std::exchange(lease->chunk.last, {}); !last.done()) {
+    if (Use const last = detail::exchange(lease->chunk.last, {}); !last.done()) {
         allocation->noteUse(*last.queue, last.ticket);
     }
     if (Ref<Recorder> const recorder = captured ? queue->recorder() : Ref<Recorder>()) {

@@ -21,6 +21,7 @@ public:
         collapse(transfer_.to, transfer_.from);
         hostStep = !device.hasStreams() || !device.streams->accepts(transfer_);
     }
+    FERRY_DETAIL_OUTLINE ~TransferOperation() override = default;
 
     FERRY_DETAIL_OUTLINE void run(backend::Target const& target) override {
         if (hostStep) {
@@ -98,7 +99,7 @@ Ref<StagedCopy> stageCopyOn(QueueState& queue, Ref<Operation> const& operation) 
 /// One side of a copy, free of types.
 struct Region {
     template <template <class, int> class AnyBound, class T, int Rank>
-    Region(AnyBound<T, Rank> const& bound)
+    FERRY_DETAIL_OUTLINE Region(AnyBound<T, Rank> const& bound)
         : box(bound.box()), allocation(bound.allocation.get()), extent(bound.span.extent()) {}
 
     Place place() const { return allocation != nullptr ? allocation->place : Place{}; }

@@ -61,7 +61,7 @@ public:
         if (at == bins_.size() || bins_[at].capacity != chunk.capacity) {
             bins_.add().capacity = chunk.capacity;
             for (std::size_t i = bins_.size() - 1; i > at; --i) {
-                std::swap(bins_[i], bins_[i - 1]);
+                bins_[i - 1] = detail::exchange(bins_[i], std::move(bins_[i - 1]));
             }
         }
         (queue == nullptr ? bins_[at].ready : listOf(bins_[at], queue)).push(std::move(chunk));
@@ -84,7 +84,7 @@ public:
                 return takeLast(bin.ready);
             }
             for (List<Chunk>& chunks : bin.byQueue) {
-                if (!std::exchange(chunks.back().watched, true)) {
+                if (!detail::exchange(chunks.back().watched, true)) {
                     later.busy.push(chunks.back());
                 }
             }
@@ -158,7 +158,7 @@ private:
         for (std::size_t i = bin.byQueue.size(); i-- > 0;) {
             List<Chunk>& chunks = bin.byQueue[i];
             while (!chunks.empty() && chunks.front().last.done()) {
-                later.finished.push(std::exchange(chunks.front().last, {}));
+                later.finished.push(detail::exchange(chunks.front().last, {}));
                 bin.ready.push(chunks.popFront());
             }
             if (chunks.empty()) {

@@ -27,7 +27,7 @@ public:
         noteWaiting(bytes);
         Lock const lock(mutex_);
         waiting_.push({std::move(action), bytes});
-        if (!std::exchange(scheduled_, true)) {
+        if (!detail::exchange(scheduled_, true)) {
             Unlock const unlock(mutex_);
             Janitor::add(this);
             static int const registered = std::atexit([] { exiting() = true; }); // runs before the janitor's handler
@@ -123,7 +123,7 @@ private:
         {
             Unlock const unlock(mutex_);
             HoldGuard::Freeing const freeing;
-            bool const outer = std::exchange(freesHere(), true);
+            bool const outer = detail::exchange(freesHere(), true);
             next.action = {};
             freesHere() = outer;
         }

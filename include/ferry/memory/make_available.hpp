@@ -8,30 +8,31 @@ FERRY_DETAIL_BEGIN_BOOKKEEPING
 namespace ferry {
 namespace detail {
 
-inline Ref<Operation> noOperation() {
+FERRY_DETAIL_OUTLINE inline Ref<Operation> noOperation() {
     return makeOperation([](backend::Target const& /*target*/) {});
 }
 
 /// In place. Managed memory is sent ahead, and Checked learns that earlier results of a written source are spent.
-FERRY_DETAIL_OUTLINE inline void lendInPlace(Submission& submission, Region const& source, bool toHost, bool writes) {
+template <bool MayHaveStream>
+FERRY_DETAIL_OUTLINE void lendInPlace(Submission& submission, Region const& source, bool toHost, bool writes) {
     backend::Driver& driver = submission.queue.driver;
-    bool const prefetches = source.place().kind == MemoryKind::managed && driver.hasStreams() &&
+    bool const prefetches = MayHaveStream && source.place().kind == MemoryKind::managed && driver.hasStreams() &&
                             source.place().driver->accelerator() == driver.accelerator();
     if (source.box.bytes() == 0 || !(prefetches || (writes && activeObserver() != nullptr))) {
         return;
     }
-    Ref<Kept<Box>> const box = new Kept<Box>(source.box);
     submission.work.loan = writes ? Loan::exclusive : Loan::none;
-    submission.work.lent = box;
-    if (prefetches) {
-        submission.work.addAccess(source.allocation,
-                                  Access::Kind::reads); // keeps the memory alive, and touches none of it
-    }
-    submission.submit(makeOperation([box, toHost, prefetches](backend::Target const& target) {
-        if (prefetches) {
-            target.stream->prefetch(box->value, toHost);
+    submission.work.lent = new Kept<Box>(source.box);
+    if constexpr (MayHaveStream) {
+        if (prefetches) { // the access keeps the memory alive, and touches none of it
+            submission.work.addAccess(source.allocation, Access::Kind::reads);
+            submission.submit(makeOperation([box = submission.work.lent, toHost](backend::Target const& target) {
+                target.stream->prefetch(box->value, toHost);
+            }));
+            return;
         }
-    }));
+    }
+    submission.submit(noOperation());
 }
 
 /// As the copy `result`, which takes over the duties of a borrowed source.
@@ -134,7 +135,7 @@ detail::Available<Src, Writes, Target> makeAvailable(Queue<Acc> const& queue, De
     if (writes && Target::usesHostMemory) {
         source.allocation->written = true;
     }
-    detail::lendInPlace(submission, source, Target::usesHostMemory, writes);
+    detail::lendInPlace<!Acc::usesHostMemory>(submission, source, Target::usesHostMemory, writes);
     return detail::fromBound<Result>(source);
 }
 

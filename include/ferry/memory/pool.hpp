@@ -179,7 +179,7 @@ private:
             Lock const lock(mutex_);
             frees_.noteWaiting(chunk.capacity);
             unwanted_.add(std::move(chunk), later);
-            if (std::exchange(freeScheduled_, true)) {
+            if (detail::exchange(freeScheduled_, true)) {
                 return;
             }
         }
@@ -207,7 +207,7 @@ private:
             driver_.hasStreams() ? (HoldGuard::Freeing{}, free()) : free();
             return;
         }
-        Use const last = std::exchange(chunk.last, {});
+        Use const last = detail::exchange(chunk.last, {});
         auto const bytes = static_cast<Index>(chunk.capacity);
         chunk.afterUse = AfterUse::free;
         {

@@ -34,10 +34,7 @@ struct KeptStorage final : Storage {
 class Allocation final : public Resource {
 public:
     FERRY_DETAIL_OUTLINE Allocation(Box const& memory, Place const& where, Ref<Storage> owner)
-        : storage(std::move(owner)) {
-        box = memory;
-        place = where;
-    }
+        : Resource(memory, where), storage(std::move(owner)) {}
 
     FERRY_DETAIL_OUTLINE ~Allocation() override {
         if (Observer* const observer = installedObserver.load(std::memory_order_acquire)) {
@@ -63,7 +60,7 @@ public:
     }
 
     /// All handles together hold one reference.
-    FERRY_DETAIL_INLINE void addHandle() {
+    FERRY_DETAIL_SMALL void addHandle() {
         if (handles_.add()) {
             retain();
         }
@@ -97,7 +94,7 @@ private:
         uses_.push({&queue, ticket});
     }
 
-    void collectHome() {
+    FERRY_DETAIL_OUTLINE void collectHome() {
         Lock const lock(mutex_);
         if (Ticket const ticket = homeTicket; ticket != 0) {
             addUse(*homeQueue_, ticket);
@@ -144,7 +141,8 @@ private:
                 if (i >= uses_.size()) {
                     return;
                 }
-                use = uses_[i];
+                use.queue = uses_[i].queue;
+                use.ticket = uses_[i].ticket;
             }
             try {
                 if (!use.done() && !use.queue->capturedNatively()) {
@@ -186,9 +184,9 @@ struct AllocationHandle {
         }
     }
     AllocationHandle(AllocationHandle const& other) : AllocationHandle(other.allocation) {}
-    AllocationHandle(AllocationHandle&& other) noexcept : allocation(std::exchange(other.allocation, nullptr)) {}
+    AllocationHandle(AllocationHandle&& other) noexcept : allocation(detail::exchange(other.allocation, nullptr)) {}
     AllocationHandle& operator=(AllocationHandle other) noexcept {
-        std::swap(allocation, other.allocation);
+        other.allocation = detail::exchange(allocation, other.allocation);
         return *this;
     }
     FERRY_FN ~AllocationHandle() {

@@ -28,7 +28,7 @@ public:
             Work& work = nodes[n].work;
             backend::Driver& device = recording.branches[nodes[n].branch].queue->driver;
             if (work.operation && (&device != &driver || !captures || work.operation->hostStep)) {
-                addSegment(nodes, std::exchange(start, n + 1), n, recording.branches.size());
+                addSegment(nodes, detail::exchange(start, n + 1), n, recording.branches.size());
                 if (&device != &driver) {
                     work.operation = new Elsewhere(device, work.operation);
                 }

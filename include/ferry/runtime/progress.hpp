@@ -107,6 +107,7 @@ public:
 
 protected:
     Progress(backend::Driver& device, Ref<Stream> const& native) : driver(device), stream_(native) {}
+    FERRY_DETAIL_OUTLINE ~Progress() override = default;
 
     Ticket lastReached() const {
         Ticket const last = enqueued(); // first, as a step is in the schedule before it is counted
@@ -133,7 +134,7 @@ private:
     FERRY_DETAIL_OUTLINE void perform(Step& step) noexcept override {
         LockChecks::beforeWait();
         Running const inside(timeline, step.ticket);
-        bool const outer = std::exchange(holdingAStream, holdingAStream || step.kind == Step::Kind::held);
+        bool const outer = detail::exchange(holdingAStream, holdingAStream || step.kind == Step::Kind::held);
         try {
             awaitTurn(step);
             run(step);

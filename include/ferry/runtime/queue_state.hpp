@@ -44,6 +44,8 @@ public:
         }
     }
 
+    FERRY_DETAIL_OUTLINE ~QueueState() override = default;
+
     FERRY_DETAIL_OUTLINE Ref<Recorder> recorder() {
         if (!recording_) {
             return {};

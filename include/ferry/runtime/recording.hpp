@@ -86,7 +86,7 @@ public:
     /// Gives the queues back.
     FERRY_DETAIL_OUTLINE void close() {
         Lock const lock(mutex_);
-        if (!std::exchange(open_, false)) {
+        if (!detail::exchange(open_, false)) {
             return;
         }
         races_ = {};

@@ -14,6 +14,8 @@ inline constexpr std::size_t maxBacklog = 65536;
 
 class Retention {
 public:
+    FERRY_DETAIL_SMALL ~Retention() = default;
+
     bool completed(Ticket ticket) const { return completed_.load(std::memory_order_acquire) >= ticket; }
     /// Whether so much is kept that enqueuing should wait.
     bool full() const { return full_.load(std::memory_order_relaxed); }

@@ -32,7 +32,7 @@ public:
     Ticket const ticket = 0;
 
 private:
-    Running const* const outer_ = std::exchange(running, this);
+    Running const* const outer_ = detail::exchange(running, this);
 };
 
 } // namespace ferry::detail

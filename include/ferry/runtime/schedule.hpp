@@ -43,6 +43,7 @@ public:
     };
 
     explicit Schedule(Performer& performer) : performer_(performer) {}
+    FERRY_DETAIL_SMALL ~Schedule() = default;
 
     /// The ticket of the oldest step that has not ended, or `none`.
     Ticket firstOpen() const { return firstOpen_.load(std::memory_order_acquire); }

@@ -79,7 +79,7 @@ public:
             reach(enqueued());
             Lock const lock(order_);
             if (reached(enqueued())) {
-                if (std::exchange(borrowedInLast_, 0) != 0) {
+                if (detail::exchange(borrowedInLast_, 0) != 0) {
                     checkpoint(enqueued());
                 }
                 stream_->expose();
@@ -112,6 +112,7 @@ protected:
     FERRY_DETAIL_OUTLINE Sequencer(backend::Driver& device, Ref<Stream> const& native, Enqueuing enqueuing)
         : Progress(device, native), blocking(enqueuing == Enqueuing::blocking),
           order_(native ? locks::streamOrder : locks::hostOrder) {}
+    FERRY_DETAIL_SMALL ~Sequencer() override = default;
 
     // StreamQueue overrides these.
     /// `operation` is about to go into the schedule. Returns the hold for it, where `kind` asks for one.
@@ -194,7 +195,7 @@ inline bool Sequencer::leavesBorrowedBehind(List<Access> const* accesses, Ticket
     for (std::size_t i = 0; accesses != nullptr && i < accesses->size(); ++i) {
         Resource* const resource = (*accesses)[i].resource;
         if (resource != nullptr && resource->borrowed && resource->home == this && resource->homeTicket == ticket - 1) {
-            continued += std::exchange(resource->countedAt, ticket) != ticket ? 1 : 0;
+            continued += detail::exchange(resource->countedAt, ticket) != ticket ? 1 : 0;
         }
     }
     return continued < borrowedInLast_ && !completed(ticket - 1);

@@ -10,6 +10,7 @@ namespace ferry::detail {
 class Sequencer::Watch final : public Chore {
 public:
     explicit Watch(Sequencer& queue) : queue_(&queue) {}
+    ~Watch() override = default;
 
     bool attempt() noexcept override {
         if (!queue_->makeProgress()) {

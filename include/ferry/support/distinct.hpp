@@ -23,7 +23,7 @@ void keepDistinct(List<T>& values, Key const& key, Absorbs const& absorbs) {
             at = (at + 1) % table.size();
         }
         if (table[at] == 0) {
-            kept.add() = std::move(value);
+            kept.push(std::move(value));
             table[at] = kept.size();
         }
     }

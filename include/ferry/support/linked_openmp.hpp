@@ -2,6 +2,8 @@
 // program links one.
 #pragma once
 
+#include <ferry/core/config.hpp>
+
 namespace ferry::detail::omp {
 
 // NOLINTBEGIN(misc-use-anonymous-namespace): a weakref has to be static
@@ -21,7 +23,7 @@ inline int threadCount() {
     return maxThreads != nullptr ? maxThreads() : 0;
 }
 
-inline void changeThreadCount(int old, int count) {
+FERRY_DETAIL_SMALL inline void changeThreadCount(int old, int count) {
     if (count != 0 && count != old) {
         setThreads(count);
     }
@@ -36,7 +38,7 @@ inline bool bindsThreads() {
 }
 
 /// A runtime binds a thread once, when it first has to do with it. This makes that happen now.
-inline void bindNow() {
+FERRY_DETAIL_SMALL inline void bindNow() {
     if (bindsThreads()) {
         ownPlace();
     }
@@ -44,7 +46,7 @@ inline void bindNow() {
 
 /// Calls `f` with each processor of each place, and returns how many the process had before any thread was bound.
 template <class F>
-int visitPlaces(F const& f) {
+FERRY_DETAIL_SMALL inline int visitPlaces(F const& f) {
     for (int place = 0; place < places(); ++place) {
         int const size = placeSize(place);
         int* const members = new int[static_cast<unsigned>(size)];

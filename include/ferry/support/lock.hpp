@@ -2,6 +2,7 @@
 // under nvcc than a hand-written CUDA program does.
 #pragma once
 
+#include <ferry/core/config.hpp>
 #include <ferry/support/clock.hpp>
 #include <ferry/support/lock_checks.hpp>
 
@@ -15,7 +16,6 @@ public:
     explicit Mutex(LockRank const& rank) : rank_(&rank) {}
     Mutex(Mutex const&) = delete;
     Mutex& operator=(Mutex const&) = delete;
-    ~Mutex() { pthread_mutex_destroy(&native_); }
 
     void lock() {
         LockChecks::taking(*rank_);
@@ -38,7 +38,7 @@ public:
 private:
     friend class Condition;
     LockRank const* rank_;
-    pthread_mutex_t native_ = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_t native_ = PTHREAD_MUTEX_INITIALIZER; // owns nothing, so it is not destroyed, as in std::mutex
 };
 
 /// Holds a mutex for its lifetime.
@@ -65,9 +65,14 @@ private:
     Mutex& mutex_;
 };
 
+} // namespace ferry::detail
+
+FERRY_DETAIL_BEGIN_BOOKKEEPING
+namespace ferry::detail {
+
 class Condition {
 public:
-    Condition() {
+    FERRY_DETAIL_OUTLINE Condition() {
         pthread_condattr_t attributes;
         pthread_condattr_init(&attributes);
         pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
@@ -76,13 +81,13 @@ public:
     }
     Condition(Condition const&) = delete;
     Condition& operator=(Condition const&) = delete;
-    ~Condition() { pthread_cond_destroy(&native_); }
+    FERRY_DETAIL_SMALL ~Condition() { pthread_cond_destroy(&native_); }
 
     void notifyAll() { pthread_cond_broadcast(&native_); }
     void wait(Mutex& held) { pthread_cond_wait(&native_, &held.native_); }
 
     /// False once `deadline`, a value of now(), has passed.
-    bool waitUntil(Mutex& held, Nanoseconds deadline) {
+    FERRY_DETAIL_OUTLINE bool waitUntil(Mutex& held, Nanoseconds deadline) {
         timespec const time{deadline / oneSecond, deadline % oneSecond};
         return pthread_cond_timedwait(&native_, &held.native_, &time) == 0;
     }
@@ -92,3 +97,4 @@ private:
 };
 
 } // namespace ferry::detail
+FERRY_DETAIL_END_BOOKKEEPING

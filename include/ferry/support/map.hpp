@@ -1,6 +1,8 @@
-// An ordered map with the few operations that Checked needs, since <map> would add to the time to compile every
-// program.
+// An ordered map with the few operations that Checked needs, since each std::map would add to the time to compile
+// every program.
 #pragma once
+
+#include <ferry/support/exchange.hpp>
 
 #include <cstdint>
 #include <utility>
@@ -48,7 +50,7 @@ public:
     }
     ~Map() {
         while (first_[0] != nullptr) {
-            delete std::exchange(first_[0], first_[0]->next[0]);
+            delete detail::exchange(first_[0], first_[0]->next[0]);
         }
     }
 
@@ -79,7 +81,7 @@ public:
         random_ = random_ * 6364136223846793005U + 1442695040888963407U;
         int const top = __builtin_clzll(random_ | 1U) / 2;
         for (int level = 0; level <= top && level < levels; ++level) {
-            node->next[level] = std::exchange(*path.links[level], node);
+            node->next[level] = detail::exchange(*path.links[level], node);
         }
         ++size_;
         return node->entry.value;

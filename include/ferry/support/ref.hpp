@@ -11,12 +11,12 @@ namespace ferry::detail {
 
 class Counted {
 public:
-    Counted() = default;
+    FERRY_DETAIL_SMALL Counted() = default;
     Counted(Counted const&) = delete;
     Counted& operator=(Counted const&) = delete;
-    virtual ~Counted() = default;
+    FERRY_DETAIL_SMALL virtual ~Counted() = default;
 
-    FERRY_DETAIL_INLINE void retain() const noexcept { references_.fetchAdd(1, std::memory_order_relaxed); }
+    FERRY_DETAIL_SMALL void retain() const noexcept { references_.fetchAdd(1, std::memory_order_relaxed); }
 
     FERRY_DETAIL_OUTLINE void release() const noexcept {
         // The only reference cannot be copied while it is being dropped, so it needs no locked instruction.
@@ -36,43 +36,43 @@ private:
 template <class T>
 class Ref {
 public:
-    Ref() = default;
-    FERRY_DETAIL_INLINE Ref(T* object) noexcept : object_(object) {
+    FERRY_DETAIL_SMALL Ref() = default;
+    FERRY_DETAIL_SMALL Ref(T* object) noexcept : object_(object) {
         if (object_ != nullptr) {
             object_->retain();
         }
     }
-    FERRY_DETAIL_INLINE Ref(Ref const& other) noexcept : Ref(other.object_) {}
-    FERRY_DETAIL_INLINE Ref(Ref&& other) noexcept : object_(other.object_) { other.object_ = nullptr; }
+    FERRY_DETAIL_SMALL Ref(Ref const& other) noexcept : Ref(other.object_) {}
+    FERRY_DETAIL_SMALL Ref(Ref&& other) noexcept : object_(other.object_) { other.object_ = nullptr; }
     template <class U>
         requires requires(U* from, T* to) { to = from; }
-    FERRY_DETAIL_INLINE Ref(Ref<U> const& other) noexcept : Ref(other.get()) {}
+    FERRY_DETAIL_SMALL Ref(Ref<U> const& other) noexcept : Ref(other.get()) {}
 
     /// The first reference to `object`, which no other thread knows of yet.
-    FERRY_DETAIL_INLINE static Ref first(T* object) noexcept {
+    FERRY_DETAIL_SMALL static Ref first(T* object) noexcept {
         object->references_.store(1, std::memory_order_relaxed);
         Ref made;
         made.object_ = object;
         return made;
     }
 
-    FERRY_DETAIL_INLINE Ref& operator=(Ref other) noexcept {
+    FERRY_DETAIL_SMALL Ref& operator=(Ref other) noexcept {
         T* const old = object_;
         object_ = other.object_;
         other.object_ = old;
         return *this;
     }
 
-    FERRY_DETAIL_INLINE ~Ref() {
+    FERRY_DETAIL_SMALL ~Ref() {
         if (object_ != nullptr) {
             object_->release();
         }
     }
 
-    FERRY_DETAIL_INLINE T* get() const noexcept { return object_; }
-    FERRY_DETAIL_INLINE T* operator->() const noexcept { return object_; }
-    FERRY_DETAIL_INLINE T& operator*() const noexcept { return *object_; }
-    FERRY_DETAIL_INLINE explicit operator bool() const noexcept { return object_ != nullptr; }
+    FERRY_DETAIL_SMALL T* get() const noexcept { return object_; }
+    FERRY_DETAIL_SMALL T* operator->() const noexcept { return object_; }
+    FERRY_DETAIL_SMALL T& operator*() const noexcept { return *object_; }
+    FERRY_DETAIL_SMALL explicit operator bool() const noexcept { return object_ != nullptr; }
 
 private:
     T* object_ = nullptr;
@@ -81,7 +81,9 @@ private:
 /// Keeps any value alive for as long as it is referred to.
 template <class T>
 struct Kept final : Counted {
-    explicit Kept(T kept) : value(std::move(kept)) {}
+    explicit Kept(T const& kept) : value(kept) {}
+    explicit Kept(T&& kept) : value(std::move(kept)) {}
+    ~Kept() override = default;
     T value;
 };
 
@@ -108,7 +110,7 @@ auto atEndOfScope(F f) {
 
 /// The process's one `T`. It is never destroyed, so that handles can be dropped after main.
 template <class T>
-FERRY_DETAIL_SHARED T& immortal() {
+FERRY_DETAIL_SHARED FERRY_DETAIL_OUTLINE T& immortal() {
     static T* const instance = new T;
     return *instance;
 }

@@ -11,7 +11,7 @@ namespace ferry::detail {
 class SharedText {
 public:
     SharedText& operator=(std::string_view text) {
-        kept_ = text.empty() ? nullptr : new Kept<std::string>({text.data(), text.size()});
+        kept_ = text.empty() ? nullptr : new Kept<std::string>(std::string(text.data(), text.size()));
         return *this;
     }
 

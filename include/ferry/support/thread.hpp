@@ -2,6 +2,7 @@
 #pragma once
 
 #include <ferry/core/config.hpp>
+#include <ferry/support/exchange.hpp>
 #include <ferry/support/linked_openmp.hpp>
 
 #include <cstddef>
@@ -124,7 +125,7 @@ private:
     }
 
     /// Whether there was a thread.
-    bool giveUp() { return started() && std::exchange(process_, 0) == getpid(); }
+    bool giveUp() { return started() && detail::exchange(process_, 0) == getpid(); }
 
     pthread_t native_{};
     pid_t process_ = 0;

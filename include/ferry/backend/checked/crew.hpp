@@ -2,6 +2,7 @@
 #pragma once
 
 #include <ferry/contract/work.hpp>
+#include <ferry/support/exchange.hpp>
 #include <ferry/support/first_exception.hpp>
 
 #include <ucontext.h>
@@ -33,7 +34,7 @@ public:
         }
         FirstException failure;
         crew = crew != nullptr ? crew : new Crew;
-        Crew* const outer = std::exchange(active(), crew);
+        Crew* const outer = detail::exchange(active(), crew);
         crew->direct(body, failure);
         active() = outer;
         {

@@ -29,7 +29,7 @@ public:
         }
     }
 
-    Index next() { return std::exchange(at_, at_ >= count_ - step_ ? at_ - (count_ - step_) : at_ + step_); }
+    Index next() { return detail::exchange(at_, at_ >= count_ - step_ ? at_ - (count_ - step_) : at_ + step_); }
 
 private:
     static Index commonDivisor(Index a, Index b) { return b == 0 ? a : commonDivisor(b, a % b); }

@@ -177,7 +177,11 @@ private:
         }
 
         Ref<Operation> inner;
-        List<std::pair<Box, std::string>> buffers;
+        struct Described {
+            Box box;
+            std::string description;
+        };
+        List<Described> buffers;
     };
 
     Mutex mutex_{locks::inspector};
