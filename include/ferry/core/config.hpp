@@ -55,7 +55,8 @@
 #if FERRY_DETAIL_DEVICE_PASS
 #define FERRY_UNROLL _Pragma("unroll")
 #else
-/// Unrolls the loop that follows on a GPU, so that arrays it indexes can stay in registers.
+/// Unrolls the loop that follows on a GPU, so that arrays it indexes can stay in registers. On a CPU the short loops of
+/// a kernel are unrolled with no mark.
 #define FERRY_UNROLL
 #endif
 

@@ -8,11 +8,18 @@
 
 #include <new>
 
-// At -O2 g++ vectorises only loops that need no remainder, so the loops that hold kernels ask for more. A short loop
-// that straddles a cache line can lose a third of its speed, so they are aligned too.
+// At -O2 g++ vectorises only loops that need no remainder and hold no other loop, so those that hold kernels ask for
+// more. That also unrolls a kernel's short loops, which FERRY_UNROLL cannot: `GCC unroll` is an error before `for
+// (;;)`. A short loop that straddles a cache line can lose a third of its speed, so they are aligned too.
 #if defined(__GNUC__) && !defined(__clang__) && defined(__OPTIMIZE__) && !FERRY_DETAIL_DEVICE_PASS
+#if __GNUC__ >= 12 && !defined(__OPTIMIZE_SIZE__) && !defined(__FAST_MATH__) // a level would undo other options
+#define FERRY_DETAIL_UNROLLING "O3"
+#else
+#define FERRY_DETAIL_UNROLLING "peel-loops"
+#endif
 #define FERRY_DETAIL_HOT_LOOP                                                                                          \
-    __attribute__((flatten, optimize("tree-vectorize", "vect-cost-model=dynamic", "align-loops=32")))
+    __attribute__((flatten,                                                                                            \
+                   optimize(FERRY_DETAIL_UNROLLING, "tree-vectorize", "vect-cost-model=dynamic", "align-loops=32")))
 #else
 #define FERRY_DETAIL_HOT_LOOP __attribute__((flatten))
 #endif
