@@ -22,14 +22,14 @@ done
 
 # Under g++ the loop over the positions is vectorised around a loop of the kernel's own, which takes `restrict`, and
 # around copies of Arrays and short loops, which it has to unroll.
-for kernel in 'Filter{}, out, in, taps' 'Holder{out, in, taps}' '[=](Index i) { Filter{}(i, out, in, taps); }' \
+for kernel in 'Taps{}, out, in, taps' 'Holder{out, in, taps}' '[=](Index i) { Taps{}(i, out, in, taps); }' \
     '[=](Index i) { auto const copy = out; copy(i) *= 3; }' \
     '[=](Index i) { FERRY_UNROLL for (int r = 0; r < 9; ++r) out(i) += taps(r) * (in(i - r) + in(i + r)); }'; do
     if [[ $report != -fopt-info* ]]; then break; fi
     output=$("$@" -std=c++20 -O2 $report -S -o /dev/null -x c++ - 2>&1 <<CODE
 #include <ferry/ferry.hpp>
 using namespace ferry;
-struct Filter {
+struct Taps {
     void operator()(Index i, Span<float> out, Span<float const> in, Span<float const> taps) const {
         for (Index k = 0; k < taps.extent(0); ++k) out(i) += taps(k) * in(i + k);
     }
