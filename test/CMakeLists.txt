@@ -40,7 +40,7 @@ group(common group_kernel kernel/for_each kernel/block kernel/numerics algorithm
 group(common group_answers algorithm/answers kernel/captures kernel/ranges)
 group(common group_numbers kernel/shapes kernel/complex kernel/narrowing kernel/approximations)
 group(only_cpu group_cpu core/containers core/geometry core/text backend/checked backend/gpu_launches backend/outside backend/shares
-      runtime/lock_checks runtime/thread_settings)
+      backend/streaming runtime/lock_checks runtime/thread_settings)
 # What `restrict` would break shows only under full optimisation.
 list(APPEND only_cpu backend/separation.cpp)
 set_source_files_properties(backend/separation.cpp PROPERTIES COMPILE_OPTIONS -O3)

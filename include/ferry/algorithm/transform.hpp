@@ -2,6 +2,7 @@
 #pragma once
 
 #include <ferry/algorithm/call.hpp>
+#include <ferry/support/streaming.hpp>
 
 FERRY_DETAIL_BEGIN_KERNEL_CODE
 namespace ferry {
@@ -45,11 +46,39 @@ struct PackedTransformKernel {
     }
 };
 
+/// For a CPU: each position is a stretch of elements, whose results go to memory past the caches, a few lines at a
+/// time.
+template <class F, class D, class... S>
+struct StreamingTransformKernel {
+    static constexpr Index stretch = 65536 / sizeof(D);
+    static constexpr Index batch = 4 * cacheLine / sizeof(D);
+
+    /// `dst` has `head` elements before its first whole line. Position 0 is those.
+    void operator()(Index number, F const& f, Index head, Span<D> dst, Span<S const>... srcs) const {
+        Index i = number == 0 ? 0 : head + (number - 1) * stretch;
+        Index const end = lesser(head + number * stretch, dst.size());
+        for (; i + batch <= end; i += batch) {
+            alignas(cacheLine) D results[batch];
+            for (Index k = 0; k < batch; ++k) {
+                results[k] = static_cast<D>(f(srcs[i + k]...));
+            }
+            detail::streamLines(reinterpret_cast<std::byte*>(dst.data() + i), reinterpret_cast<std::byte*>(results),
+                                sizeof results);
+        }
+        for (; i < end; ++i) {
+            dst[i] = static_cast<D>(f(srcs[i]...));
+        }
+        detail::endStreaming();
+    }
+};
+
 // A function reads all of its sources before the result is stored, so `restrict` would gain nothing.
 template <int Rank, class F, class D, class... S>
 inline constexpr bool gainsFromRestrict<TransformKernel<Rank, F, D, S...>> = false;
 template <std::size_t N, class F, class D, class... S>
 inline constexpr bool gainsFromRestrict<PackedTransformKernel<N, F, D, S...>> = false;
+template <class F, class D, class... S>
+inline constexpr bool gainsFromRestrict<StreamingTransformKernel<F, D, S...>> = false;
 
 /// How many elements fill 16 bytes of the widest type, or 1 where the types do not lend themselves to it.
 template <class... T>
@@ -67,6 +96,18 @@ void submitRows(Submission& submission, F const& f, Span<D, Rank> const& dst, Sp
                                        srcs...);
         }
         return;
+    }
+    if constexpr (FERRY_DETAIL_STREAMING_STORES && std::same_as<typename Acc::Executor, backend::HostExecutor> &&
+                  std::is_arithmetic_v<D> && !std::is_volatile_v<D>) {
+        // In place, the lines have been read in any case.
+        if (detail::worthStreaming(dst.size() * Index{sizeof(D)}) &&
+            ((static_cast<void const volatile*>(srcs.data()) != dst.data()) && ...)) {
+            using Kernel = StreamingTransformKernel<F, D, S...>;
+            auto const head = static_cast<Index>(detail::bytesToLine(dst.data()) / sizeof(D));
+            detail::submitForEach<Acc>(submission, Over(1 + ceilDiv(dst.size() - head, Kernel::stretch)), Kernel{}, f,
+                                       head, detail::flat(dst), detail::flat(srcs)...);
+            return;
+        }
     }
     constexpr std::size_t n = packSize<D, S...>();
     if constexpr (NumericOf<typename Acc::Executor>::wideAccesses && n > 1) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <ferry/contract/driver.hpp>
+#include <ferry/support/streaming.hpp>
 
 #include <cstring>
 
@@ -53,11 +54,22 @@ FERRY_DETAIL_OUTLINE inline void fillRow(std::byte* to, std::size_t bytes, Patte
     }
 }
 
+/// Repeats a block of about 16 KiB, which stays in the first-level cache.
+FERRY_DETAIL_OUTLINE inline void fillRowStreaming(std::byte* to, std::size_t bytes, Pattern pattern) {
+    std::size_t const block = lesser(bytes, pattern.size() * greater<std::size_t>(256 / pattern.size(), 1) * 64);
+    fillRow(to, block, pattern);
+    for (std::size_t done = block; done < bytes; done += block) {
+        streamBytes(to + done, to, lesser(block, bytes - done));
+    }
+}
+
 /// Carries out the bytes from `begin` up to `end`, counted row-major, of a transfer that the host can address.
 FERRY_DETAIL_OUTLINE inline void transferRange(Transfer const& transfer, Index begin, Index end) {
     Box const& to = transfer.to;
     Box const& from = transfer.fills() ? to : transfer.from;
     bool const oneByte = transfer.fillsOneByte();
+    // The C library has its own ways past the caches, which are faster.
+    bool const streams = transfer.fills() && !oneByte && to.rowBytes >= 4096 && worthStreaming(to.bytes());
     int const inner = greater(to.rank - 1, 0);
     Index row = begin / to.rowBytes;
     Index column = begin % to.rowBytes;
@@ -69,7 +81,9 @@ FERRY_DETAIL_OUTLINE inline void transferRange(Transfer const& transfer, Index b
             Index const length = lesser(to.rowBytes - column, end - begin);
             auto const bytes = static_cast<std::size_t>(length);
             std::byte* const at = target + i * to.stride[inner] + column;
-            if (!transfer.fills()) {
+            if (streams) {
+                fillRowStreaming(at, bytes, transfer.pattern);
+            } else if (!transfer.fills()) {
                 copyRow(at, source + i * from.stride[inner] + column, bytes);
             } else if (oneByte) {
                 std::memset(at, static_cast<int>(transfer.pattern[0]), bytes);
@@ -80,6 +94,9 @@ FERRY_DETAIL_OUTLINE inline void transferRange(Transfer const& transfer, Index b
             column = 0;
         }
         row += run;
+    }
+    if (streams) {
+        endStreaming();
     }
 }
 

@@ -45,6 +45,18 @@
 #define FERRY_DETAIL_LIBMVEC 0
 #endif
 
+// Whether the host has stores that pass the caches by. Sanitizers would not see them.
+#if defined(__x86_64__) && !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
+#define FERRY_DETAIL_STREAMING_STORES 1
+#else
+#define FERRY_DETAIL_STREAMING_STORES 0
+#endif
+#ifdef __AVX__ // mixing the two encodings is slow
+#define FERRY_DETAIL_STREAMING_STORE "vmovntps {%1, %0|%0, %1}"
+#else
+#define FERRY_DETAIL_STREAMING_STORE "movntps {%1, %0|%0, %1}"
+#endif
+
 // Before version 22 clang takes a deduction guide for a host function; nvcc refuses to be told otherwise.
 #if defined(__HIP__) && __clang_major__ < 22
 #define FERRY_DETAIL_GUIDE FERRY_FN
