@@ -9,5 +9,6 @@
 // clang-format on
 
 #include <ferry/algorithm/sequence.hpp>
+#include <ferry/algorithm/validate.hpp>
 #include <ferry/backend/gpu/algorithms.hpp>
 #include <ferry/numeric.hpp>

@@ -144,6 +144,7 @@ private:
 class Executor {
 public:
     static constexpr bool runsOnHost = true;
+    static constexpr bool validates = true; // the offsets, keys and indices of algorithms
 
     template <class Items>
     using Lanes = ScatteredLanes<Items>;
