@@ -96,7 +96,7 @@ FERRY_DETAIL_OUTLINE inline std::size_t choose(Candidate const* candidates, std:
             }
         }
     }
-    std::string known = "auto";
+    std::string known = stringOf("auto");
     for (std::size_t i = 0; i < count; ++i) {
         Candidate const& candidate = candidates[i];
         known = format("%s, %.*s", known.c_str(), static_cast<int>(candidate.name.size()), candidate.name.data());

@@ -158,8 +158,8 @@
 #define FERRY_DETAIL_END_LATE_DEFINITIONS _Pragma("GCC diagnostic pop")
 #define FERRY_DETAIL_INLINE __attribute__((always_inline))
 
-// For the small parts of bookkeeping, which g++ would not inline across the bounds above. Without optimisation, their
-// copies would take longer to compile than calls.
+// For small parts of bookkeeping that are more than an accessor. g++ would not inline them across the bounds above, but
+// without optimisation their copies would take longer to compile than calls.
 #ifdef __OPTIMIZE__
 #define FERRY_DETAIL_SMALL FERRY_DETAIL_INLINE
 #else

@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
 namespace ferry {
@@ -54,6 +55,13 @@ struct Location {
         return {file, line};
     }
 };
+
+/// Each other way to make or assign a std::string would add to the time to compile every program.
+FERRY_DETAIL_OUTLINE inline std::string stringOf(std::string_view text) {
+    std::string made(text.size(), '\0');
+    std::char_traits<char>::copy(made.data(), text.data(), text.size());
+    return made;
+}
 
 // Messages are made printf-style: string concatenation would double the time it takes to compile this library.
 FERRY_DETAIL_OUTLINE __attribute__((format(printf, 1, 0))) inline std::string formatList(char const* pattern,

@@ -200,7 +200,7 @@ Image<T, detail::rankOf<E>, Acc> allocateImage(Device<Acc> const& device, E cons
     detail::Ref<detail::Allocation> const allocation =
         new detail::Allocation(detail::boxOf(nullptr, bytes), place, new detail::ForeignStorage(driver, array, bytes));
     allocation->owned = false;
-    allocation->label = label;
+    allocation->label = detail::stringOf(label);
     return detail::Internals::make<Image<T, rank, Acc>>(
         detail::ImageParts<T, rank>{{nullptr, shape}, allocation.get(), array.get(), {}});
 }

@@ -51,7 +51,7 @@ FERRY_DETAIL_OUTLINE inline Ref<Allocation> allocateBytes(Place place, QueueStat
     }
     Ref<Allocation> allocation = new Allocation({}, place, {});
     allocation->nameless = true;
-    allocation->label = request.label;
+    allocation->label = stringOf(request.label);
     if (bytes == 0) {
         return allocation;
     }

@@ -12,9 +12,8 @@ namespace detail {
 class TransferOperation final : public Operation {
 public:
     FERRY_DETAIL_OUTLINE TransferOperation(backend::Driver& device, Transfer const& transfer)
-        : transfer_(transfer), pattern_(transfer.pattern.size(), '\0') {
+        : transfer_(transfer), pattern_(stringOf(transfer.pattern)) {
         if (transfer_.fills()) {
-            std::memcpy(pattern_.data(), transfer.pattern.data(), pattern_.size());
             transfer_.pattern = pattern_;
             transfer_.from = transfer_.to;
         }

@@ -60,7 +60,7 @@ public:
     }
 
     /// All handles together hold one reference.
-    FERRY_DETAIL_SMALL void addHandle() {
+    FERRY_DETAIL_INLINE void addHandle() {
         if (handles_.add()) {
             retain();
         }

@@ -9,7 +9,7 @@ namespace ferry::detail {
 
 /// Puts `value` in `place`, and returns what was there.
 template <class T>
-FERRY_DETAIL_SMALL inline T exchange(T& place, std::type_identity_t<T> value) {
+FERRY_DETAIL_INLINE inline T exchange(T& place, std::type_identity_t<T> value) {
     T old(static_cast<T&&>(place));
     place = static_cast<T&&>(value);
     return old;

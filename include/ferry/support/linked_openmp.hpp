@@ -23,7 +23,7 @@ inline int threadCount() {
     return maxThreads != nullptr ? maxThreads() : 0;
 }
 
-FERRY_DETAIL_SMALL inline void changeThreadCount(int old, int count) {
+FERRY_DETAIL_INLINE inline void changeThreadCount(int old, int count) {
     if (count != 0 && count != old) {
         setThreads(count);
     }
@@ -38,7 +38,7 @@ inline bool bindsThreads() {
 }
 
 /// A runtime binds a thread once, when it first has to do with it. This makes that happen now.
-FERRY_DETAIL_SMALL inline void bindNow() {
+FERRY_DETAIL_INLINE inline void bindNow() {
     if (bindsThreads()) {
         ownPlace();
     }
@@ -46,7 +46,7 @@ FERRY_DETAIL_SMALL inline void bindNow() {
 
 /// Calls `f` with each processor of each place, and returns how many the process had before any thread was bound.
 template <class F>
-FERRY_DETAIL_SMALL inline int visitPlaces(F const& f) {
+FERRY_DETAIL_INLINE inline int visitPlaces(F const& f) {
     for (int place = 0; place < places(); ++place) {
         int const size = placeSize(place);
         int* const members = new int[static_cast<unsigned>(size)];

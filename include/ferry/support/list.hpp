@@ -16,8 +16,8 @@ namespace ferry::detail {
 /// The slots of a List.
 class Ring {
 public:
-    FERRY_DETAIL_SMALL std::size_t size() const { return size_; }
-    FERRY_DETAIL_SMALL bool empty() const { return size_ == 0; }
+    FERRY_DETAIL_INLINE std::size_t size() const { return size_; }
+    FERRY_DETAIL_INLINE bool empty() const { return size_ == 0; }
 
 protected:
     /// Moves a value to `to`, unless that is null, and destroys it. Null for values that are plain bytes.
@@ -89,11 +89,11 @@ struct Room {
 template <class T>
 class List : public Ring {
 public:
-    FERRY_DETAIL_SMALL List() = default;
+    FERRY_DETAIL_INLINE List() = default;
     List(List const&) = delete;
     // NOLINTBEGIN(*-noexcept-move-*): leaving a Room allocates
-    FERRY_DETAIL_SMALL List(List&& other) : Ring() { takeOver(other, sizeof(T), vacate); }
-    FERRY_DETAIL_SMALL List& operator=(List&& other) {
+    FERRY_DETAIL_INLINE List(List&& other) : Ring() { takeOver(other, sizeof(T), vacate); }
+    FERRY_DETAIL_INLINE List& operator=(List&& other) {
         takeOver(other, sizeof(T), vacate);
         return *this;
     }
@@ -106,17 +106,17 @@ public:
 
     /// For a new list, which `room` outlives.
     template <std::size_t Capacity>
-    FERRY_DETAIL_SMALL void startIn(Room<T, Capacity>& room) {
+    FERRY_DETAIL_INLINE void startIn(Room<T, Capacity>& room) {
         slots_ = room.slots;
         capacity_ = Capacity;
     }
 
-    FERRY_DETAIL_SMALL T& operator[](std::size_t i) const { return *static_cast<T*>(slot(i, sizeof(T))); }
-    FERRY_DETAIL_SMALL T& front() const { return (*this)[0]; }
-    FERRY_DETAIL_SMALL T& back() const { return (*this)[size_ - 1]; }
+    FERRY_DETAIL_INLINE T& operator[](std::size_t i) const { return *static_cast<T*>(slot(i, sizeof(T))); }
+    FERRY_DETAIL_INLINE T& front() const { return (*this)[0]; }
+    FERRY_DETAIL_INLINE T& back() const { return (*this)[size_ - 1]; }
 
     /// A new last value, default-constructed.
-    FERRY_DETAIL_SMALL T& add() {
+    FERRY_DETAIL_INLINE T& add() {
         T* const added = ::new (vacancy(sizeof(T), vacate)) T;
         ++size_;
         return *added;
@@ -150,12 +150,12 @@ public:
     struct Iterator {
         List const* list;
         std::size_t at;
-        FERRY_DETAIL_SMALL T& operator*() const { return (*list)[at]; }
-        FERRY_DETAIL_SMALL void operator++() { ++at; }
-        FERRY_DETAIL_SMALL bool operator!=(Iterator const& other) const { return at != other.at; }
+        FERRY_DETAIL_INLINE T& operator*() const { return (*list)[at]; }
+        FERRY_DETAIL_INLINE void operator++() { ++at; }
+        FERRY_DETAIL_INLINE bool operator!=(Iterator const& other) const { return at != other.at; }
     };
-    FERRY_DETAIL_SMALL Iterator begin() const { return {this, 0}; }
-    FERRY_DETAIL_SMALL Iterator end() const { return {this, size_}; }
+    FERRY_DETAIL_INLINE Iterator begin() const { return {this, 0}; }
+    FERRY_DETAIL_INLINE Iterator end() const { return {this, size_}; }
 
 private:
     static void vacateOne(void* from, void* to) {

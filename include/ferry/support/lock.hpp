@@ -81,7 +81,7 @@ public:
     }
     Condition(Condition const&) = delete;
     Condition& operator=(Condition const&) = delete;
-    FERRY_DETAIL_SMALL ~Condition() { pthread_cond_destroy(&native_); }
+    FERRY_DETAIL_INLINE ~Condition() { pthread_cond_destroy(&native_); }
 
     void notifyAll() { pthread_cond_broadcast(&native_); }
     void wait(Mutex& held) { pthread_cond_wait(&native_, &held.native_); }

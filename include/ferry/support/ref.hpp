@@ -11,12 +11,12 @@ namespace ferry::detail {
 
 class Counted {
 public:
-    FERRY_DETAIL_SMALL Counted() = default;
+    FERRY_DETAIL_INLINE Counted() = default;
     Counted(Counted const&) = delete;
     Counted& operator=(Counted const&) = delete;
-    FERRY_DETAIL_SMALL virtual ~Counted() = default;
+    FERRY_DETAIL_INLINE virtual ~Counted() = default;
 
-    FERRY_DETAIL_SMALL void retain() const noexcept { references_.fetchAdd(1, std::memory_order_relaxed); }
+    FERRY_DETAIL_INLINE void retain() const noexcept { references_.fetchAdd(1, std::memory_order_relaxed); }
 
     FERRY_DETAIL_OUTLINE void release() const noexcept {
         // The only reference cannot be copied while it is being dropped, so it needs no locked instruction.
@@ -36,17 +36,17 @@ private:
 template <class T>
 class Ref {
 public:
-    FERRY_DETAIL_SMALL Ref() = default;
+    FERRY_DETAIL_INLINE Ref() = default;
     FERRY_DETAIL_SMALL Ref(T* object) noexcept : object_(object) {
         if (object_ != nullptr) {
             object_->retain();
         }
     }
-    FERRY_DETAIL_SMALL Ref(Ref const& other) noexcept : Ref(other.object_) {}
-    FERRY_DETAIL_SMALL Ref(Ref&& other) noexcept : object_(other.object_) { other.object_ = nullptr; }
+    FERRY_DETAIL_INLINE Ref(Ref const& other) noexcept : Ref(other.object_) {}
+    FERRY_DETAIL_INLINE Ref(Ref&& other) noexcept : object_(other.object_) { other.object_ = nullptr; }
     template <class U>
         requires requires(U* from, T* to) { to = from; }
-    FERRY_DETAIL_SMALL Ref(Ref<U> const& other) noexcept : Ref(other.get()) {}
+    FERRY_DETAIL_INLINE Ref(Ref<U> const& other) noexcept : Ref(other.get()) {}
 
     /// The first reference to `object`, which no other thread knows of yet.
     FERRY_DETAIL_SMALL static Ref first(T* object) noexcept {
@@ -69,10 +69,10 @@ public:
         }
     }
 
-    FERRY_DETAIL_SMALL T* get() const noexcept { return object_; }
-    FERRY_DETAIL_SMALL T* operator->() const noexcept { return object_; }
-    FERRY_DETAIL_SMALL T& operator*() const noexcept { return *object_; }
-    FERRY_DETAIL_SMALL explicit operator bool() const noexcept { return object_ != nullptr; }
+    FERRY_DETAIL_INLINE T* get() const noexcept { return object_; }
+    FERRY_DETAIL_INLINE T* operator->() const noexcept { return object_; }
+    FERRY_DETAIL_INLINE T& operator*() const noexcept { return *object_; }
+    FERRY_DETAIL_INLINE explicit operator bool() const noexcept { return object_ != nullptr; }
 
 private:
     T* object_ = nullptr;

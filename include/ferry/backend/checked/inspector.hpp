@@ -194,7 +194,7 @@ class FERRY_DETAIL_SHARED CheckedDriver final : public backend::Driver {
 public:
     CheckedDriver(int number, Observer& inspector) : Driver("checked", number) {
         observer = &inspector;
-        properties.name = "simulated discrete device";
+        properties.name = stringOf("simulated discrete device");
         properties.maxSharedBytes = 227 * 1024;
         properties.maxImageSide = {131072, 65536, 16384};
         resize(0);

@@ -107,12 +107,9 @@ struct Platform {
         (void)hipGetDeviceProperties(&all, device);
         (void)hipDriverGetVersion(&version);
         (void)hipDeviceGetAttribute(&images, hipDeviceAttributeImageSupport, device);
-        properties = {all.name,
-                      format("HIP %d.%d", version / 10000000, version / 100000 % 100),
-                      all.totalGlobalMem,
-                      all.multiProcessorCount,
-                      all.maxThreadsPerBlock,
-                      all.sharedMemPerBlock};
+        properties = {stringOf(all.name),     format("HIP %d.%d", version / 10000000, version / 100000 % 100),
+                      all.totalGlobalMem,     all.multiProcessorCount,
+                      all.maxThreadsPerBlock, all.sharedMemPerBlock};
         properties.hostAtomicsOnMapped = all.hostNativeAtomicSupported != 0;
         // Managed memory may stay on the host, and then depends on the link as mapped memory does.
         properties.hostAtomicsOnManaged = properties.hostAtomicsOnMapped && all.concurrentManagedAccess != 0;

@@ -138,7 +138,7 @@ struct NvidiaPlatform {
         int version = 0;
         (void)cudaGetDeviceProperties(&all, device);
         (void)cudaDriverGetVersion(&version);
-        properties = {all.name,
+        properties = {stringOf(all.name),
                       format("CUDA %d.%d", version / 1000, version % 1000 / 10),
                       all.totalGlobalMem,
                       all.multiProcessorCount,
