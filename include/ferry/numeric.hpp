@@ -8,6 +8,7 @@
 #include <ferry/mistakes.hpp>
 // clang-format on
 
+#include <ferry/algorithm/accumulate.hpp>
 #include <ferry/algorithm/reduce.hpp>
 #include <ferry/algorithm/transform.hpp>
 #include <ferry/backend/cpu/algorithms.hpp>

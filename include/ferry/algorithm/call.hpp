@@ -53,6 +53,17 @@ constexpr bool appliesTo() {
     return callable && launchable<Acc, F>();
 }
 
+/// Memory from the queue's pool for this call.
+template <class Acc>
+void* scratchFor(Submission& submission, std::size_t bytes) {
+    Ref<Allocation> const memory = detail::allocateBytes(
+        detail::placeOf<DeviceMemory<Acc>, Acc>(submission.queue.driver), &submission.queue,
+        {Vec{greater<std::size_t>(bytes, 1)}, 1, 1, "scratch", submission.caption.verb, submission.caption.where});
+    submission.work.access(memory.get(), memory->box, Access::Kind::writes);
+    submission.work.kept.push(memory);
+    return memory->box.data;
+}
+
 template <class Acc>
 class AlgorithmCall {
 public:
@@ -117,16 +128,6 @@ public:
         }
     }
 
-    /// Memory from the queue's pool for this call.
-    void* scratch(std::size_t bytes) {
-        Ref<Allocation> const memory = detail::allocateBytes(
-            detail::placeOf<DeviceMemory<Acc>, Acc>(submission.queue.driver), &submission.queue,
-            {Vec{greater<std::size_t>(bytes, 1)}, 1, 1, "scratch", submission.caption.verb, submission.caption.where});
-        submission.work.access(memory.get(), memory->box, Access::Kind::writes);
-        submission.work.kept.push(memory);
-        return memory->box.data;
-    }
-
     /// Enqueues `run(steps)`, having called it once to measure its scratch memory. `run` is generic, so that nvcc's
     /// device pass does not compile it for a CPU.
     template <class Run>
@@ -140,7 +141,7 @@ public:
 #endif
             run(Own{backend::Target{submission.queue.driver}, measure});
 #pragma GCC diagnostic pop
-            Scratch const memory(scratch(measure.taken()));
+            Scratch const memory(detail::scratchFor<Acc>(submission, measure.taken()));
             submission.submit(detail::makeOperation([run, memory](backend::Target const& target) {
                 Scratch given = memory;
                 run(Own{target, given});

@@ -84,13 +84,24 @@ Ref<Operation> launchOperation(Vec<Rank> grid, std::size_t bytes, Kernel const& 
     });
 }
 
+template <class T>
+inline constexpr bool isAccumulator = false;
+
+/// Makes the operations of launches with such arguments, in algorithm/accumulate.hpp.
+template <class Acc>
+struct Accumulation;
+
 template <class Acc, int Rank, class Kernel, class... Args>
 void submitForEach(Submission& submission, Over<Rank> const& over, Kernel kernel, Args const&... args) {
     if constexpr (launchable<Acc, Kernel, Args...>()) {
         if (detail::admit(submission, over.options, over.extent(), 0, 0)) {
             detail::requireIndicesHold<Kernel, Args...>(submission, over.range());
-            submission.submit(detail::forEachOperation<typename Acc::Executor>(submission.work, over.range(),
-                                                                               static_cast<Kernel&&>(kernel), args...));
+            if constexpr ((isAccumulator<Args> || ...)) { // NOLINT(misc-redundant-expression)
+                submission.submit(Accumulation<Acc>::forEach(submission, over.range(), kernel, args...));
+            } else {
+                submission.submit(detail::forEachOperation<typename Acc::Executor>(
+                    submission.work, over.range(), static_cast<Kernel&&>(kernel), args...));
+            }
         }
     }
 }
@@ -107,8 +118,13 @@ void submitLaunch(Submission& submission, Over<Rank> const& over, Kernel const& 
             fail(ErrorCode::invalidArgument, "launch: a grid starts at 0; give its extent, and not a Range");
         }
         if (detail::admit(submission, over.options, over.extent(), Kernel::Items::size, staticSharedBytes<Kernel>())) {
-            submission.submit(detail::launchOperation<typename Acc::Executor>(over.extent(), over.options.sharedBytes,
-                                                                              kernel, args...));
+            std::size_t const bytes = over.options.sharedBytes;
+            if constexpr ((isAccumulator<Args> || ...)) { // NOLINT(misc-redundant-expression)
+                submission.submit(Accumulation<Acc>::launch(submission, over.extent(), bytes, kernel, args...));
+            } else {
+                submission.submit(
+                    detail::launchOperation<typename Acc::Executor>(over.extent(), bytes, kernel, args...));
+            }
         }
     }
 }

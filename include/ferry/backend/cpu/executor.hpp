@@ -108,6 +108,9 @@ private:
     static constexpr std::align_val_t alignment{1024};
 };
 
+template <class Acc>
+struct Accumulation;
+
 } // namespace detail
 
 // Behind nvcc 12, g++ warns of the visibility of each lambda that refers to a kernel of an anonymous namespace.
@@ -172,6 +175,9 @@ public:
     }
 
 private:
+    template <class>
+    friend struct detail::Accumulation;
+
     template <int Rank, class... T>
     FERRY_DETAIL_HOT_LOOP static void positions(Index first, Index last, Range<Rank> const range, T const&... values) {
         visit(first, last, range, detail::cpu::localCopy(values)...);

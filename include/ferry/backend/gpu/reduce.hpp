@@ -6,6 +6,7 @@
 #if FERRY_DETAIL_GPU
 #include <ferry/backend/gpu/executor.hpp>
 #include <ferry/contract/algorithms.hpp>
+#include <ferry/core/strider.hpp>
 
 FERRY_DETAIL_BEGIN_KERNEL_CODE
 namespace ferry::detail::FERRY_DETAIL_VENDOR {
@@ -36,26 +37,6 @@ template <class T>
 struct Partial {
     T value;
     bool present; // an operation need have no identity
-};
-
-/// Every `stride`th position from a start, with additions and carries only.
-template <int Rank>
-struct Strider {
-    Vec<Rank> extent;
-    Vec<Rank> stride;
-    Vec<Rank> position;
-
-    __device__ __forceinline__ Vec<Rank> next() {
-        Vec<Rank> const current = position;
-        bool carry = false;
-#pragma unroll
-        for (int d = Rank - 1; d >= 0; --d) {
-            position[d] += stride[d] + (carry ? 1 : 0);
-            carry = d > 0 && position[d] >= extent[d];
-            position[d] -= carry ? extent[d] : 0;
-        }
-        return current;
-    }
 };
 
 template <int Count, class T, class Source, int Rank, class Op>
