@@ -92,7 +92,7 @@ private:
     std::size_t wrapperBytes_;
     std::size_t nextTwin_ = submission_.work.accesses.size();
     std::exception_ptr failure_;
-    ArrayCapture* outer_ = std::exchange(active(), this);
+    ArrayCapture* outer_ = detail::exchange(active(), this);
 };
 
 [[noreturn]] FERRY_DETAIL_OUTLINE inline void failHostAccess(Resource const& resource) {

@@ -27,7 +27,7 @@ FERRY_FN constexpr bool numberedFlat(int rank) {
 }
 
 /// The shapes to try.
-inline std::span<LaunchShape const> candidateShapes(int rank) {
+inline auto candidateShapes(int rank) -> LaunchShape const (&)[8] {
     static constexpr LaunchShape flat[] = {{1, 256},  {4, 256}, {4, 64},  {1, 64},
                                            {1, 1024}, {1, 128}, {2, 256}, {8, 64}};
     static constexpr LaunchShape tiled[] = {{1, 256, 32}, {4, 256, 64},  {1, 256, 256}, {4, 128, 128},

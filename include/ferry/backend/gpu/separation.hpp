@@ -4,8 +4,6 @@
 
 #include <ferry/contract/work.hpp>
 
-#include <span>
-
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -52,7 +50,7 @@ inline bool mayBeAddress(Word word) {
 
 /// Whether each byte that `work` writes can be reached from one of `words` only, and no word leads to other memory.
 /// They are `opaque` unless they are all of Spans and numbers.
-FERRY_DETAIL_OUTLINE inline bool separate(Work const& work, std::span<Word const> words, bool opaque) {
+FERRY_DETAIL_OUTLINE inline bool separate(Work const& work, Word const* words, std::size_t size, bool opaque) {
     struct Claim {
         Word start, low, high;
         bool written, taken;
@@ -68,7 +66,8 @@ FERRY_DETAIL_OUTLINE inline bool separate(Work const& work, std::span<Word const
         Claim const claim{reinterpret_cast<Word>(access.box.data), access.box.low(), access.box.high(),
                           access.kind != Access::Kind::reads, false};
         bool repeated = false; // an Array is noted each time that it is copied
-        for (Claim const& other : std::span(claims, count)) {
+        for (std::size_t i = 0; i < count; ++i) {
+            Claim const& other = claims[i];
             if (claim.start == other.start && claim.low == other.low && claim.high == other.high &&
                 claim.written == other.written) {
                 repeated = true;
@@ -82,29 +81,35 @@ FERRY_DETAIL_OUTLINE inline bool separate(Work const& work, std::span<Word const
         lowest = lesser(lowest, claim.low);
         highest = greater(highest, claim.high);
     }
-    std::span const all(claims, count);
-    for (Word const word : words) {
+    for (std::size_t w = 0; w < size; ++w) {
+        Word const word = words[w];
         Claim* own = nullptr;
         for (std::size_t i = 0; word >= lowest && i < count && own == nullptr; ++i) {
             own = claims[i].start == word ? &claims[i] : nullptr;
         }
-        if (own != nullptr ? std::exchange(own->taken, true) : mayBeAddress(word)) {
+        if (own != nullptr ? detail::exchange(own->taken, true) : mayBeAddress(word)) {
             return false;
         }
     }
-    auto const bytes = std::as_bytes(words); // a packed struct can hold a pointer across two words
-    for (std::size_t offset = 1; opaque && offset + sizeof(Word) <= bytes.size(); ++offset) {
+    auto const* const bytes =
+        reinterpret_cast<char const*>(words); // a packed struct can hold a pointer across two words
+    for (std::size_t offset = 1; opaque && offset + sizeof(Word) <= size * sizeof(Word); ++offset) {
         Word word = 0;
         __builtin_memcpy(&word, &bytes[offset], sizeof word);
         if (word >= lowest && word < highest && offset % sizeof(Word) != 0) {
-            for (Claim const& claim : all) {
-                if (word >= claim.low && word < claim.high) {
+            for (std::size_t i = 0; i < count; ++i) {
+                if (word >= claims[i].low && word < claims[i].high) {
                     return false;
                 }
             }
         }
     }
     return true;
+}
+
+template <std::size_t Size>
+bool separate(Work const& work, Word const (&words)[Size], bool opaque) {
+    return gpu::separate(work, words, Size, opaque);
 }
 
 } // namespace ferry::detail::gpu

@@ -53,11 +53,11 @@ public:
             return false;
         }
         struct Release {
-            std::atomic<bool>& busy;
+            Atomic<bool>& busy;
             ~Release() { busy.store(false, std::memory_order_release); }
         } const release{busy_};
         bool const settles = !settled() && collect();
-        if (!std::exchange(warm_, true) || started_ == rounds * count_) { // the first finds the caches cold
+        if (!detail::exchange(warm_, true) || started_ == rounds * count_) { // the first finds the caches cold
             launch(best());
             return settles;
         }
@@ -83,7 +83,7 @@ private:
     /// general kernel wins a near tie, since it needs no test at each launch and can start early.
     FERRY_DETAIL_OUTLINE bool collect() {
         for (; collected_ < started_ && trials_[collected_].end->done(); ++collected_) {
-            Trial const trial = std::exchange(trials_[collected_], {});
+            Trial const trial = detail::exchange(trials_[collected_], {});
             double const taken = trial.end->secondsSince(*trial.start);
             double& least = seconds_[collected_ % count_];
             least = collected_ < count_ ? taken : lesser(least, taken);
@@ -106,9 +106,9 @@ private:
 
     LaunchShape shapes_[maxShapes];
     int count_ = 0;
-    std::atomic<int> best_{0};
-    std::atomic<bool> settled_{false};
-    std::atomic<bool> busy_{false}; // guards all below
+    Atomic<int> best_{0};
+    Atomic<bool> settled_{false};
+    Atomic<bool> busy_{false}; // guards all below
     bool warm_ = false;
     int started_ = 0;
     int collected_ = 0;
