@@ -1,5 +1,6 @@
 // OpenMp against hand-written OpenMP, and Tbb against hand-written oneTBB.
 #include "captures.hpp"
+#include "patterns/accumulate.hpp"
 
 #include <omp.h>
 
@@ -330,6 +331,7 @@ void addCpu() {
     Kernels<ferry::OpenMp, ByHand<WithOpenMp>>::addAll();
     addLaunches<ferry::OpenMp, WithOpenMp>();
     addCaptures<ferry::OpenMp>();
+    accumulate::addRows<ferry::OpenMp>();
     addZeroCopy();
 #ifdef FERRY_ENABLE_TBB
     Kernels<ferry::Tbb, ByHand<WithTbb>>::addAll();

@@ -1,6 +1,7 @@
 // Cuda against hand-written CUDA.
 #include "captures.hpp"
 #include "cuda_baselines.cuh"
+#include "patterns/accumulate.hpp"
 
 namespace bench {
 namespace {
@@ -272,6 +273,7 @@ void addCuda() {
     addShapes();
     addLaunches();
     addCaptures<Cuda>();
+    accumulate::addRows<Cuda>();
     addTransfers();
     for (bool const unordered : {false, true}) {
         addImageCopy(Vec{1024}, unordered);

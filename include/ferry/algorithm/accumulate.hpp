@@ -19,7 +19,11 @@ struct Accumulation {
             return inCopies(
                 submission, range.size(),
                 [=](auto executor, Index first, Index last, auto const&... own) {
-                    executor.positions(first, last, range, kernel, own...);
+                    if ((AccumulatorAccess::exclusive(own) && ...)) {
+                        executor.positions(first, last, range, WithoutAtomics<Rank, Kernel>{kernel}, own...);
+                    } else {
+                        executor.positions(first, last, range, kernel, own...);
+                    }
                 },
                 args...);
         } else {

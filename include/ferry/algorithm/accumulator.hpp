@@ -42,6 +42,16 @@ struct AccumulatorAccess {
     FERRY_FN static Span<T, Rank> const& sums(Accumulator<T, Rank> const& accumulator) {
         return accumulator.sums_;
     }
+
+    /// True for any other argument.
+    template <class T>
+    static bool exclusive([[maybe_unused]] T const& argument) {
+        if constexpr (isAccumulator<T>) {
+            return argument.sharing_ == Sharing::exclusive;
+        } else {
+            return true;
+        }
+    }
 };
 
 template <class T, int Rank>

@@ -139,6 +139,18 @@ decltype(auto) inSlot(T const& argument, [[maybe_unused]] std::byte* slot, [[may
     }
 }
 
+/// `kernel` where the compiler knows that it needs no atomics. A loop with half the instructions has twice the cache
+/// misses in flight.
+template <int Rank, class Kernel>
+struct WithoutAtomics {
+    Kernel kernel;
+
+    template <class... Args>
+    FERRY_DETAIL_INLINE void operator()(Vec<Rank> const& position, Args const&... args) const {
+        detail::callAt(kernel, position, detail::inSlot(args, nullptr, -1, Sharing::exclusive)...);
+    }
+};
+
 template <class T, int Rank>
 struct AddCopies {
     Span<T, Rank> sums;

@@ -8,6 +8,7 @@
 #include <ferry/backend/gpu/fan_out.hpp>
 #include <ferry/backend/gpu/move.hpp>
 #include <ferry/backend/gpu/stream_stock.hpp>
+#include <ferry/support/streaming.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
 namespace ferry::detail::FERRY_DETAIL_VENDOR {
@@ -112,13 +113,23 @@ private:
         transferNow(hostDriver(), piece);
     }
 
+    /// The copy engine reads a slot sooner from memory than from a processor's cache.
+    FERRY_DETAIL_OUTLINE static void pack(Box const& slot, Box const& from, Place const& place) {
+        if (from.rank == 0 && !place.remote()) {
+            streamBytes(slot.data, from.data, static_cast<std::size_t>(from.rowBytes));
+            endStreaming();
+        } else {
+            moveOnHost({slot, {}, from, place});
+        }
+    }
+
     FERRY_DETAIL_OUTLINE static void upload(Lease const& lease, Transfer const& whole, Pieces const& pieces,
                                             Atomic<Index>& next) {
         int slot = 0;
         for (Index n = next.fetchAdd(1); n < pieces.count(); n = next.fetchAdd(1), slot = 1 - slot) {
             Box const to = pieces.piece(whole.to, n);
             lease.await(slot);
-            moveOnHost({lease.slot(slot, to), {}, pieces.piece(whole.from, n), whole.fromPlace});
+            pack(lease.slot(slot, to), pieces.piece(whole.from, n), whole.fromPlace);
             lease.move(slot, {to, whole.toPlace, lease.slot(slot, to), lease.place()}, Direction::up);
         }
         lease.await(1 - slot);
