@@ -116,33 +116,57 @@ void byRadix(Steps<Executor> const& steps, K* keys, V* values, Index size, Compa
     }
 }
 
-template <class Executor, class K, class V, class Compare>
-void sort(Steps<Executor> const& steps, K* keys, V* values, Index size, Compare const& compare) {
-    constexpr bool alone = std::same_as<V, NoValues>;
-    constexpr bool largeKeys = sizeof(K) > (alone ? 32 : 16);
-    if constexpr (largeKeys || sizeof(V) > 16) { // what is large moves once, at the end
+/// Calls `sortSmall(keys, values, compare)` with types that are cheap to move. What is large moves once, at the end.
+template <class Executor, class K, class V, class Compare, class SortSmall>
+void asSmall(Steps<Executor> const& steps, K* keys, V* values, [[maybe_unused]] Index size, Compare const& compare,
+             SortSmall const& sortSmall) {
+    constexpr bool largeKeys = sizeof(K) > (std::same_as<V, NoValues> ? 32 : 16);
+    if constexpr (largeKeys || sizeof(V) > 16) {
         auto* const order = steps.scratch.template take<Index>(size);
         steps.forEach(Vec{size}, Count{}, order);
         if constexpr (largeKeys) {
-            steps.mergeSort(order, size, ByPosition<K, Compare>{keys, compare});
+            sortSmall(order, static_cast<NoValues*>(nullptr), ByPosition<K, Compare>{keys, compare});
             sorting::permute(steps, keys, order, size);
         } else {
-            sorting::sort(steps, keys, order, size, compare);
+            sortSmall(keys, order, compare);
         }
         sorting::permute(steps, values, order, size);
-    } else if constexpr (requires {
-                             AlgorithmsOf<Executor>::radixSort(steps.target, steps.scratch, keys, values, size,
-                                                               compare);
-                         }) {
-        sorting::byRadix(steps, keys, values, size, compare);
-    } else if constexpr (alone) {
-        steps.mergeSort(keys, size, compare);
+    } else {
+        sortSmall(keys, values, compare);
+    }
+}
+
+/// Calls `sortRecords(records, compare)` with each key and its value side by side.
+template <class Executor, class K, class V, class Compare, class SortRecords>
+void asRecords([[maybe_unused]] Steps<Executor> const& steps, K* keys, [[maybe_unused]] V* values,
+               [[maybe_unused]] Index size, Compare const& compare, SortRecords const& sortRecords) {
+    if constexpr (std::same_as<V, NoValues>) {
+        sortRecords(keys, compare);
     } else {
         auto* const pairs = steps.scratch.template take<Pair<K, V>>(size);
         steps.forEach(Vec{size}, MovePairs<true>{}, pairs, keys, values);
-        steps.mergeSort(pairs, size, ByKey<Compare>{compare});
+        sortRecords(pairs, ByKey<Compare>{compare});
         steps.forEach(Vec{size}, MovePairs<false>{}, pairs, keys, values);
     }
+}
+
+template <class Executor, class K, class V, class Compare>
+void sortSmall(Steps<Executor> const& steps, K* keys, V* values, Index size, Compare const& compare) {
+    if constexpr (requires {
+                      AlgorithmsOf<Executor>::radixSort(steps.target, steps.scratch, keys, values, size, compare);
+                  }) {
+        sorting::byRadix(steps, keys, values, size, compare);
+    } else {
+        sorting::asRecords(steps, keys, values, size, compare,
+                           [&](auto* records, auto const& order) { steps.mergeSort(records, size, order); });
+    }
+}
+
+template <class Executor, class K, class V, class Compare>
+void sort(Steps<Executor> const& steps, K* keys, V* values, Index size, Compare const& compare) {
+    sorting::asSmall(steps, keys, values, size, compare, [&](auto* smallKeys, auto* smallValues, auto const& order) {
+        sorting::sortSmall(steps, smallKeys, smallValues, size, order);
+    });
 }
 
 } // namespace ferry::detail::sorting

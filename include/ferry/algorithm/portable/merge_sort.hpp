@@ -33,7 +33,7 @@ struct RunPair {
     }
 };
 
-/// What the two block kernels share.
+/// What the block kernels share.
 template <class E, class Compare>
 struct MergeTile {
     using Items = Shape<sizeof(E) <= 16 ? 256 : 128>;
@@ -99,6 +99,21 @@ struct MergeTile {
         block.once([&] { shared.broken = 0; });
         block.sync();
     }
+
+    /// Sorts what `load` brought, and returns the side that holds the result.
+    template <class B>
+    FERRY_DETAIL_INLINE FERRY_FN int sortLoaded(B const& block, Shared& shared, int count) const {
+        block.forEachItem([&](Index item) {
+            int const start = static_cast<int>(item) * share;
+            detail::insertionSort(shared.sides[0] + start, detail::lesser(share, count - start), compare);
+        });
+        block.sync();
+        int side = 0;
+        for (int width = share; width < count; width *= 2) {
+            side = merge(block, shared, side, count, [&](int at) { return RunPair<int>::around(at, width, count); });
+        }
+        return side;
+    }
 };
 
 template <class E, class Compare>
@@ -110,16 +125,7 @@ struct SortTiles : MergeTile<E, Compare> {
         Index const first = block.index()[0] * Base::tile;
         auto const count = static_cast<int>(detail::lesser<Index>(Base::tile, this->size - first));
         Base::load(block, shared, count, [&](Index i) { return this->from[first + i]; });
-        block.forEachItem([&](Index item) {
-            int const start = static_cast<int>(item) * Base::share;
-            detail::insertionSort(shared.sides[0] + start, detail::lesser(Base::share, count - start), this->compare);
-        });
-        block.sync();
-        int side = 0;
-        for (int width = Base::share; width < count; width *= 2) {
-            side =
-                this->merge(block, shared, side, count, [&](int at) { return RunPair<int>::around(at, width, count); });
-        }
+        int const side = this->sortLoaded(block, shared, count);
         block.forEach(Shape<Base::tile>{}, count, [&](Index i) { this->to[first + i] = shared.sides[side][i]; });
     }
 };
