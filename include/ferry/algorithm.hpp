@@ -8,7 +8,12 @@
 #include <ferry/mistakes.hpp>
 // clang-format on
 
+#include <ferry/algorithm/bin.hpp>
+#include <ferry/algorithm/gather.hpp>
+#include <ferry/algorithm/iota.hpp>
 #include <ferry/algorithm/sequence.hpp>
+#include <ferry/algorithm/sort_segments.hpp>
+#include <ferry/algorithm/transform_scan.hpp>
 #include <ferry/algorithm/validate.hpp>
 #include <ferry/backend/gpu/algorithms.hpp>
 #include <ferry/numeric.hpp>

@@ -47,6 +47,9 @@ concept RadixOrder = std::is_arithmetic_v<K> && !std::same_as<K, bool> && sizeof
 ///   copyIf(Span<T> dst, Count* count, Span<T const> src, predicate)
 ///   radixSort(K* keys, V* values, Index size, order)   stable; V may be NoValues
 ///   mergeSort(E* data, Index size, compare)            stable, and a permutation whatever `compare` answers
+///   sortSegments(E* data, SegmentBounds<I>, compare)   the same within each segment; see grouping.hpp
+///   binBy(C* offsets, O* order, Index size, BinOfKey<K>)
+/// A radixSort may take a last `int bits`, and then need look at only so many low bits of unsigned keys.
 struct AlgorithmDefaults {
     static constexpr bool wideAccesses = false;    // transform should move 16 bytes at a time
     static constexpr bool sortsNaNsByBits = false; // radixSort keeps the order of Less for one kind of NaN only

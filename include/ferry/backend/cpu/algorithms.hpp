@@ -1,9 +1,11 @@
 // Algorithms on a CPU, over the parallel loop of its driver.
 #pragma once
 
+#include <ferry/backend/cpu/bin.hpp>
 #include <ferry/backend/cpu/reduce.hpp>
 #include <ferry/backend/cpu/scan.hpp>
 #include <ferry/backend/cpu/sort.hpp>
+#include <ferry/backend/cpu/sort_segments.hpp>
 
 namespace ferry::detail {
 
@@ -12,6 +14,6 @@ template <class Executor>
 concept RunsOnHost = Executor::runsOnHost;
 
 template <RunsOnHost Executor>
-struct AlgorithmsOf<Executor> : AlgorithmDefaults, cpu::Reduce, cpu::Scan, cpu::Sort {};
+struct AlgorithmsOf<Executor> : AlgorithmDefaults, cpu::Reduce, cpu::Scan, cpu::Sort, cpu::SortSegments, cpu::Bin {};
 
 } // namespace ferry::detail

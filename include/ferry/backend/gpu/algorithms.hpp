@@ -150,14 +150,13 @@ struct Algorithms : AlgorithmDefaults {
     template <class K, class V, class Compare>
         requires RadixOrder<K, Compare>
     static void radixSort(backend::Target const& target, Scratch& scratch, K* keys, V* values, Index size,
-                          Compare /*order*/) {
+                          Compare /*order*/, int bits = 8 * sizeof(K)) {
         constexpr bool alone = std::same_as<V, NoValues>;
         library::DoubleBuffer<K> bothKeys(keys, scratch.take<K>(size));
         library::DoubleBuffer<V> bothValues(values, alone ? nullptr : scratch.take<V>(size));
         call(target, scratch, "sort", [&](void* memory, std::size_t& bytes, RawStream stream) {
             using Radix = library::DeviceRadixSort;
             constexpr bool ascends = std::same_as<Compare, Less>;
-            constexpr int bits = 8 * sizeof(K);
             if constexpr (alone && ascends) {
                 return Radix::SortKeys(memory, bytes, bothKeys, size, 0, bits, stream);
             } else if constexpr (alone) {

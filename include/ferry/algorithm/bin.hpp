@@ -1,0 +1,128 @@
+// Positions grouped by a small key. A back end without a form of its own sorts them, and searches for each bin.
+#pragma once
+
+#include <ferry/algorithm/sequence.hpp>
+#include <ferry/algorithm/validate.hpp>
+#include <ferry/contract/grouping.hpp>
+
+FERRY_DETAIL_BEGIN_KERNEL_CODE
+namespace ferry::detail::binning {
+
+/// The numbers of bins are sorted a word at a time, so that one sort of narrow keys serves them all.
+using Word = std::uint32_t;
+inline constexpr int wordBits = 32;
+
+template <class O, class K>
+struct TakeWords {
+    FERRY_FN void operator()(Index i, Word* words, O* order, BinOfKey<K> const& binOf, int shift) const {
+        if (shift == 0) {
+            order[i] = static_cast<O>(i);
+        }
+        words[i] = static_cast<Word>(binOf(shift == 0 ? i : static_cast<Index>(order[i])) >> shift);
+    }
+};
+
+template <class C, class O, class K>
+struct FindStarts {
+    C* offsets;
+    Word const* words; // null where they are not the whole numbers
+    O const* order;
+    Index size;
+    BinOfKey<K> binOf;
+
+    FERRY_FN void operator()(Index bin) const {
+        auto const binAt = [&](Index i) {
+            return words != nullptr ? Index{words[i]} : binOf(static_cast<Index>(order[i]));
+        };
+        offsets[bin] = static_cast<C>(detail::firstAbove(binAt, 0, size, bin - 1));
+    }
+};
+
+template <class Executor, class C, class O, class K>
+void bySorting(Steps<Executor> const& steps, C* offsets, O* order, Index size, BinOfKey<K> const& binOf) {
+    using Own = AlgorithmsOf<Executor>;
+    auto* const words = steps.scratch.template take<Word>(size);
+    for (int shift = 0; shift < binOf.bits(); shift += wordBits) {
+        steps.forEach(Vec{size}, TakeWords<O, K>{}, words, order, binOf, shift);
+        if constexpr (requires { Own::radixSort(steps.target, steps.scratch, words, order, size, Less{}, wordBits); }) {
+            Own::radixSort(steps.target, steps.scratch, words, order, size, Less{},
+                           lesser(binOf.bits() - shift, wordBits));
+        } else {
+            sorting::sort(steps, words, order, size, Less{});
+        }
+    }
+    steps.forEach(Vec{binOf.bins + 1},
+                  FindStarts<C, O, K>{offsets, binOf.bits() <= wordBits ? words : nullptr, order, size, binOf});
+}
+
+template <class Executor, class C, class O, class K>
+void run(Steps<Executor> const& steps, C* offsets, O* order, Index size, BinOfKey<K> const& binOf) {
+    using Own = AlgorithmsOf<Executor>;
+    if constexpr (requires { Own::binBy(steps.target, steps.scratch, offsets, order, size, binOf); }) {
+        Own::binBy(steps.target, steps.scratch, offsets, order, size, binOf);
+    } else {
+        binning::bySorting(steps, offsets, order, size, binOf);
+    }
+}
+
+} // namespace ferry::detail::binning
+FERRY_DETAIL_END_KERNEL_CODE
+
+namespace ferry {
+namespace detail {
+
+template <class I>
+void requireHoldsKeys(char const* what, Index size) {
+    if (!detail::fitsIn<I>(size)) {
+        fail(ErrorCode::invalidArgument, "binBy: the type of %s cannot hold %lld, the number of keys; use ferry::Index",
+             what, static_cast<long long>(size));
+    }
+}
+
+template <class Acc, class C, class O, class K>
+void submitBinBy(AlgorithmCall<Acc>& call, Bound<C, 1> const& starts, Bound<O, 1> const& positions,
+                 Bound<K const, 1> const& from) {
+    Index const size = from.span.size();
+    Index const bins = starts.span.size() - 1;
+    detail::requireEqualExtents("binBy", positions, from);
+    detail::requireApart("binBy", positions, from);
+    detail::requireApart("binBy", starts, from);
+    detail::requireApart("binBy", starts, positions);
+    detail::requireHoldsKeys<C>("offsets", size);
+    detail::requireHoldsKeys<O>("order", size);
+    if (size != 0 && bins < 1) {
+        fail(ErrorCode::invalidArgument,
+             "binBy: there are keys but no bin; offsets has %lld elements, and needs one more than the bins",
+             static_cast<long long>(starts.span.size()));
+    }
+    if (size != 0) {
+        call.submit([at = starts.span.data(), to = positions.span.data(), in = from.span, bins](auto const& steps) {
+            detail::validateIndices(steps, Numbers::binKeys, in, bins);
+            binning::run(steps, at, to, in.size(), BinOfKey<K>{in.data(), bins});
+        });
+    } else if (bins >= 0) {
+        call.submission.submit(new TransferOperation(call.submission.queue.driver,
+                                                     {starts.box(), starts.place(), {}, {}, detail::patternOf(C{0})}));
+    }
+}
+
+} // namespace detail
+
+/// Groups the positions of `keys`, which are from 0 to `offsets.size() - 2`, in the order of `queue`: those whose key
+/// is `b` go to `order[offsets[b]]` up to `order[offsets[b + 1]]`, ascending. Throws `Error` where the sizes of `order`
+/// and `keys` differ, any two overlap, there are keys but no bin, or the type of a result cannot hold the size.
+template <Accelerator Acc, Operand Offsets, Operand Order, Operand Keys>
+    requires detail::WholeNumber<detail::ValueOf<Offsets>> && detail::WholeNumber<detail::ValueOf<Order>> &&
+             std::integral<detail::ValueOf<Keys>>
+void binBy(Queue<Acc> const& queue, Offsets&& offsets, Order&& order, Keys&& keys,
+           detail::Location where = detail::Location::current()) {
+    if constexpr (detail::areSequences<Offsets, Order, Keys>()) {
+        detail::AlgorithmCall<Acc> call(queue, "binBy", where);
+        auto const starts = call.writes(std::forward<Offsets>(offsets));
+        auto const positions = call.writes(std::forward<Order>(order));
+        auto const from = call.reads(std::forward<Keys>(keys));
+        detail::submitBinBy(call, starts, positions, from);
+    }
+}
+
+} // namespace ferry
