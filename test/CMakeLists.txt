@@ -38,7 +38,7 @@ group(common group_memory memory/lifetime memory/copy memory/make_available imag
       memory/growth memory/strided kernel/system_scope interop/exchange)
 group(common group_kernel kernel/for_each kernel/block kernel/numerics algorithm/algorithms)
 group(common group_answers algorithm/answers kernel/captures kernel/ranges)
-group(common group_numbers kernel/shapes kernel/complex kernel/narrowing kernel/approximations)
+group(common group_numbers kernel/shapes kernel/complex kernel/narrowing kernel/approximations kernel/short_floats)
 group(common group_patterns algorithm/accumulate algorithm/grouping)
 group(only_cpu group_cpu core/containers core/geometry core/text backend/checked backend/gpu_launches backend/outside backend/shares
       backend/streaming runtime/lock_checks runtime/thread_settings)

@@ -11,6 +11,7 @@
 #include <ferry/accelerators.hpp>
 #include <ferry/context/context.hpp>
 #include <ferry/core/print.hpp>
+#include <ferry/core/short_float.hpp>
 #include <ferry/image/copy.hpp>
 #include <ferry/kernel/atomic.hpp>
 #include <ferry/kernel/collective.hpp>

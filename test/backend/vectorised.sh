@@ -3,7 +3,8 @@
 set -euo pipefail
 report=-fopt-info-vec-optimized
 if "$1" --version | grep -i clang >/dev/null; then report=-Rpass=loop-vectorize; fi
-for kernel in 'forEach(queue, x.extent(), Stencil{}, x, x)' 'launch(queue, 1, Tile{}, x)'; do
+for kernel in 'forEach(queue, x.extent(), Stencil{}, x, x)' 'launch(queue, 1, Tile{}, x)' \
+    'forEach(queue, h.extent(), [](Index i, Span<Half> v, Span<BFloat16> w) { v[i] *= w[i] += 0.5; }, h, b)'; do
     output=$("$@" -std=c++20 -O2 $report -S -o /dev/null -x c++ - 2>&1 <<CODE
 #include <ferry/ferry.hpp>
 using namespace ferry;
@@ -14,7 +15,9 @@ struct Tile {
     using Items = Shape<32>;
     void operator()(auto const& block, Span<float, 2> x) const { block.forEach(x.extent(), [&](Vec<2> at) { x[at] *= 3; }); }
 };
-void run(Queue<Serial> const& queue, HostView<float, 2> const& x) { $kernel; }
+void run(Queue<Serial> const& queue, HostView<float, 2> const& x, HostView<Half> const& h, HostView<BFloat16> const& b) {
+    $kernel;
+}
 CODE
     )
     grep -E 'cpu/executor.hpp.*(loop vectorized|vectorized loop)' <<<"$output" || { echo "not vectorised: $kernel" && exit 1; }

@@ -29,6 +29,7 @@ TEST_CASE("positions and ranges go through std::format", "[core]") {
 TEST_CASE("positions and ranges go through {fmt}", "[core]") {
 #ifdef FMT_VERSION
     CHECK(fmt::format("{:>8} {} {}", ferry::Vec{2, -3}, ferry::Vec{7}, ferry::Range{1, 5}) == " {2, -3} 7 [1, 5)");
+    CHECK(fmt::format("{:.2f} {}", ferry::Half(1.5), ferry::BFloat16(-3)) == "1.50 -3");
 #else
     SKIP("{fmt} was not found");
 #endif

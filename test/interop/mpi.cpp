@@ -100,6 +100,8 @@ ACCELERATOR_TEST("allReduce prefers a number to NaN, whatever rank holds it") {
         CHECK(least[i] == (i == 0 ? 1.0F : 0.0F));
         CHECK(most[i] == (i == size - 1 ? size - 2 : size - 1));
     }
+    auto const halves = reduced(queue, ring, std::vector<ferry::Half>(mine.begin(), mine.end()), ferry::Minimum{});
+    CHECK(std::equal(least.begin(), least.end() - 1, halves.begin()) == (size > 1)); // one rank has only NaN
     CHECK(std::isnan(least[size]));
     CHECK(std::isnan(most[size]));
 }

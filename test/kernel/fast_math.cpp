@@ -1,5 +1,7 @@
 // Built with flags that let the compiler assume finite values. A program of its own, since such flags reach the whole
 // process. The status is the number of wrong answers.
+#include "short_float_reference.hpp"
+
 #include <ferry/kernel/atomic.hpp>
 #include <ferry/kernel/math.hpp>
 
@@ -63,5 +65,8 @@ static_assert(!ferry::detail::isNaN(1.0) && ferry::math::isnormal(1.0F));
 int main() {
     classifyAll<float, std::uint32_t>(0x3F800000, 0x7F800000);
     classifyAll<double, std::uint64_t>(0x3FF0000000000000, 0x7FF0000000000000);
+    expect(test::shortFloats::wrongConversions<ferry::Half>(1) == 0, "a conversion of Half", 0);
+    expect(test::shortFloats::wrongConversions<ferry::BFloat16>(1) == 0, "a conversion of BFloat16", 0);
+    expect(ferry::math::isnan(ferry::Half(fromBits<float>(0xFF800001U))), "isnan of a Half", FP_NAN);
     return wrong;
 }

@@ -57,6 +57,8 @@ void mistakes([[maybe_unused]] ferry::Queue<ferry::Checked> const& queue,
     ferry::forEach(queue, 4, Fill{}, ferry::CoherentBuffer<float>{});
 #elif defined(NARROWING_REDUCE)           // would narrow
     ferry::reduce(queue, onDevice, 0);
+#elif defined(SUM_IN_HALF)                // add up in float
+    ferry::reduce(queue, ferry::allocate<ferry::Half>(queue, 4), ferry::Half{});
 #elif defined(DOUBLE_TEXEL)               // 1, 2 or 4 channels
     ferry::allocateImage<double>(queue.device(), 4);
 #elif defined(THREE_CHANNELS)             // 1, 2 or 4 channels

@@ -25,12 +25,17 @@ template <class T>
 inline constexpr Calls operatorBehind<std::greater<T>> = Calls::greater;
 #endif
 
+template <class T>
+inline constexpr bool isAddition<std::plus<T>> = true;
+
 /// Whether some value of `From` is changed by conversion to `To`.
 template <class From, class To>
 constexpr bool narrows() {
-    if constexpr (std::is_arithmetic_v<From> && std::is_arithmetic_v<To>) {
-        return (std::floating_point<From> && std::integral<To>) || (std::is_signed_v<From> && !std::is_signed_v<To>) ||
-               std::numeric_limits<From>::digits > std::numeric_limits<To>::digits;
+    if constexpr (Arithmetic<From> && Arithmetic<To>) {
+        using Given = Scalar<std::remove_cv_t<From>>;
+        using Held = Scalar<std::remove_cv_t<To>>;
+        return (Floating<From> && !Floating<To>) || (Signed<From> && !Signed<To>) || Given::digits > Held::digits ||
+               Given::maxExponent > Held::maxExponent;
     } else {
         return !std::same_as<From, To> && !requires(From const& from) { static_cast<To>(from); };
     }
@@ -50,7 +55,7 @@ constexpr bool appliesTo() {
     constexpr bool callable = std::is_invocable_v<F const&, Values const&...>;
     static_assert(callable, "ferry: the operation, comparator or predicate cannot be called with the elements; make "
                             "its operator() const, and take them by value or const reference");
-    return callable && launchable<Acc, F>();
+    return callable && accumulatesWell<F, Values...>() && launchable<Acc, F>();
 }
 
 /// Memory from the queue's pool for this call.

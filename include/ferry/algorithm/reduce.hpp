@@ -124,7 +124,7 @@ void reduce(Queue<Acc> const& queue, Dst&& dst, Src&& src, detail::Exact<detail:
 
 /// `init` combined with all elements of `src`, each converted to its type. Waits for `queue`.
 template <Accelerator Acc, Operand Src, Reducible T, class Op = Plus>
-    requires(!std::is_arithmetic_v<std::remove_cvref_t<Op>>)
+    requires(!detail::Arithmetic<std::remove_cvref_t<Op>>)
 T reduce(Queue<Acc> const& queue, Src&& src, T const& init, Op&& op = {},
          detail::Location where = detail::Location::current()) {
     if constexpr (std::is_empty_v<T> && detail::narrows<detail::ValueOf<Src>, T>()) {

@@ -104,7 +104,7 @@ struct NaNs {
 template <class Executor, class K, class V, class Compare>
 void byRadix(Steps<Executor> const& steps, K* keys, V* values, Index size, Compare const& compare) {
     using Own = AlgorithmsOf<Executor>;
-    if constexpr (std::floating_point<K> && Own::sortsNaNsByBits) {
+    if constexpr (Floating<K> && Own::sortsNaNsByBits) {
         NaNs<K> const nans{keys, size, steps.scratch.template take<K>(size), steps.scratch.template take<Index>(1)};
         Vec const lanes{lesser(size, NaNs<K>::lanes)};
         steps.copyIf(Span<K>(nans.originals, size), nans.count, Span<K const>(keys, size), IsNaN{});

@@ -98,7 +98,7 @@ void submitRows(Submission& submission, F const& f, Span<D, Rank> const& dst, Sp
         return;
     }
     if constexpr (FERRY_DETAIL_STREAMING_STORES && std::same_as<typename Acc::Executor, backend::HostExecutor> &&
-                  std::is_arithmetic_v<D> && !std::is_volatile_v<D>) {
+                  Arithmetic<D> && !std::is_volatile_v<D>) {
         // In place, the lines have been read in any case.
         if (detail::worthStreaming(dst.size() * Index{sizeof(D)}) &&
             ((static_cast<void const volatile*>(srcs.data()) != dst.data()) && ...)) {

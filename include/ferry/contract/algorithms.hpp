@@ -37,7 +37,7 @@ struct NoValues {};
 
 /// Whether keys can be sorted by their digits.
 template <class K, class Compare>
-concept RadixOrder = std::is_arithmetic_v<K> && !std::same_as<K, bool> && sizeof(K) <= 8 &&
+concept RadixOrder = Arithmetic<K> && kindOf<K> != ScalarKind::boolean && sizeof(K) <= 8 &&
                      (std::same_as<Compare, Less> || std::same_as<Compare, Greater>);
 
 /// The defaults of AlgorithmsOf. A back end adds any of these static functions, constrained to the types that it is

@@ -36,6 +36,25 @@
 #define FERRY_DETAIL_FLOAT_EXTREMES 0
 #endif
 
+// The instructions of this pass: the version of NVIDIA's, as in 900, and whether they are AMD's.
+#ifdef __CUDA_ARCH__
+#define FERRY_DETAIL_PTX __CUDA_ARCH__
+#else
+#define FERRY_DETAIL_PTX 0
+#endif
+#if defined(__AMDGCN__) && FERRY_DETAIL_DEVICE_PASS
+#define FERRY_DETAIL_AMDGCN 1
+#else
+#define FERRY_DETAIL_AMDGCN 0
+#endif
+
+// Whether the optimiser turns tests of a float's bits into tests of the float, which -ffinite-math-only then folds.
+#if defined(__GNUC__) && !defined(__clang__)
+#define FERRY_DETAIL_SEES_FLOATS_IN_BITS false
+#else
+#define FERRY_DETAIL_SEES_FLOATS_IN_BITS true
+#endif
+
 // The version of glibc, as in 236, where g++ can call its vector math library, and else 0. Linking libm brings that in.
 #if defined(__x86_64__) && defined(__GNUC__) && !defined(__clang__) && !defined(__NVCOMPILER) &&                       \
     __has_include(<gnu/libc-version.h>)

@@ -67,10 +67,22 @@ inline constexpr Calls operatorBehind =
         ? Calls::less
         : Calls::nothing;
 
+template <class Op>
+inline constexpr bool isAddition = std::same_as<Op, Plus>;
+
+/// Refuses to add up in floats of 16 bits.
+template <class Op, class... T>
+constexpr bool accumulatesWell() {
+    constexpr bool stalls = isAddition<Op> && (StorageFloat<T> && ...);
+    static_assert(!stalls, "ferry: a sum in Half stops growing at 2048, and one in BFloat16 at 256; add up in float: "
+                           "give 0.0F as init, or a destination of floats");
+    return !stalls;
+}
+
 /// `op(a, b)`, where an operator of `T` that lacks its FERRY_FN does not compile for a GPU.
 template <class Op, class T>
 FERRY_DETAIL_INLINE FERRY_FN inline decltype(auto) applyOperation(Op const& op, T const& a, T const& b) {
-    if constexpr (FERRY_DETAIL_NVCC_DEVICE_PASS && !std::is_arithmetic_v<T>) {
+    if constexpr (FERRY_DETAIL_NVCC_DEVICE_PASS && !Arithmetic<T>) {
         [[maybe_unused]] bool never = false; // no constant, or the calls would not be looked at
         if constexpr (operatorBehind<Op> == Calls::plus) {
             never ? void(a + b) : void();

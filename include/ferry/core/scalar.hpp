@@ -5,14 +5,70 @@
 
 #include <concepts>
 #include <cstdint>
+#include <limits>
 #include <type_traits>
 
+namespace ferry {
+template <int Digits>
+class ShortFloat;
+}
+
 namespace ferry::detail {
+
+enum class ScalarKind { none, boolean, signedInteger, unsignedInteger, floating };
+
+/// The one description of number types. `digits` and `maxExponent` mean what they do in `std::numeric_limits`.
+template <class T>
+struct Scalar {
+    static constexpr ScalarKind kind = ScalarKind::none;
+    static constexpr int bits = 0;
+};
+
+template <class T>
+    requires std::is_arithmetic_v<T>
+struct Scalar<T> {
+    static constexpr ScalarKind kind = std::floating_point<T>  ? ScalarKind::floating
+                                       : std::same_as<T, bool> ? ScalarKind::boolean
+                                       : std::is_signed_v<T>   ? ScalarKind::signedInteger
+                                                               : ScalarKind::unsignedInteger;
+    static constexpr int bits = 8 * sizeof(T);
+    static constexpr int digits = std::numeric_limits<T>::digits;
+    static constexpr int maxExponent = std::numeric_limits<T>::max_exponent;
+};
+
+template <int Digits>
+struct Scalar<ShortFloat<Digits>> {
+    static constexpr ScalarKind kind = ScalarKind::floating;
+    static constexpr int bits = 16;
+    static constexpr int digits = Digits;
+    static constexpr int maxExponent = 1 << (15 - Digits);
+};
+
+template <class T>
+inline constexpr ScalarKind kindOf = Scalar<std::remove_cv_t<T>>::kind;
+
+/// A built-in number, or a float of 16 bits.
+template <class T>
+concept Arithmetic = kindOf<T> != ScalarKind::none;
+
+template <class T>
+concept Floating = kindOf<T> == ScalarKind::floating;
+
+template <class T>
+concept Signed = Floating<T> || kindOf<T> == ScalarKind::signedInteger;
+
+/// A float that is only stored, and computes as a `float`.
+template <class T>
+concept StorageFloat = Floating<T> && std::is_class_v<T>;
+
+/// The type that a `T` computes as.
+template <class T>
+using Computed = std::conditional_t<StorageFloat<T>, float, T>;
 
 /// Whether the user's flags let the compiler assume that there is no NaN and no infinity, and so fold tests for them.
 inline constexpr bool assumesFinite = __FINITE_MATH_ONLY__ != 0;
 
-/// The IEEE 754 encoding of a float, or of a double for every other type.
+/// The IEEE 754 encoding of a float or a ShortFloat, or of a double for every other type.
 template <class T>
 struct Encoding {
     static constexpr bool single = std::same_as<T, float>;
@@ -38,12 +94,24 @@ private:
     }
 };
 
+template <int Digits>
+struct Encoding<ShortFloat<Digits>> {
+    using Bits = std::uint16_t;
+
+    static constexpr Bits sign = 0x8000;
+    static constexpr Bits leastNormal = 1 << (Digits - 1);
+    static constexpr Bits infinity = sign - leastNormal;
+
+    FERRY_FN static constexpr Bits of(ShortFloat<Digits> value) { return value.bits(); }
+    FERRY_FN static constexpr Bits magnitude(ShortFloat<Digits> value) { return value.bits() & 0x7FFFU; }
+};
+
 /// Whether `value` is NaN, under any floating-point flags. False for every type that has none.
 template <class T>
 FERRY_FN constexpr bool isNaN([[maybe_unused]] T const& value) {
-    if constexpr (!std::floating_point<T>) {
+    if constexpr (!Floating<T>) {
         return false;
-    } else if constexpr (assumesFinite) {
+    } else if constexpr (assumesFinite || StorageFloat<T>) {
         return Encoding<T>::magnitude(value) > Encoding<T>::infinity;
     } else {
         return value != value; // NOLINT(misc-redundant-expression)

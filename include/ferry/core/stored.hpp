@@ -122,9 +122,8 @@ struct OnStored {
 /// What a back end is given for `f` on values of `T`. It recognises ferry's own operations on numbers.
 template <class Result, class T, class F>
 auto onStored(F const& f) {
-    if constexpr (std::is_arithmetic_v<T> &&
-                  (std::same_as<F, Plus> || std::same_as<F, Minimum> || std::same_as<F, Maximum> ||
-                   std::same_as<F, Less> || std::same_as<F, Greater>)) {
+    if constexpr (Arithmetic<T> && (std::same_as<F, Plus> || std::same_as<F, Minimum> || std::same_as<F, Maximum> ||
+                                    std::same_as<F, Less> || std::same_as<F, Greater>)) {
         return f;
     } else {
         return OnStored<Result, F>{f};

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <ferry/contract/images.hpp>
+#include <ferry/core/scalar.hpp>
 #include <ferry/image/texels.hpp>
 #include <ferry/kernel/argument.hpp>
 #include <ferry/memory/adopt.hpp>
@@ -22,9 +23,9 @@ constexpr bool isTexel() {
 template <class T>
 constexpr TexelFormat formatOf() {
     using Channel = typename TexelTraits<std::remove_const_t<T>>::Channel;
-    return {std::same_as<Channel, float> ? TexelFormat::Kind::floating
-            : std::is_signed_v<Channel>  ? TexelFormat::Kind::signedInteger
-                                         : TexelFormat::Kind::unsignedInteger,
+    return {Floating<Channel> ? TexelFormat::Kind::floating
+            : Signed<Channel> ? TexelFormat::Kind::signedInteger
+                              : TexelFormat::Kind::unsignedInteger,
             sizeof(Channel), TexelTraits<std::remove_const_t<T>>::channels};
 }
 

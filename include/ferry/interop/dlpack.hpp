@@ -19,23 +19,31 @@ namespace detail {
 
 inline constexpr std::uint64_t dlpackReadOnly = 1;
 
-template <class T>
-inline constexpr bool isComplex = false;
-template <class T>
-inline constexpr bool isComplex<Complex<T>> = true;
-
-/// DLPack's floating-point numbers are IEEE's, and fill their bytes. The long double of x86 and POWER is neither.
+/// DLPack's floating-point numbers are IEEE's or bfloat16, and fill their bytes. The long double of x86 and POWER is
+/// neither.
 template <class T>
 inline constexpr bool dlpackCarries =
-    std::is_arithmetic_v<T> && (!std::same_as<T, long double> || LDBL_MANT_DIG == 53 || LDBL_MANT_DIG == 113);
+    Arithmetic<T> && (!std::same_as<T, long double> || LDBL_MANT_DIG == 53 || LDBL_MANT_DIG == 113);
 template <class T>
 inline constexpr bool dlpackCarries<Complex<T>> = std::floating_point<T> && sizeof(T) <= 8;
 
 /// The DLDataTypeCode of `T`.
 template <class T>
 constexpr int dlpackCode() {
-    static_assert(dlpackCarries<T>, "ferry: DLPack carries integers, IEEE floating-point numbers, bool and Complex");
-    return isComplex<T> ? 5 : std::same_as<T, bool> ? 6 : std::floating_point<T> ? 2 : std::is_signed_v<T> ? 0 : 1;
+    static_assert(dlpackCarries<T>,
+                  "ferry: DLPack carries integers, IEEE floating-point numbers, BFloat16, bool and Complex");
+    switch (kindOf<T>) {
+    case ScalarKind::signedInteger:
+        return 0;
+    case ScalarKind::unsignedInteger:
+        return 1;
+    case ScalarKind::floating:
+        return std::same_as<T, BFloat16> ? 4 : 2;
+    case ScalarKind::boolean:
+        return 6;
+    default:
+        return 5; // Complex
+    }
 }
 
 /// The DLDeviceType of `Space`.

@@ -1,7 +1,9 @@
-// Vec and Range in std::format and {fmt}, wherever either is found. They take the options of a string.
+// ferry's types in std::format and {fmt}, wherever either is found. Vec and Range take the options of a string, and
+// Half and BFloat16 those of a float.
 #pragma once
 
 #include <ferry/core/print.hpp>
+#include <ferry/core/short_float.hpp>
 
 #include <string_view>
 #include <version>
@@ -25,6 +27,14 @@ struct TextFormatter : StringFormatter {
     }
 };
 
+template <class Formatter>
+struct WideningFormatter : Formatter {
+    template <class Context>
+    auto format(float value, Context& context) const {
+        return Formatter::format(value, context);
+    }
+};
+
 } // namespace ferry::detail
 
 #ifdef __cpp_lib_format
@@ -32,6 +42,8 @@ template <int N>
 struct std::formatter<ferry::Vec<N>> : ferry::detail::TextFormatter<std::formatter<std::string_view>> {};
 template <int N>
 struct std::formatter<ferry::Range<N>> : ferry::detail::TextFormatter<std::formatter<std::string_view>> {};
+template <int Digits>
+struct std::formatter<ferry::ShortFloat<Digits>> : ferry::detail::WideningFormatter<std::formatter<float>> {};
 #endif
 
 #ifdef FMT_VERSION
@@ -42,5 +54,7 @@ template <int N>
 struct fmt::formatter<ferry::Vec<N>> : ferry::detail::TextFormatter<fmt::formatter<fmt::string_view>> {};
 template <int N>
 struct fmt::formatter<ferry::Range<N>> : ferry::detail::TextFormatter<fmt::formatter<fmt::string_view>> {};
+template <int Digits>
+struct fmt::formatter<ferry::ShortFloat<Digits>> : ferry::detail::WideningFormatter<fmt::formatter<float>> {};
 #endif
 /// \endcond

@@ -202,7 +202,7 @@ template <Accelerator Acc, Operand Dst, Operand Src, Reduction Op = Plus>
     requires Number<detail::ValueOf<Src>>
 void allReduce(Queue<Acc> const& queue, Communicator const& communicator, Dst&& dst, Src&& src, Op /*op*/ = {},
                detail::Location where = detail::Location::current()) {
-    if constexpr (detail::copyable<Dst, Src>()) {
+    if constexpr (detail::copyable<Dst, Src>() && detail::accumulatesWell<Op, detail::ValueOf<Src>>()) {
         using T = detail::ValueOf<Src>;
         detail::Submission submission(detail::Internals::of(queue), "allReduce", where);
         auto const to = detail::bindOperand(submission, std::forward<Dst>(dst), Acc::usesHostMemory);

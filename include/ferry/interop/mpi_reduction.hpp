@@ -11,8 +11,8 @@ namespace ferry::detail {
 /// Whether MPI's predefined operation gives what `Op` does. It has no rule for NaN, no sum of bool and no integers of
 /// 128 bits; and some libraries saturate sums of narrow integers, or compare unsigned ones as signed.
 template <class Op, class T>
-inline constexpr bool mpiReduces =
-    (sizeof(T) == 4 || sizeof(T) == 8) && (std::same_as<Op, Plus> || std::signed_integral<T>);
+inline constexpr bool mpiReduces = (Scalar<T>::bits == 32 || Scalar<T>::bits == 64) &&
+                                   (std::same_as<Op, Plus> || kindOf<T> == ScalarKind::signedInteger);
 
 /// The type and the operation for `MPI_Allreduce`: predefined where those are right, and else made of `Op` itself.
 template <class Op, class T>
@@ -25,7 +25,7 @@ public:
         } else {
             checkMpi(MPI_Type_contiguous(sizeof(T), MPI_BYTE, &type), "MPI_Type_contiguous");
             checkMpi(MPI_Type_commit(&type), "MPI_Type_commit");
-            constexpr int commutes = std::integral<T> ? 1 : 0; // of two zeros the first wins, on every rank
+            constexpr int commutes = Floating<T> ? 0 : 1; // of two zeros the first wins, on every rank
             checkMpi(MPI_Op_create(&combine, commutes, &op), "MPI_Op_create");
         }
     }
@@ -43,9 +43,9 @@ public:
 
 private:
     static MPI_Datatype predefinedType() {
-        if constexpr (std::floating_point<T>) {
+        if constexpr (Floating<T>) {
             return sizeof(T) == 4 ? MPI_FLOAT : MPI_DOUBLE;
-        } else if constexpr (std::is_signed_v<T>) {
+        } else if constexpr (Signed<T>) {
             return sizeof(T) == 4 ? MPI_INT32_T : MPI_INT64_T;
         } else {
             return sizeof(T) == 4 ? MPI_UINT32_T : MPI_UINT64_T;
@@ -59,8 +59,8 @@ private:
         for (std::size_t at = 0; at < bytes; at += sizeof(T)) {
             T a;
             T b;
-            std::memcpy(&a, static_cast<std::byte const*>(earlier) + at, sizeof(T));
-            std::memcpy(&b, static_cast<std::byte const*>(later) + at, sizeof(T));
+            std::memcpy(static_cast<void*>(&a), static_cast<std::byte const*>(earlier) + at, sizeof(T));
+            std::memcpy(static_cast<void*>(&b), static_cast<std::byte const*>(later) + at, sizeof(T));
             T const result = Op{}(a, b);
             std::memcpy(static_cast<std::byte*>(later) + at, &result, sizeof(T));
         }

@@ -1,6 +1,7 @@
 // The one conversion of kernel arguments: where spaces are checked, memory is kept alive and Checked learns of it.
 #pragma once
 
+#include <ferry/core/scalar.hpp>
 #include <ferry/kernel/mismatch.hpp>
 #include <ferry/memory/mode.hpp>
 
@@ -123,7 +124,7 @@ private:
     // An array is taken by value, so what its elements own has to be tracked or copied with it.
     template <class T, std::size_t N, std::size_t... I>
     auto each(std::array<T, N> const& array, std::index_sequence<I...> /*all*/) const {
-        if constexpr (std::is_arithmetic_v<T> || N == 0) {
+        if constexpr (Arithmetic<T> || N == 0) {
             return array;
         } else {
             return std::array<decltype((*this)(array[0])), N>{(*this)(array[I])...};

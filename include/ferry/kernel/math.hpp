@@ -2,6 +2,7 @@
 #pragma once
 
 #include <ferry/core/exact.hpp>
+#include <ferry/kernel/short_float_math.hpp>
 
 #include <cmath>
 #include <concepts>
@@ -9,13 +10,13 @@
 
 namespace ferry {
 
-/// An integer, a float or a double.
+/// An integer, a float, a double, a `Half` or a `BFloat16`.
 template <class T>
-concept Number = std::integral<T> || std::same_as<T, float> || std::same_as<T, double>;
+concept Number = std::integral<T> || std::same_as<detail::Computed<T>, float> || std::same_as<T, double>;
 
-/// The type that `<cmath>` computes in: float where all are float, else double.
+/// The type that `<cmath>` computes in: float where all are floats of 32 or 16 bits, else double.
 template <Number... T>
-using Real = std::conditional_t<(std::same_as<T, float> && ...), float, double>;
+using Real = std::conditional_t<(std::same_as<detail::Computed<T>, float> && ...), float, double>;
 
 namespace detail {
 
@@ -23,7 +24,7 @@ namespace detail {
 template <class T, class U, class N = NumberOf<U, T>>
 using Widened =
     std::conditional_t<std::integral<T> && (std::floating_point<N> || sizeof(N) > sizeof(T) || std::same_as<T, bool>),
-                       N, T>;
+                       N, Computed<T>>;
 
 /// The same for the lesser of the two, which may be negative where `T` is signed.
 template <class T, class U>
@@ -133,6 +134,8 @@ template <Number T>
 FERRY_FN T abs(T x) {
     if constexpr (std::floating_point<T>) {
         return math::fabs(x);
+    } else if constexpr (detail::StorageFloat<T>) {
+        return T::fromBits(detail::Encoding<T>::magnitude(x));
     } else if constexpr (std::is_signed_v<T>) {
         return x < 0 ? static_cast<T>(-x) : x;
     } else {
@@ -144,7 +147,7 @@ FERRY_FN T abs(T x) {
 template <Number T>
 FERRY_FN Real<T> rsqrt(T x) {
 #if FERRY_DETAIL_DEVICE_PASS
-    if constexpr (std::same_as<T, float>) {
+    if constexpr (std::same_as<Real<T>, float>) {
         return ::rsqrtf(x);
     } else {
         return ::rsqrt(static_cast<double>(x));
@@ -253,7 +256,7 @@ FERRY_FN Real<T, U, V> hypot(T x, U y, V z) {
 
 /// The neighbour of `from` in the direction of `to`, which may be more precise.
 template <Number T, class U>
-    requires std::is_arithmetic_v<U>
+    requires detail::Arithmetic<U>
 FERRY_FN Real<T> nexttoward(T from, U to) {
     using R = Real<T>;
     auto const x = static_cast<R>(from);

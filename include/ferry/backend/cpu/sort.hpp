@@ -39,11 +39,11 @@ auto rankOfKey(K key) {
     using Bits = std::conditional_t<sizeof(K) <= 4, std::uint32_t, std::uint64_t>;
     constexpr Bits sign = Bits{1} << (8 * sizeof(K) - 1);
     Bits bits = 0;
-    if constexpr (std::floating_point<K>) {
-        bits = detail::bitCast<Bits>(key);
+    if constexpr (Floating<K>) {
+        bits = detail::bitCast<std::conditional_t<sizeof(K) == 2, std::uint16_t, Bits>>(key);
         bits = detail::isNaN(key) ? ~Bits{0} : (bits & sign) != 0 ? sign - (bits & ~sign) : sign + bits;
     } else {
-        bits = static_cast<Bits>(static_cast<std::make_unsigned_t<K>>(key)) ^ (std::is_signed_v<K> ? sign : 0);
+        bits = static_cast<Bits>(static_cast<std::make_unsigned_t<K>>(key)) ^ (Signed<K> ? sign : 0);
     }
     return std::same_as<Compare, Less> ? bits : ~bits;
 }

@@ -14,6 +14,8 @@
 #include <cub/device/device_select.cuh>
 #include <cub/version.cuh>
 #include <cuda/std/functional>
+#include <cuda_bf16.h>
+#include <cuda_fp16.h>
 #else
 #include <hipcub/device/device_radix_sort.hpp>
 #include <hipcub/device/device_scan.hpp>
@@ -25,6 +27,7 @@ namespace ferry::detail::FERRY_DETAIL_VENDOR {
 #ifndef __HIP__
 namespace library = ::cub;
 using LibraryPlus = ::cuda::std::plus<>;
+using LibraryBFloat16 = ::__nv_bfloat16;
 
 inline void checkLibrary(cudaError_t status, char const* call) {
     if (status != cudaSuccess) {
@@ -35,11 +38,17 @@ inline void checkLibrary(cudaError_t status, char const* call) {
 #else
 namespace library = ::hipcub;
 using LibraryPlus = ::hipcub::Sum;
+using LibraryBFloat16 = ::rocprim::bfloat16;
 
 inline void checkLibrary(Status status, char const* call) {
     check(status, call);
 }
 #endif
+
+/// The type with the bits of `K` that the library can sort.
+template <class K>
+using LibraryKey = std::conditional_t<std::same_as<K, ShortFloat<11>>, ::__half,
+                                      std::conditional_t<std::same_as<K, ShortFloat<8>>, LibraryBFloat16, K>>;
 
 /// An iterator whose element `i` is `at(i)`.
 template <class Value, class Reference, class At>
@@ -152,7 +161,8 @@ struct Algorithms : AlgorithmDefaults {
     static void radixSort(backend::Target const& target, Scratch& scratch, K* keys, V* values, Index size,
                           Compare /*order*/, int bits = 8 * sizeof(K)) {
         constexpr bool alone = std::same_as<V, NoValues>;
-        library::DoubleBuffer<K> bothKeys(keys, scratch.take<K>(size));
+        using Key = LibraryKey<K>;
+        library::DoubleBuffer<Key> bothKeys(reinterpret_cast<Key*>(keys), scratch.take<Key>(size));
         library::DoubleBuffer<V> bothValues(values, alone ? nullptr : scratch.take<V>(size));
         call(target, scratch, "sort", [&](void* memory, std::size_t& bytes, RawStream stream) {
             using Radix = library::DeviceRadixSort;
@@ -174,7 +184,7 @@ struct Algorithms : AlgorithmDefaults {
                                   FERRY_DETAIL_API(MemcpyDefault), rawStream(*target.stream));
             }
         };
-        bringBack(keys, bothKeys.Current());
+        bringBack(reinterpret_cast<Key*>(keys), bothKeys.Current());
         if constexpr (!alone) {
             bringBack(values, bothValues.Current());
         }

@@ -8,6 +8,7 @@
 #include <ferry/backend/gpu/for_each_kernels.hpp>
 #include <ferry/backend/gpu/tuner.hpp>
 #include <ferry/contract/accelerator.hpp>
+#include <ferry/core/scalar.hpp>
 
 #include <bit>
 
@@ -220,7 +221,7 @@ public:
     template <class... T>
     static bool separate(Work const& work, Index positions, [[maybe_unused]] T const&... values) {
         if constexpr (hasVariants<T...>) {
-            constexpr bool opaque = !((isSpan<T> || std::is_arithmetic_v<T> || std::is_empty_v<T>) && ...);
+            constexpr bool opaque = !((isSpan<T> || Arithmetic<T> || std::is_empty_v<T>) && ...);
             return positions >= fewPositions && !variantsOf<T...>.indifferent(positions) &&
                    (FERRY_DETAIL_VENDOR::alignedForWideAccess(values) && ...) &&
                    gpu::separate(work, gpu::Words<T...>(values...).words, opaque);
