@@ -1,6 +1,7 @@
 // OpenMp against hand-written OpenMP, and Tbb against hand-written oneTBB.
 #include "captures.hpp"
 #include "patterns/accumulate.hpp"
+#include "patterns/team_loops.hpp"
 
 #include <omp.h>
 
@@ -333,6 +334,8 @@ void addCpu() {
     addCaptures<ferry::OpenMp>();
     accumulate::addRows<ferry::OpenMp>();
     addZeroCopy();
+    teams::addPlainLoops<ferry::OpenMp, ByHand<WithOpenMp>, WithOpenMp>();
+    teams::addValues<ferry::OpenMp>();
 #ifdef FERRY_ENABLE_TBB
     Kernels<ferry::Tbb, ByHand<WithTbb>>::addAll();
     addLaunches<ferry::Tbb, WithTbb>();

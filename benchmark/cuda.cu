@@ -2,6 +2,7 @@
 #include "captures.hpp"
 #include "cuda_baselines.cuh"
 #include "patterns/accumulate.hpp"
+#include "patterns/team_loops.hpp"
 
 namespace bench {
 namespace {
@@ -92,6 +93,13 @@ void addShapes() {
                 [&] { ferry::launch(on.queue, rows / 8, RowSums{}, sums, matrix.reshape(Vec{rows, 512})); },
                 {[&] { rowSumsKernel<<<rows / 8, dim3(32, 8), 0, rawStream()>>>(512, sums.data(), matrix.data()); }});
     });
+    for (Index const length : {27, 500}) {
+        teams::addRows<Cuda, InCuda>(
+            length, "a warp per row", [](Index rows, Index columns, float* sums, float* matrix) {
+                rowSumsKernel<<<rows / 8, dim3(32, 8), 0, rawStream()>>>(columns, sums, matrix);
+            });
+    }
+    teams::addValues<Cuda>();
     addTransform<double>("transform on doubles, against a copy");
     addTransform<float>("transform on floats, against a copy");
     addTransform<unsigned char>("transform on bytes, against a copy");

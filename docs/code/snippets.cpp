@@ -4,20 +4,15 @@
 using Acc = ferry::Checked;
 
 struct RowSums {
-    using Items = ferry::Shape<8, 32>; // eight rows, with 32 items for each
+    using Items = ferry::Shape<256>; // eight groups of 32, with a row for each
 
     FERRY_FN void operator()(auto const& block, ferry::Span<int> sums, ferry::Span<int const, 2> matrix) const {
-        ferry::Index const first = block.index() * 8;
-        auto partial = ferry::perItem<int>(block);
-        block.forEachItem([&](ferry::Vec<2> item) {
-            for (ferry::Index j = item[1]; j < matrix.extent(1); j += 32) {
-                partial[item] += matrix(first + item[0], j);
-            }
-        });
-        auto const total = ferry::reduce(ferry::groups<32>(block), partial);
-        block.forEachItem([&](ferry::Vec<2> item) {
-            if (item[1] == 0) {
-                sums[first + item[0]] = total[item];
+        ferry::forEachGroup(ferry::groups<32>(block), [&](auto const& group) {
+            ferry::Index const row = block.index() * 8 + group.index();
+            if (row < matrix.extent(0)) {
+                int const sum = ferry::transformReduce(group, matrix.extent(1), 0, ferry::Plus{},
+                                                       [&](ferry::Index j) { return matrix(row, j); });
+                group.once([&] { sums[row] = sum; });
             }
         });
     }

@@ -21,6 +21,7 @@
 #include <ferry/kernel/launch.hpp>
 #include <ferry/kernel/native.hpp>
 #include <ferry/kernel/random.hpp>
+#include <ferry/kernel/team_loops.hpp>
 #include <ferry/kernel/up_to.hpp>
 #include <ferry/memory/adopt.hpp>
 #include <ferry/memory/make_available.hpp>

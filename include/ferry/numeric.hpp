@@ -9,6 +9,8 @@
 // clang-format on
 
 #include <ferry/algorithm/accumulate.hpp>
+#include <ferry/algorithm/combined.hpp>
+#include <ferry/algorithm/located.hpp>
 #include <ferry/algorithm/reduce.hpp>
 #include <ferry/algorithm/transform.hpp>
 #include <ferry/backend/cpu/algorithms.hpp>

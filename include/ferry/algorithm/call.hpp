@@ -3,6 +3,7 @@
 
 #include <ferry/algorithm/steps.hpp>
 #include <ferry/core/exact.hpp>
+#include <ferry/core/narrowing.hpp>
 #include <ferry/kernel/launch.hpp>
 #include <ferry/memory/copy.hpp>
 
@@ -27,27 +28,6 @@ inline constexpr Calls operatorBehind<std::greater<T>> = Calls::greater;
 
 template <class T>
 inline constexpr bool isAddition<std::plus<T>> = true;
-
-/// Whether some value of `From` is changed by conversion to `To`.
-template <class From, class To>
-constexpr bool narrows() {
-    if constexpr (Arithmetic<From> && Arithmetic<To>) {
-        using Given = Scalar<std::remove_cv_t<From>>;
-        using Held = Scalar<std::remove_cv_t<To>>;
-        return (Floating<From> && !Floating<To>) || (Signed<From> && !Signed<To>) || Given::digits > Held::digits ||
-               Given::maxExponent > Held::maxExponent;
-    } else {
-        return !std::same_as<From, To> && !requires(From const& from) { static_cast<To>(from); };
-    }
-}
-
-template <class From, class To>
-constexpr bool widens() {
-    constexpr bool exact = !narrows<From, To>();
-    static_assert(exact, "ferry: converting the elements to the type of init would narrow them; give init a type that "
-                         "holds them, such as 0.0 for doubles");
-    return exact;
-}
 
 /// The refusals of an operation, comparator or predicate that is called with `Values`.
 template <class Acc, class F, class... Values>

@@ -22,13 +22,17 @@ FERRY_DETAIL_OUTLINE FERRY_FN void failNarrowIndex() {
 #endif
 }
 
-template <class F, int Rank>
+template <class F, class... Args, int Rank>
 FERRY_DETAIL_INLINE FERRY_FN inline void requireIndicesHold(Range<Rank> const& range) {
-    constexpr Range<Rank> limits = detail::indexLimits<Rank, std::remove_reference_t<F>>();
+    constexpr Range<Rank> limits = detail::indexLimits<Rank, std::remove_reference_t<F>, Args...>();
     if (!detail::covers(limits, range)) {
         detail::failNarrowIndex();
     }
 }
+
+/// Whether one thread does all items, and visits positions in row-major order.
+template <class Lanes>
+inline constexpr bool isSerial = false;
 
 template <class T, std::size_t N>
 struct Slots {

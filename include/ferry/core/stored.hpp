@@ -13,10 +13,14 @@ namespace ferry::detail {
 template <class T>
 concept Large = sizeof(T) > 256;
 
+/// Whether declaring one runs at most ferry's own code.
+template <class T>
+inline constexpr bool isSafeToDeclare = std::is_trivially_default_constructible_v<T>;
+
 /// Declaring and copying one is allowed, is quick, and runs none of the user's code.
 template <class T>
 concept Plain =
-    !Large<T> && std::is_trivially_default_constructible_v<T> && std::is_trivially_copy_assignable_v<T> &&
+    !Large<T> && isSafeToDeclare<T> && std::is_trivially_copy_assignable_v<T> &&
     std::is_trivially_move_assignable_v<T> && std::is_trivially_constructible_v<T, T&> &&
     std::is_convertible_v<T const&, T> && std::is_convertible_v<T, T> && !requires(T& value) { value.operator&(); };
 

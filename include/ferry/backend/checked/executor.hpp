@@ -77,6 +77,8 @@ public:
     using Items = ItemShape;
     static constexpr int slots = static_cast<int>(Items::size);
     static constexpr bool concurrent = false;
+    template <int>
+    static constexpr bool splitsInto = true;
 
     struct State {
         Crew& crew;
@@ -85,7 +87,7 @@ public:
         bool looped = false; // since the last sync
     };
 
-    explicit ScatteredLanes(State& state) : state_(&state) {}
+    explicit ScatteredLanes(State& state, Index shift = 0) : state_(&state), shift_(shift) {}
 
     FERRY_FN static Index slot(Vec<Items::rank> const& item) { return flatten(item, Items::extent()); }
 
@@ -100,7 +102,8 @@ public:
         state_->crew.countLoop();
         state_->looped = true;
         for (Index const item : state_->roster.items[state_->lane]) {
-            for (Index n = item, count = extent.product(); n < count; n += Items::size) {
+            for (Index n = (item + Items::size - shift_) % Items::size, count = extent.product(); n < count;
+                 n += Items::size) {
                 detail::callAt(f, unflatten(n, extent));
             }
         }
@@ -114,6 +117,16 @@ public:
             }
         };
         visit(shape, clipped);
+    }
+
+    // Groups take turns, the odd ones first, each with its positions on other lanes than the block has them.
+    template <int Width, class F>
+    void visitGroups(F const& f) const {
+        for (Index const first : {1, 0}) {
+            for (Index group = first; group < Items::size / Width; group += 2) {
+                f(ScatteredLanes(*state_, (group * Width + 1) % Items::size), group);
+            }
+        }
     }
 
     // `once` runs too early for the loops before it, or else too late for those after it.
@@ -131,7 +144,8 @@ public:
         crew.meet({"a collective", 0});
         Values all = values;
         for (std::size_t item = 0; item < static_cast<std::size_t>(slots); ++item) {
-            all.values[item] = static_cast<Values const*>(crew.published[state_->roster.laneOf[item]])->values[item];
+            int const lane = state_->roster.laneOf[(item + static_cast<std::size_t>(shift_)) % slots];
+            all.values[item] = static_cast<Values const*>(crew.published[lane])->values[item];
         }
         crew.meet({"the end of a collective", 0});
         return all;
@@ -139,6 +153,7 @@ public:
 
 private:
     State* state_;
+    Index shift_; // an item stands this much further on in the roster
 };
 
 class Executor {

@@ -94,6 +94,9 @@ struct SerialLanes {
     }
 };
 
+template <class Items>
+inline constexpr bool isSerial<SerialLanes<Items>> = true;
+
 class SharedBytes {
 public:
     explicit SharedBytes(std::size_t bytes)

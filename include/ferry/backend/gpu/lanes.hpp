@@ -14,15 +14,18 @@ namespace ferry::detail::FERRY_DETAIL_VENDOR {
 
 using gpu::wave;
 
-template <class ItemShape>
+/// With `InWave` the items are no block but a group within one wave, whose other threads may be anywhere else.
+template <class ItemShape, bool InWave = false>
 class ThreadLanes {
 public:
     using Items = ItemShape;
     static constexpr int slots = 1;
     static constexpr bool concurrent = true;
+    template <int Width>
+    static constexpr bool splitsInto = Width <= wave;
 
     __device__ static int item() {
-        unsigned const thread = threadIdx.x;
+        unsigned const thread = InWave ? threadIdx.x % count : threadIdx.x;
         __builtin_assume(thread < count);
         return static_cast<int>(thread);
     }
@@ -65,8 +68,26 @@ public:
         visit(shape, clipped);
     }
 
+    template <int Width, class F>
+    __device__ __forceinline__ void visitGroups(F const& f) const {
+        f(ThreadLanes<Shape<Width>, true>{}, item() / Width);
+    }
+
     __device__ bool leads() const { return item() == 0; }
-    __device__ void sync(Location /*where*/) const { __syncthreads(); }
+
+    __device__ void sync(Location /*where*/) const {
+        if constexpr (InWave) {
+#ifndef __HIP__
+            __syncwarp(activeMask());
+#else // a wave runs in step, so only the order of its accesses is at stake
+            __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");
+            __builtin_amdgcn_wave_barrier();
+            __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
+#endif
+        } else {
+            __syncthreads();
+        }
+    }
 
     template <int Width, class T>
     __device__ T exchange(T const& value, int source) const {
@@ -176,20 +197,26 @@ private:
     }
 
     __device__ static unsigned activeMask() {
-        return count % wave == 0 || item() < static_cast<int>(count / wave * wave) ? ~0U : (1U << count % wave) - 1;
+        if constexpr (InWave && count < wave) {
+            return ((1U << count) - 1) << (threadIdx.x % wave / count * count);
+        } else {
+            return count % wave == 0 || item() < static_cast<int>(count / wave * wave) ? ~0U : (1U << count % wave) - 1;
+        }
     }
 
-    /// The value of lane `source` of this wave, or with `Xor` of the lane that differs in those bits.
+    /// The value of lane `source` of this wave or group, or with `Xor` of the lane that differs in those bits.
     template <bool Xor = false, class T>
     __device__ static T fromLane(T value, int source) {
+        constexpr int lanes = InWave ? static_cast<int>(count) : wave;
         unsigned words[(sizeof(T) + 3) / 4]{};
         ::memcpy(words, __builtin_addressof(value), sizeof(T));
 #pragma unroll
         for (unsigned& word : words) {
 #ifndef __HIP__
-            word = Xor ? __shfl_xor_sync(activeMask(), word, source) : __shfl_sync(activeMask(), word, source);
+            word = Xor ? __shfl_xor_sync(activeMask(), word, source, lanes)
+                       : __shfl_sync(activeMask(), word, source, lanes);
 #else
-            word = Xor ? __shfl_xor(word, source, wave) : __shfl(word, source, wave);
+            word = Xor ? __shfl_xor(word, source, lanes) : __shfl(word, source, lanes);
 #endif
         }
         ::memcpy(static_cast<void*>(__builtin_addressof(value)), words, sizeof(T));
