@@ -49,7 +49,7 @@ ACCELERATOR_TEST("binBy is a stable counting sort, however the keys are spread",
     ferry::Queue<Acc> const queue;
     std::mt19937 random(1);
     checkBins(queue, {}, 0);
-    for (Index const bins : {1, 2, 257, 9000, smallOnly() ? 70'001 : 3'000'001}) {
+    for (Index const bins : {1, 2, 257, 600, 9000, smallOnly() ? 270'001 : 3'000'001}) {
         for (Index const size : {0, 1, 1000, smallOnly() ? 20'011 : 200'003}) {
             CAPTURE(bins, size);
             Ints keys = randomInts(random, size, 0, bins - 1);

@@ -115,7 +115,9 @@ struct Bin {
     static void binBy(backend::Target const& target, Scratch& scratch, C* offsets, O* order, Index size,
                       BinOfKey<K> const& binOf) {
         Index const bins = binOf.bins;
-        if (bins <= 2048 || (bins <= Index{1} << 18 && bins * Parts(target, size).count() <= 2 * size)) {
+        Index const threads = Parts(target, size).count();
+        // With few keys for each thread in each bin, the threads would fight over the cache lines of `order`.
+        if (bins <= 512 || (bins <= Index{1} << 18 && (threads == 1 || 32 * bins * threads <= size))) {
             CountingSort<C> const sort(target, scratch, size, bins);
             if (!scratch.measuring()) {
                 sort.run(offsets, bins, 0, size, binOf, [order](Index at, Index i) { order[at] = static_cast<O>(i); });
@@ -136,7 +138,7 @@ private:
             std::uint32_t bin; // in its group
             O position;
         };
-        int const shift = std::clamp(binOf.bits() - 8, 8, 32);
+        int const shift = std::clamp(binOf.bits() - 8, 4, 32);
         Index const width = Index{1} << shift;
         Index const groups = ceilDiv(binOf.bins, width);
         CountingSort<C> const sort(target, scratch, size, greater(groups, width));
