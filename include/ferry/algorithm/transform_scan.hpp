@@ -42,7 +42,7 @@ void submitTransformScan(AlgorithmCall<Acc>& call, Span<T> dst, Stored<T>* total
             call.submitValue(total, S(init));
             return;
         }
-        if (overlap(detail::boxOf(total, sizeof(S)), detail::boxOf(dst))) {
+        if (detail::overlap(detail::boxOf(total, sizeof(S)), detail::boxOf(dst))) {
             fail(ErrorCode::invalidArgument,
                  "transformScan: the total and the destination overlap; it may be the element just past the end");
         }
