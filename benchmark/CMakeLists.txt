@@ -21,6 +21,11 @@ if("cuda" IN_LIST FERRY_BACKENDS)
     target_compile_definitions(benchmark_cpu PRIVATE FERRY_BENCHMARK_CUDA)
     target_sources(ferry_benchmark PRIVATE cuda.cu)
     ferry_enable(ferry_benchmark ACCELERATORS cuda)
+    find_package(CUDAToolkit QUIET)
+    if(TARGET CUDA::cusparse)
+        target_compile_definitions(ferry_benchmark PRIVATE FERRY_BENCHMARK_CUSPARSE)
+        target_link_libraries(ferry_benchmark PRIVATE CUDA::cusparse)
+    endif()
 endif()
 
 # Each set of application kernels is a program of its own, so that they compile side by side.

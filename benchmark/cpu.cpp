@@ -1,6 +1,7 @@
 // OpenMp against hand-written OpenMP, and Tbb against hand-written oneTBB.
 #include "captures.hpp"
 #include "patterns/accumulate.hpp"
+#include "patterns/partial_sums.hpp"
 #include "patterns/team_loops.hpp"
 
 #include <omp.h>
@@ -333,6 +334,8 @@ void addCpu() {
     addLaunches<ferry::OpenMp, WithOpenMp>();
     addCaptures<ferry::OpenMp>();
     accumulate::addRows<ferry::OpenMp>();
+    addReduceAlong<ferry::OpenMp>();
+    addReduceSegments<ferry::OpenMp>("an OpenMP loop", 0.95, productByOpenMp);
     addZeroCopy();
     teams::addPlainLoops<ferry::OpenMp, ByHand<WithOpenMp>, WithOpenMp>();
     teams::addValues<ferry::OpenMp>();

@@ -2,7 +2,11 @@
 #include "captures.hpp"
 #include "cuda_baselines.cuh"
 #include "patterns/accumulate.hpp"
+#include "patterns/partial_sums.hpp"
 #include "patterns/team_loops.hpp"
+#ifdef FERRY_BENCHMARK_CUSPARSE
+#include "patterns/partial_sums.cuh"
+#endif
 
 namespace bench {
 namespace {
@@ -282,6 +286,10 @@ void addCuda() {
     addLaunches();
     addCaptures<Cuda>();
     accumulate::addRows<Cuda>();
+    addReduceAlong<Cuda>();
+#ifdef FERRY_BENCHMARK_CUSPARSE
+    addReduceSegments<Cuda>("cuSPARSE", 0.9, productByCusparse);
+#endif
     addTransfers();
     for (bool const unordered : {false, true}) {
         addImageCopy(Vec{1024}, unordered);

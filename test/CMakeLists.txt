@@ -39,7 +39,7 @@ group(common group_memory memory/lifetime memory/copy memory/make_available imag
 group(common group_kernel kernel/for_each kernel/block kernel/numerics algorithm/algorithms)
 group(common group_answers algorithm/answers kernel/captures kernel/ranges)
 group(common group_numbers kernel/shapes kernel/complex kernel/narrowing kernel/approximations kernel/short_floats)
-group(common group_patterns algorithm/accumulate algorithm/grouping algorithm/team_loops)
+group(common group_patterns algorithm/accumulate algorithm/grouping algorithm/team_loops algorithm/partial_sums)
 group(only_cpu group_cpu core/containers core/geometry core/text backend/checked backend/gpu_launches backend/outside backend/shares
       backend/streaming runtime/lock_checks runtime/thread_settings)
 # What `restrict` would break shows only under full optimisation.

@@ -11,9 +11,13 @@
 #include <ferry/algorithm/bin.hpp>
 #include <ferry/algorithm/gather.hpp>
 #include <ferry/algorithm/iota.hpp>
+#include <ferry/algorithm/reduce_along.hpp>
+#include <ferry/algorithm/reduce_segments.hpp>
 #include <ferry/algorithm/sequence.hpp>
 #include <ferry/algorithm/sort_segments.hpp>
 #include <ferry/algorithm/transform_scan.hpp>
 #include <ferry/algorithm/validate.hpp>
+#include <ferry/backend/cpu/reduce_along.hpp>
+#include <ferry/backend/cpu/reduce_segments.hpp>
 #include <ferry/backend/gpu/algorithms.hpp>
 #include <ferry/numeric.hpp>

@@ -97,6 +97,18 @@ public:
         }
     }
 
+    /// The same, of one that is bound already.
+    template <class AnyBound>
+    auto* only(AnyBound const& bound) {
+        if (bound.span.size() != 1) {
+            fail(ErrorCode::invalidArgument, "%s: the result goes to %s, which has %lld elements and must have 1",
+                 submission.caption.verb, Resource::describe(bound.allocation.get()).c_str(),
+                 static_cast<long long>(bound.span.size()));
+        }
+        scalarPlace_ = bound.place();
+        return detail::asStored(bound.span.data());
+    }
+
     /// Enqueues nothing but the writing of `value` to what `scalar` returned: the result where there are no elements.
     template <class T>
     void submitValue(T* result, std::type_identity_t<T> const& value) {
@@ -148,17 +160,6 @@ private:
                       "ferry: this memory is out of reach where the work runs; pass it through makeAvailable");
         submission.argument(bound.allocation.get(), bound.box(), kind, Acc::usesHostMemory);
         return bound;
-    }
-
-    template <class AnyBound>
-    auto* only(AnyBound const& bound) {
-        if (bound.span.size() != 1) {
-            fail(ErrorCode::invalidArgument, "%s: the result goes to %s, which has %lld elements and must have 1",
-                 submission.caption.verb, Resource::describe(bound.allocation.get()).c_str(),
-                 static_cast<long long>(bound.span.size()));
-        }
-        scalarPlace_ = bound.place();
-        return detail::asStored(bound.span.data());
     }
 
     Place scalarPlace_;
