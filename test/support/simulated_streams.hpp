@@ -94,7 +94,7 @@ public:
     void submit(detail::Transfer const& transfer) override {
         raw->enqueue([transfer, pattern = std::string(transfer.pattern)] {
             detail::Transfer own = transfer;
-            own.pattern = pattern;
+            own.pattern.moveTo(pattern.data());
             detail::transferOnHost(detail::hostDriver(), own);
         });
     }

@@ -95,9 +95,9 @@ private:
 /// lives until the process ends, and is called from several threads at once.
 class FERRY_DETAIL_SHARED Driver {
 public:
-    /// Device number `index` of the accelerator called `accelerator`.
-    FERRY_DETAIL_OUTLINE Driver(std::string_view accelerator, int index)
-        : properties{detail::format("CPU"), detail::format("none")}, accelerator_(accelerator), index_(index) {
+    /// Device number `index` of the accelerator called `accelerator`, with the `driverVersion` given.
+    FERRY_DETAIL_OUTLINE Driver(std::string_view accelerator, int index, char const* version = "none")
+        : properties{detail::format("CPU"), detail::format("%s", version)}, accelerator_(accelerator), index_(index) {
         (void)std::snprintf(title_, sizeof title_, "%.*s:%d", static_cast<int>(accelerator.size()), accelerator.data(),
                             index);
         properties.memoryBytes = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));

@@ -14,7 +14,7 @@ public:
     FERRY_DETAIL_OUTLINE TransferOperation(backend::Driver& device, Transfer const& transfer)
         : transfer_(transfer), pattern_(stringOf(transfer.pattern)) {
         if (transfer_.fills()) {
-            transfer_.pattern = pattern_;
+            transfer_.pattern.moveTo(pattern_.data());
             transfer_.from = transfer_.to;
         }
         collapse(transfer_.to, transfer_.from);
@@ -99,13 +99,19 @@ Ref<StagedCopy> stageCopyOn(QueueState& queue, Ref<Operation> const& operation) 
 struct Region {
     template <template <class, int> class AnyBound, class T, int Rank>
     FERRY_DETAIL_OUTLINE Region(AnyBound<T, Rank> const& bound)
-        : box(bound.box()), allocation(bound.allocation.get()), extent(bound.span.extent()) {}
+        : box(bound.box()), allocation(bound.allocation.get()), extent(bound.span.extent()) {
+        if constexpr (!std::is_same_v<decltype(bound.span), Span<T, 1>>) {
+            overlaps = overlap;
+        }
+    }
 
     Place place() const { return allocation != nullptr ? allocation->place : Place{}; }
 
     Box box;
     Allocation* allocation;
     AnyVec extent;
+    /// Null for a single row, whose hull tells all: programs with no others do not compile the full test.
+    bool (*overlaps)(Box const&, Box const&) = nullptr;
 };
 
 FERRY_DETAIL_OUTLINE inline void requireEqualExtents(char const* call, Region const& to, Region const& from) {
@@ -120,7 +126,8 @@ FERRY_DETAIL_OUTLINE inline void requireEqualExtents(char const* call, Region co
 }
 
 FERRY_DETAIL_OUTLINE inline void requireApart(char const* call, Region const& to, Region const& from) {
-    if (to.box.bytes() != 0 && from.box.bytes() != 0 && overlap(to.box, from.box)) {
+    auto* const overlaps = to.overlaps != nullptr ? to.overlaps : from.overlaps != nullptr ? from.overlaps : hullsMeet;
+    if (to.box.bytes() != 0 && from.box.bytes() != 0 && overlaps(to.box, from.box)) {
         fail(ErrorCode::invalidArgument,
              "%s: the source at %p and the destination at %p, of extent %s, overlap in %s; go through another buffer",
              call, static_cast<void*>(from.box.data), static_cast<void*>(to.box.data), to.extent.text(),

@@ -25,6 +25,7 @@ public:
     };
 
     explicit Recording(QueueState& origin) {
+        Submission::allowGeneralPath();
         if (Observer* const observer = activeObserver()) {
             races_ = observer->forCapture();
         }

@@ -4,14 +4,17 @@
 
 #include <ferry/runtime/checkpoints.hpp>
 #include <ferry/runtime/hold_guard.hpp>
-#include <ferry/runtime/queue_state.hpp>
+#include <ferry/runtime/submission.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
 namespace ferry::detail {
 
 class StreamQueue final : public QueueState {
 public:
-    using QueueState::QueueState;
+    StreamQueue(backend::Driver& device, Ref<Stream> const& native, Enqueuing enqueuing)
+        : QueueState(device, native, enqueuing) {
+        Submission::allowGeneralPath();
+    }
 
 private:
     void checkpoint(Ticket ticket) noexcept override {
@@ -106,6 +109,7 @@ FERRY_DETAIL_OUTLINE inline Ref<QueueHandle> openQueueWithoutStream(backend::Dri
 FERRY_DETAIL_OUTLINE inline Ref<QueueHandle> openQueue(backend::Driver& driver,
                                                        Enqueuing enqueuing = Enqueuing::asynchronous) {
     if (!driver.hasStreams()) {
+        Submission::allowGeneralPath(); // it may be Checked's
         return openQueueWithoutStream(driver, enqueuing);
     }
     return new QueueHandle(new StreamQueue(driver, driver.streams->createStream(), enqueuing));

@@ -76,9 +76,14 @@ FERRY_DETAIL_OUTLINE inline void enqueue(QueueState& queue, Work const& work) {
 
 class Submission;
 
+/// `Submission::submitInGeneral`. Whatever can lead a call off the direct path sets it first, with
+/// `Submission::allowGeneralPath`, so that other programs do not compile it.
+FERRY_DETAIL_SHARED inline Atomic<void (*)(Submission&)> generalPath{nullptr};
+
 /// Brings the coherent buffers among some arguments up to date, and calls `Submission::enqueue`, in one step.
 class Coordinator : public Counted {
 public:
+    inline Coordinator();
     virtual void enqueueCoherently(Submission& submission) = 0;
 };
 
@@ -113,8 +118,12 @@ public:
 
     void submit(Ref<Operation> const& operation);
 
+    /// For coordinators, captures, calls in parts, and queues that may be Checked's or have a shared stream.
+    static void allowGeneralPath() { generalPath.store(submitInGeneral, std::memory_order_release); }
+
     /// A part of the call, to go into `before` or `after`.
     FERRY_DETAIL_OUTLINE Work part(Ref<Operation> const& operation) const {
+        allowGeneralPath();
         operation->caption = caption;
         return {operation, {}};
     }
@@ -147,18 +156,22 @@ private:
         }
     }
 
-    FERRY_DETAIL_OUTLINE void submitInGeneral() {
-        if (coordinator) {
-            coordinator->enqueueCoherently(*this);
-        } else if (Ref<Recorder> const recorder = queue.recorder()) {
-            eachWork([&](Work& one) { recorder->add(queue, std::move(one)); });
+    FERRY_DETAIL_OUTLINE static void submitInGeneral(Submission& call) {
+        if (call.coordinator) {
+            call.coordinator->enqueueCoherently(call);
+        } else if (Ref<Recorder> const recorder = call.queue.recorder()) {
+            call.eachWork([&](Work& one) { recorder->add(call.queue, std::move(one)); });
         } else {
-            enqueue();
+            call.enqueue();
         }
     }
 
     Room<Access, 32> room_;
 };
+
+inline Coordinator::Coordinator() {
+    Submission::allowGeneralPath();
+}
 
 } // namespace ferry::detail
 FERRY_DETAIL_END_BOOKKEEPING
@@ -193,7 +206,7 @@ FERRY_DETAIL_OUTLINE inline void Submission::submit(Ref<Operation> const& operat
     if (coordinator || queue.recording() || !before.empty() || !after.empty() || activeObserver() != nullptr ||
         (operation->hostStep && queue.shared())) {
         work.operation = operation;
-        submitInGeneral();
+        generalPath.load(std::memory_order_acquire)(*this);
     } else {
         awaitContents(queue, work);
         Ticket const ticket = Sequencer::Turn(queue).push(operation, &work.accesses);

@@ -9,13 +9,15 @@
 
 #include <omp.h>
 
+#define FERRY_DETAIL_QUOTED(text) #text
+#define FERRY_DETAIL_TEXT_OF(macro) FERRY_DETAIL_QUOTED(macro)
+
 namespace ferry::detail {
 
 class FERRY_DETAIL_SHARED OpenMpDriver final : public backend::Driver {
 public:
-    OpenMpDriver() : Driver(OpenMp::name, 0) {
+    OpenMpDriver() : Driver(OpenMp::name, 0, "OpenMP " FERRY_DETAIL_TEXT_OF(_OPENMP)) {
         properties.processors = omp_get_max_threads();
-        properties.driverVersion = format("OpenMP %d", _OPENMP);
     }
 
     void parallelFor(Index count, backend::Loop const& loop) override {

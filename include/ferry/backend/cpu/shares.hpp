@@ -147,7 +147,7 @@ private:
         }
     }
 
-    void runPiece(int share, Index piece) const {
+    FERRY_DETAIL_OUTLINE void runPiece(int share, Index piece) const {
         Index begin = first_ + shareStart(size_ - first_, count_, share);
         Index end = first_ + shareStart(size_ - first_, count_, share + 1);
         if (pieces_ > 1) {

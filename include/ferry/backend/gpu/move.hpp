@@ -63,7 +63,7 @@ __global__ void __launch_bounds__(256) moveWords(Move const move) {
 }
 
 /// `pattern` is empty for a copy.
-FERRY_DETAIL_OUTLINE inline void moveByKernel(RawStream stream, Box const& to, Box const& from, Pattern pattern) {
+FERRY_DETAIL_OUTLINE inline void moveByKernel(RawStream stream, Box const& to, Box const& from, std::string_view pattern) {
     Move move{to, from, 0, 0, 1, 0, {}};
     auto period = static_cast<Index>(pattern.size());
     while (period % 16 != 0 && 2 * period <= Move::patternCapacity) { // repeated, it may suit wider words
