@@ -1,6 +1,8 @@
 // In a long run with steady demand, nothing grows and the driver is left alone.
 #include "support/support.hpp"
 
+#include <ferry/memory/pools.hpp>
+
 namespace test {
 namespace {
 

@@ -113,6 +113,9 @@
 #define FERRY_DETAIL_NVCC_DEVICE_PASS 0
 #endif
 
+// nvcc's device pass needs no more of the host's code than the kernels that it names, so it is spared the driver.
+#define FERRY_DETAIL_GPU_HOST (FERRY_DETAIL_GPU && !FERRY_DETAIL_NVCC_DEVICE_PASS)
+
 // In nvcc's host pass a FERRY_FN lambda is replaced by a wrapper, so only the device pass can judge it.
 #if defined(__NVCC__) && !FERRY_DETAIL_DEVICE_PASS
 #define FERRY_DETAIL_SEES_LAMBDAS 0

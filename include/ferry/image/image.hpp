@@ -186,11 +186,11 @@ Image<T, detail::rankOf<E>, Acc> allocateImage(Device<Acc> const& device, E cons
     detail::beforeNewMemory(place);
     detail::Ref<detail::NativeArray> array = create();
     if (!array && static_cast<std::size_t>(bytes) <= driver.properties.memoryBytes) {
-        detail::Pools::of(driver).trim();
+        detail::trimPoolsOn(driver);
         array = create();
     }
     if (!array && static_cast<std::size_t>(bytes) <= driver.properties.memoryBytes) {
-        detail::Pools::of(driver).awaitDropped(MemoryKind::device, static_cast<std::size_t>(bytes));
+        detail::awaitDroppedOn(driver, static_cast<std::size_t>(bytes));
         array = create();
     }
     if (!array) {

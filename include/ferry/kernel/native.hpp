@@ -17,7 +17,7 @@ Queue<Acc> adoptStream(Device<Acc> const& device, void* native, StreamOwner owne
              driver.title());
     }
     Ref<QueueHandle> const handle =
-        stream ? new QueueHandle(new StreamQueue(driver, stream, Enqueuing::asynchronous)) : openQueue(driver);
+        stream ? openQueueOn(driver, stream, Enqueuing::asynchronous) : openQueue(driver);
     handle->state->native();
     if (ready) {
         waitFor(*handle->state, *ready);

@@ -80,7 +80,7 @@ public:
         : driver_(driver), bytes_(static_cast<std::size_t>(bytes)), freeing_(std::move(freeing)) {}
     ~ForeignStorage() override {
         if (driver_.hasStreams()) {
-            Pools::of(driver_).lateFrees().add(std::move(freeing_), bytes_);
+            freeWhenQuiet(driver_, std::move(freeing_), bytes_);
         }
     }
 

@@ -2,19 +2,24 @@
 // on CPUs compiles none of this into code.
 #pragma once
 
+#include <ferry/runtime/submission.hpp>
+
+#if FERRY_DETAIL_NVCC_DEVICE_PASS // which makes no code for the host
+namespace ferry::detail {
+Ref<QueueHandle> openQueueWithoutStream(backend::Driver& driver, Enqueuing enqueuing);
+Ref<QueueHandle> openQueueOn(backend::Driver& driver, Ref<Stream> const& stream, Enqueuing enqueuing);
+Ref<QueueHandle> openQueue(backend::Driver& driver, Enqueuing enqueuing = Enqueuing::asynchronous);
+} // namespace ferry::detail
+#else
 #include <ferry/runtime/checkpoints.hpp>
 #include <ferry/runtime/hold_guard.hpp>
-#include <ferry/runtime/submission.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
 namespace ferry::detail {
 
 class StreamQueue final : public QueueState {
 public:
-    StreamQueue(backend::Driver& device, Ref<Stream> const& native, Enqueuing enqueuing)
-        : QueueState(device, native, enqueuing) {
-        Submission::allowGeneralPath();
-    }
+    using QueueState::QueueState;
 
 private:
     void checkpoint(Ticket ticket) noexcept override {
@@ -106,14 +111,20 @@ FERRY_DETAIL_OUTLINE inline Ref<QueueHandle> openQueueWithoutStream(backend::Dri
     return new QueueHandle(new QueueState(driver, {}, enqueuing));
 }
 
+inline Ref<QueueHandle> openQueueOn(backend::Driver& driver, Ref<Stream> const& stream, Enqueuing enqueuing) {
+    Submission::allowGeneralPath();
+    return new QueueHandle(new StreamQueue(driver, stream, enqueuing));
+}
+
 FERRY_DETAIL_OUTLINE inline Ref<QueueHandle> openQueue(backend::Driver& driver,
                                                        Enqueuing enqueuing = Enqueuing::asynchronous) {
     if (!driver.hasStreams()) {
         Submission::allowGeneralPath(); // it may be Checked's
         return openQueueWithoutStream(driver, enqueuing);
     }
-    return new QueueHandle(new StreamQueue(driver, driver.streams->createStream(), enqueuing));
+    return openQueueOn(driver, driver.streams->createStream(), enqueuing);
 }
 
 } // namespace ferry::detail
 FERRY_DETAIL_END_BOOKKEEPING
+#endif

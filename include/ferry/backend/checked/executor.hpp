@@ -2,7 +2,7 @@
 #pragma once
 
 #include <ferry/backend/checked/crew.hpp>
-#include <ferry/backend/checked/inspector.hpp>
+#include <ferry/backend/checked/settings.hpp>
 #include <ferry/backend/cpu/executor.hpp>
 
 namespace ferry::detail::checked {

@@ -3,6 +3,17 @@
 
 #include <ferry/backend/checked/executor.hpp>
 
+#if !FERRY_DETAIL_NVCC_DEVICE_PASS
+#include <ferry/backend/checked/inspector.hpp>
+#else
+namespace ferry::detail::checked {
+template <class Deferred>
+backend::Driver* const* allDrivers();
+template <class Deferred>
+void resizeDevices(std::size_t bytes);
+} // namespace ferry::detail::checked
+#endif
+
 namespace ferry {
 
 /// A discrete GPU at its least forgiving, simulated on the CPU. Always available.
@@ -22,9 +33,7 @@ struct FERRY_DETAIL_SHARED Checked {
                          "not be negative",
                          wanted.devices, detail::checked::maxDevices, static_cast<long long>(wanted.failingAllocation));
         }
-        for (backend::Driver* const driver : detail::immortal<detail::checked::Machine<Deferred>>().drivers) {
-            static_cast<detail::checked::CheckedDriver*>(driver)->resize(wanted.memoryBytes);
-        }
+        detail::checked::resizeDevices<Deferred>(wanted.memoryBytes);
         auto& configuration = detail::immortal<detail::checked::Configuration>();
         detail::Lock const lock(configuration.mutex);
         configuration.settings = wanted;
@@ -36,7 +45,7 @@ struct FERRY_DETAIL_SHARED Checked {
 
     template <class Deferred = detail::Ticket>
     static backend::Drivers drivers() {
-        return {detail::immortal<detail::checked::Machine<Deferred>>().drivers,
+        return {detail::checked::allDrivers<Deferred>(),
                 static_cast<std::size_t>(settings().devices)};
     }
     /// \endcond

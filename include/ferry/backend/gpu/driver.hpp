@@ -3,7 +3,7 @@
 
 #include <ferry/core/config.hpp>
 
-#if FERRY_DETAIL_GPU
+#if FERRY_DETAIL_GPU_HOST
 #include <ferry/backend/gpu/array.hpp>
 #include <ferry/backend/gpu/staging.hpp>
 
@@ -182,4 +182,15 @@ __attribute__((constructor(101))) static void linkGpu() {
 
 } // namespace ferry::detail::FERRY_DETAIL_VENDOR
 FERRY_DETAIL_END_BOOKKEEPING
+#elif FERRY_DETAIL_GPU
+#include <ferry/backend/gpu/move.hpp>
+
+namespace ferry::detail::FERRY_DETAIL_VENDOR {
+
+/// The driver's one kernel, for nvcc's device pass.
+__attribute__((used)) static void const* driverKernel() {
+    return reinterpret_cast<void const*>(moveWords<>);
+}
+
+} // namespace ferry::detail::FERRY_DETAIL_VENDOR
 #endif

@@ -5,6 +5,7 @@
 #include <ferry/core/config.hpp>
 
 #if FERRY_DETAIL_GPU
+#include <ferry/backend/gpu/current_device.hpp>
 #include <ferry/backend/gpu/stream.hpp>
 
 namespace ferry::detail::FERRY_DETAIL_VENDOR {
@@ -22,6 +23,7 @@ enum class Start { inTurn, early };
 
 /// `Start::early` is for a kernel that has `awaitEarlierKernels`, and of whose attributes `Api::startsEarly` holds. It
 /// is ignored on a shared stream, where it would put a kind of edge in the application's graphs that it may not know.
+#if FERRY_DETAIL_GPU_HOST
 FERRY_DETAIL_OUTLINE inline void launchKernel(backend::Target const& target, void const* kernel, dim3 blocks,
                                               dim3 threads, void** arguments, Start start) {
     auto const& stream = static_cast<GpuStream const&>(*target.stream);
@@ -32,6 +34,9 @@ FERRY_DETAIL_OUTLINE inline void launchKernel(backend::Target const& target, voi
         FERRY_DETAIL_CALL(LaunchKernel, kernel, blocks, threads, arguments, 0, rawStream(stream));
     }
 }
+#else
+void launchKernel(backend::Target const& target, void const* kernel, dim3 blocks, dim3 threads, void** arguments, Start start);
+#endif
 
 /// How one kernel can start, on each device.
 class StartOf {

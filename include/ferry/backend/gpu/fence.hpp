@@ -3,7 +3,7 @@
 
 #include <ferry/core/config.hpp>
 
-#if FERRY_DETAIL_GPU
+#if FERRY_DETAIL_GPU_HOST
 #include <ferry/backend/gpu/current_device.hpp>
 #include <ferry/support/list.hpp>
 

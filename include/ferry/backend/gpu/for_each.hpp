@@ -3,7 +3,7 @@
 
 #include <ferry/core/config.hpp>
 
-#if FERRY_DETAIL_GPU
+#if FERRY_DETAIL_GPU_HOST
 #include <ferry/backend/gpu/current_device.hpp>
 #include <ferry/backend/gpu/for_each_kernels.hpp>
 #include <ferry/backend/gpu/tuner.hpp>
@@ -32,13 +32,7 @@ FERRY_DETAIL_OUTLINE void launchShaped(backend::Target const& target, Range<Rank
 /// The kernels of one forEach, and what has been learnt about them. It lasts as long as the process.
 class Variants {
 public:
-    struct Kernels {
-        void const* general;
-        void const* oneTurn; // these two are for separate arguments, or null
-        void const* fourTurns;
-        char const* signature;
-        bool narrow;
-    };
+    using Kernels = ForEachKernels;
 
     /// `words` are the parameters for separate arguments, or null.
     template <int Rank>
@@ -186,11 +180,6 @@ template <class Kernel, class... Args>
 inline constinit Variants variantsOf;
 
 template <class T>
-void* addressOf(T const& value) {
-    return const_cast<void*>(static_cast<void const*>(__builtin_addressof(value)));
-}
-
-template <class T>
 bool alignedForWideAccess([[maybe_unused]] T const& value) {
     if constexpr (wideAlignment<T> > 1) {
         return reinterpret_cast<std::uintptr_t>(value.data()) % wideAlignment<T> == 0;
@@ -198,21 +187,6 @@ bool alignedForWideAccess([[maybe_unused]] T const& value) {
         return true;
     }
 }
-
-template <class T>
-inline constexpr std::size_t elementBytesOf = 0;
-template <class T, int Rank>
-inline constexpr std::size_t elementBytesOf<Span<T, Rank>> = sizeof(T);
-
-template <class... Args>
-// NOLINTNEXTLINE(misc-redundant-expression): two arguments may have one type
-inline constexpr bool onlyNarrowElements = (isSpan<Args> || ...) && ((elementBytesOf<Args> < 8) && ...);
-
-template <class... T>
-inline constexpr std::size_t wordCount = (gpu::wordsOf<T> + ...);
-
-template <class Kernel, class... Args>
-inline constexpr bool hasVariants = gainsFromRestrict<Kernel> && wordCount<Kernel, Args...> <= gpu::maxWords;
 
 /// The functions of an executor that concern forEach.
 class ForEach {
@@ -235,12 +209,9 @@ public:
                         Args const&... args) {
         Variants& variants = variantsOf<Kernel, Args...>;
         void* arguments[] = {nullptr, FERRY_DETAIL_VENDOR::addressOf(kernel), FERRY_DETAIL_VENDOR::addressOf(args)...};
-        Variants::Kernels kernels{reinterpret_cast<void const*>(forEachKernel<Rank, Kernel, Args...>), nullptr, nullptr,
-                                  signatureWith<Kernel>(), onlyNarrowElements<Args...>};
+        ForEachKernels const kernels = FERRY_DETAIL_VENDOR::kernelsOf<Rank, Kernel, Args...>();
         if constexpr (hasVariants<Kernel, Args...>) {
             constexpr std::size_t count = wordCount<Kernel, Args...>;
-            kernels.oneTurn = separateEntry<1, Rank, Rebuilder<Kernel, Args...>>(std::make_index_sequence<count>{});
-            kernels.fourTurns = separateEntry<4, Rank, Rebuilder<Kernel, Args...>>(std::make_index_sequence<count>{});
             if (target.separate) {
                 gpu::Words<Kernel, Args...> packed(kernel, args...);
                 void* canary = nullptr;
@@ -265,11 +236,28 @@ public:
             gpu::defaultShape(Rank, extent.product(), target.driver.properties.processors, false),
             reinterpret_cast<void const*>(forEachKernel<Rank, Kernel, Args...>), arguments, Start::inTurn);
     }
+};
 
-private:
-    template <int Turns, int Rank, class Values, std::size_t... W>
-    static void const* separateEntry(std::index_sequence<W...> /*each*/) {
-        return reinterpret_cast<void const*>(separateKernel<Turns, Rank, Values, W...>);
+} // namespace ferry::detail::FERRY_DETAIL_VENDOR
+#elif FERRY_DETAIL_GPU
+#include <ferry/backend/gpu/for_each_kernels.hpp>
+
+namespace ferry::detail::FERRY_DETAIL_VENDOR {
+
+/// For nvcc's device pass, which only has to meet the same kernels.
+class ForEach {
+public:
+    template <class... T>
+    static bool separate(Work const&, Index, T const&...) { return false; }
+
+    template <int Rank, class Kernel, class... Args>
+    static void forEach(backend::Target const&, Range<Rank> const&, Kernel const&, Args const&...) {
+        (void)FERRY_DETAIL_VENDOR::kernelsOf<Rank, Kernel, Args...>();
+    }
+
+    template <int Rank, class Kernel, class... Args>
+    static void forEach(backend::Target const&, Vec<Rank> const&, Kernel const&, Args const&...) {
+        (void)reinterpret_cast<void const*>(forEachKernel<Rank, Kernel, Args...>);
     }
 };
 

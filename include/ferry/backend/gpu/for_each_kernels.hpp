@@ -7,6 +7,7 @@
 #include <ferry/backend/gpu/early_start.hpp>
 #include <ferry/backend/gpu/patch.hpp>
 #include <ferry/backend/gpu/separation.hpp>
+#include <ferry/contract/accelerator.hpp>
 #include <ferry/core/call.hpp>
 
 // NVIDIA's registers always suffice for 256 threads, and larger blocks are tried where they fit. AMD's compiler has to
@@ -98,6 +99,51 @@ FERRY_DETAIL_FOR_EACH_KERNEL void separateKernel(gpu::Patch<Rank> const patch, c
     if (*canary != before) {
         *static_cast<int volatile*>(&marker) = 1;
     }
+}
+
+template <class T>
+inline constexpr std::size_t elementBytesOf = 0;
+template <class T, int Rank>
+inline constexpr std::size_t elementBytesOf<Span<T, Rank>> = sizeof(T);
+
+template <class... Args>
+// NOLINTNEXTLINE(misc-redundant-expression): two arguments may have one type
+inline constexpr bool onlyNarrowElements = (isSpan<Args> || ...) && ((elementBytesOf<Args> < 8) && ...);
+
+template <class... T>
+inline constexpr std::size_t wordCount = (gpu::wordsOf<T> + ...);
+
+template <class Kernel, class... Args>
+inline constexpr bool hasVariants = gainsFromRestrict<Kernel> && wordCount<Kernel, Args...> <= gpu::maxWords;
+
+struct ForEachKernels {
+    void const* general;
+    void const* oneTurn; // these two are for separate arguments, or null
+    void const* fourTurns;
+    char const* signature;
+    bool narrow;
+};
+
+template <int Turns, int Rank, class Values, std::size_t... W>
+void const* separateEntry(std::index_sequence<W...> /*each*/) {
+    return reinterpret_cast<void const*>(separateKernel<Turns, Rank, Values, W...>);
+}
+
+template <int Rank, class Kernel, class... Args>
+FERRY_DETAIL_INLINE inline ForEachKernels kernelsOf() {
+    ForEachKernels kernels{reinterpret_cast<void const*>(forEachKernel<Rank, Kernel, Args...>), nullptr, nullptr,
+                           signatureWith<Kernel>(), onlyNarrowElements<Args...>};
+    if constexpr (hasVariants<Kernel, Args...>) {
+        using Each = std::make_index_sequence<wordCount<Kernel, Args...>>;
+        kernels.oneTurn = FERRY_DETAIL_VENDOR::separateEntry<1, Rank, Rebuilder<Kernel, Args...>>(Each{});
+        kernels.fourTurns = FERRY_DETAIL_VENDOR::separateEntry<4, Rank, Rebuilder<Kernel, Args...>>(Each{});
+    }
+    return kernels;
+}
+
+template <class T>
+void* addressOf(T const& value) {
+    return const_cast<void*>(static_cast<void const*>(__builtin_addressof(value)));
 }
 
 } // namespace ferry::detail::FERRY_DETAIL_VENDOR

@@ -3,7 +3,7 @@
 
 #include <ferry/core/config.hpp>
 
-#if FERRY_DETAIL_GPU
+#if FERRY_DETAIL_GPU_HOST
 #include <ferry/backend/gpu/destroy.hpp>
 #include <ferry/contract/capture.hpp>
 

@@ -4,7 +4,7 @@
 
 #include <ferry/core/config.hpp>
 
-#if FERRY_DETAIL_GPU
+#if FERRY_DETAIL_GPU_HOST
 #include <ferry/backend/gpu/fan_out.hpp>
 #include <ferry/backend/gpu/move.hpp>
 #include <ferry/backend/gpu/stream_stock.hpp>

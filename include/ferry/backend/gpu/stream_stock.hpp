@@ -4,7 +4,7 @@
 
 #include <ferry/core/config.hpp>
 
-#if FERRY_DETAIL_GPU
+#if FERRY_DETAIL_GPU_HOST
 #include <ferry/backend/gpu/destroy.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
