@@ -8,10 +8,6 @@ FERRY_DETAIL_BEGIN_BOOKKEEPING
 namespace ferry {
 namespace detail {
 
-FERRY_DETAIL_OUTLINE inline Ref<Operation> noOperation() {
-    return makeOperation([](backend::Target const& /*target*/) {});
-}
-
 /// In place. Managed memory is sent ahead, and Checked learns that earlier results of a written source are spent.
 template <bool MayHaveStream>
 FERRY_DETAIL_OUTLINE void lendInPlace(Submission& submission, Region const& source, bool toHost, bool writes) {
@@ -32,7 +28,7 @@ FERRY_DETAIL_OUTLINE void lendInPlace(Submission& submission, Region const& sour
             return;
         }
     }
-    submission.submit(noOperation());
+    submission.submitNothing();
 }
 
 /// As the copy `result`, which takes over the duties of a borrowed source.
@@ -48,7 +44,7 @@ FERRY_DETAIL_OUTLINE inline void lendCopy(Submission& submission, Region const& 
     if (reads) {
         submitCopy(submission, result, source);
     } else if (source.box.bytes() != 0 && activeObserver() != nullptr) {
-        submission.submit(noOperation());
+        submission.submitNothing();
     }
 }
 
@@ -57,7 +53,7 @@ FERRY_DETAIL_OUTLINE inline void handBack(Submission& submission, Region const& 
     if (collapsed(to.box) != collapsed(from.box)) {
         submitCopy(submission, to, from, Copying::makesAvailable);
     } else if (submission.coordinator) { // a coherent buffer still has to be brought up to date
-        submission.submit(noOperation());
+        submission.submitNothing();
     }
 }
 

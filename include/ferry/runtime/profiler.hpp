@@ -16,12 +16,15 @@ namespace detail {
 
 FERRY_DETAIL_SHARED inline Atomic<Profiler const*> profiler{nullptr};
 
+/// Set before any profiler, so that programs with none do not compile the making of titles.
+FERRY_DETAIL_SHARED inline Atomic<void (*)(Profiler const&, Caption const&)> beginRange{nullptr};
+
 class ProfiledRange {
 public:
     /// An operation with no verb has no range.
     explicit ProfiledRange(Caption const& caption) : profiler_(*caption.verb != '\0' ? profiler.load() : nullptr) {
         if (profiler_ != nullptr) {
-            profiler_->begin(caption.title().c_str());
+            beginRange.load()(*profiler_, caption);
         }
     }
     ProfiledRange(ProfiledRange const&) = delete;
@@ -74,6 +77,7 @@ private:
 
 /// Sends the names of operations and regions to `profiler`, which must outlive them. Null switches that off.
 inline void setProfiler(Profiler const* profiler) {
+    detail::beginRange = [](Profiler const& in, detail::Caption const& caption) { in.begin(caption.title().c_str()); };
     detail::profiler = profiler;
 }
 

@@ -170,12 +170,6 @@ FERRY_DETAIL_OUTLINE inline void Sequencer::defer(Ref<Operation> const& operatio
     }
 }
 
-} // namespace ferry::detail
-FERRY_DETAIL_END_BOOKKEEPING
-
-// The path of a launch.
-namespace ferry::detail {
-
 inline void Sequencer::issue(Operation& operation) {
     ProfiledRange const range(operation.caption);
     try {
@@ -248,5 +242,6 @@ FERRY_DETAIL_OUTLINE inline Ticket Sequencer::append(Ref<Operation> const& opera
 FERRY_DETAIL_END_LATE_DEFINITIONS
 
 } // namespace ferry::detail
+FERRY_DETAIL_END_BOOKKEEPING
 
 #include <ferry/runtime/watch.hpp>

@@ -118,6 +118,12 @@ public:
 
     void submit(Ref<Operation> const& operation);
 
+    /// A step that does nothing, for a coordinator or Checked's observer, one of which there has to be.
+    void submitNothing() {
+        generalPath.load(std::memory_order_acquire)(*this);
+        queue.afterEnqueue();
+    }
+
     /// For coordinators, captures, calls in parts, and queues that may be Checked's or have a shared stream.
     static void allowGeneralPath() { generalPath.store(submitInGeneral, std::memory_order_release); }
 
@@ -157,6 +163,10 @@ private:
     }
 
     FERRY_DETAIL_OUTLINE static void submitInGeneral(Submission& call) {
+        if (!call.work.operation) {
+            call.work.operation = makeOperation([](backend::Target const& /*target*/) {});
+            call.work.operation->caption = call.caption;
+        }
         if (call.coordinator) {
             call.coordinator->enqueueCoherently(call);
         } else if (Ref<Recorder> const recorder = call.queue.recorder()) {
@@ -172,12 +182,6 @@ private:
 inline Coordinator::Coordinator() {
     Submission::allowGeneralPath();
 }
-
-} // namespace ferry::detail
-FERRY_DETAIL_END_BOOKKEEPING
-
-// The path of a launch.
-namespace ferry::detail {
 
 FERRY_DETAIL_BEGIN_LATE_DEFINITIONS
 
@@ -218,3 +222,4 @@ FERRY_DETAIL_OUTLINE inline void Submission::submit(Ref<Operation> const& operat
 FERRY_DETAIL_END_LATE_DEFINITIONS
 
 } // namespace ferry::detail
+FERRY_DETAIL_END_BOOKKEEPING

@@ -9,25 +9,28 @@ FERRY_DETAIL_BEGIN_BOOKKEEPING
 namespace ferry::detail {
 
 /// Keeps the first of values that are the same. `absorbs(first, other)` says whether they are, and may change `first`;
-/// they then have one `key(value)`.
+/// they then have one `key(value)`. Neither throws, and a `T` can be moved to itself.
 template <class T, class Key, class Absorbs>
 void keepDistinct(List<T>& values, Key const& key, Absorbs const& absorbs) {
-    List<std::size_t> table; // numbers in `kept`, from 1
-    while (table.size() <= 2 * values.size()) {
-        table.push(0);
-    }
-    List<T> kept;
-    for (T& value : values) {
-        std::size_t at = (static_cast<std::uint64_t>(key(value)) * 0x9E3779B97F4A7C15U >> 24U) % table.size();
-        while (table[at] != 0 && !absorbs(kept[table[at] - 1], value)) {
-            at = (at + 1) % table.size();
+    std::size_t const count = values.size();
+    std::size_t const slots = 2 * count + 1;
+    T** const table = new T*[slots]();
+    std::size_t kept = 0;
+    for (std::size_t i = 0; i < count; ++i) {
+        T& value = values[i];
+        std::size_t at = (static_cast<std::uint64_t>(key(value)) * 0x9E3779B97F4A7C15U >> 24U) % slots;
+        while (table[at] != nullptr && !absorbs(*table[at], value)) {
+            at = (at + 1) % slots;
         }
-        if (table[at] == 0) {
-            kept.push(std::move(value));
-            table[at] = kept.size();
+        if (table[at] == nullptr) {
+            table[at] = &values[kept++];
+            *table[at] = static_cast<T&&>(value);
         }
     }
-    values = std::move(kept);
+    delete[] table;
+    while (values.size() > kept) {
+        values.take(values.size() - 1);
+    }
 }
 
 } // namespace ferry::detail

@@ -4,22 +4,16 @@
 #pragma once
 
 #include <ferry/contract/driver.hpp>
+#include <ferry/support/clock.hpp>
 #include <ferry/support/first_exception.hpp>
 
 #include <cstdint>
-#include <ctime>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
 namespace ferry::detail {
 
-/// Times are integers here: the thread has the floating-point traps of the user.
-inline Index nanosecondsNow() {
-    timespec now{};
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return Index{now.tv_sec} * 1'000'000'000 + now.tv_nsec;
-}
-
 /// One run of a loop: `runAlone()`, and if that leaves any work, `run(share)` for each share and then `finish()`.
+/// Times are integers here: the thread has the floating-point traps of the user.
 class Shares {
 public:
     Shares(Index size, backend::Loop const& loop, int threads)
@@ -46,13 +40,13 @@ public:
         }
         expected_ = cost->nanoseconds.load(std::memory_order_relaxed);
         if (int const streak = cost->streak.load(std::memory_order_relaxed); streak >= quickRunsToGoAlone) {
-            Index const start = nanosecondsNow();
+            Index const start = now();
             first_ = size_ / count_;
             loop_(0, first_);
-            Index const probe = nanosecondsNow() - start;
+            Index const probe = now() - start;
             if (probe < teamTime_) {
                 loop_(first_, size_);
-                noteAlone(*cost, streak, nanosecondsNow() - start);
+                noteAlone(*cost, streak, now() - start);
                 return true;
             }
             expected_ = probe * count_;
@@ -65,7 +59,7 @@ public:
     /// Does a share, and then what it can steal. Never waits, so one thread may be given several shares in turn.
     FERRY_DETAIL_OUTLINE void run(int share) noexcept {
         bool const timed = loop_.cost() != nullptr;
-        Index const start = timed ? nanosecondsNow() : 0;
+        Index const start = timed ? now() : 0;
         failure_.guard([&] {
             if (claims_ == nullptr) {
                 runPiece(share, 0);
@@ -78,7 +72,7 @@ public:
         });
         if (timed) {
             // The other threads write to shared memory only where they have news.
-            Index const took = nanosecondsNow() - start;
+            Index const took = now() - start;
             if (share == 0) {
                 tookFirst_ = took;
             } else if (took > teamTime_ && took * count_ > 2 * expected_) {
