@@ -16,8 +16,7 @@ Queue<Acc> adoptStream(Device<Acc> const& device, void* native, StreamOwner owne
         fail(ErrorCode::invalidArgument, "adoptQueue: %s has no native streams; only a null one is accepted",
              driver.title());
     }
-    Ref<QueueHandle> const handle =
-        stream ? openQueueOn(driver, stream, Enqueuing::asynchronous) : openQueue(driver);
+    Ref<QueueHandle> const handle = stream ? openQueueOn(driver, stream, Enqueuing::asynchronous) : openQueue(driver);
     handle->state->native();
     if (ready) {
         waitFor(*handle->state, *ready);

@@ -3,7 +3,6 @@
 // completed(t) implies reached(t), and both hold for all earlier tickets. Without a stream they are the same.
 #pragma once
 
-#include <ferry/contract/janitor.hpp>
 #include <ferry/runtime/error_slot.hpp>
 #include <ferry/runtime/profiler.hpp>
 #include <ferry/runtime/worker.hpp>

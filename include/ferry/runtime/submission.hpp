@@ -37,6 +37,9 @@ inline void awaitContents(QueueState& queue, Work const& work) {
 FERRY_DETAIL_BEGIN_BOOKKEEPING
 namespace ferry::detail {
 
+#if FERRY_DETAIL_NVCC_DEVICE_PASS // which makes no code for the host
+void enqueue(QueueState& queue, List<Work const*> const& works);
+#else
 /// Enqueues `works` as one step of the queue, unless Checked objects.
 FERRY_DETAIL_OUTLINE inline void enqueue(QueueState& queue, List<Work const*> const& works) {
     List<Ref<StagedCopy>> staged;
@@ -67,6 +70,7 @@ FERRY_DETAIL_OUTLINE inline void enqueue(QueueState& queue, List<Work const*> co
         }
     }
 }
+#endif
 
 FERRY_DETAIL_OUTLINE inline void enqueue(QueueState& queue, Work const& work) {
     List<Work const*> one;

@@ -2,6 +2,7 @@
 // it ends a queue whose last handle could not wait.
 #pragma once
 
+#include <ferry/contract/janitor.hpp>
 #include <ferry/runtime/sequencer.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING

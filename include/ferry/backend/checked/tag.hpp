@@ -45,8 +45,7 @@ struct FERRY_DETAIL_SHARED Checked {
 
     template <class Deferred = detail::Ticket>
     static backend::Drivers drivers() {
-        return {detail::checked::allDrivers<Deferred>(),
-                static_cast<std::size_t>(settings().devices)};
+        return {detail::checked::allDrivers<Deferred>(), static_cast<std::size_t>(settings().devices)};
     }
     /// \endcond
 };

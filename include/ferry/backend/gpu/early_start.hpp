@@ -35,7 +35,8 @@ FERRY_DETAIL_OUTLINE inline void launchKernel(backend::Target const& target, voi
     }
 }
 #else
-void launchKernel(backend::Target const& target, void const* kernel, dim3 blocks, dim3 threads, void** arguments, Start start);
+void launchKernel(backend::Target const& target, void const* kernel, dim3 blocks, dim3 threads, void** arguments,
+                  Start start);
 #endif
 
 /// How one kernel can start, on each device.

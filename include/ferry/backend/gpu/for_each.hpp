@@ -248,7 +248,9 @@ namespace ferry::detail::FERRY_DETAIL_VENDOR {
 class ForEach {
 public:
     template <class... T>
-    static bool separate(Work const&, Index, T const&...) { return false; }
+    static bool separate(Work const&, Index, T const&...) {
+        return false;
+    }
 
     template <int Rank, class Kernel, class... Args>
     static void forEach(backend::Target const&, Range<Rank> const&, Kernel const&, Args const&...) {

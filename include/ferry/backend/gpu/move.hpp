@@ -62,8 +62,10 @@ __global__ void __launch_bounds__(256) moveWords(Move const move) {
     }
 }
 
+#if FERRY_DETAIL_GPU_HOST
 /// `pattern` is empty for a copy.
-FERRY_DETAIL_OUTLINE inline void moveByKernel(RawStream stream, Box const& to, Box const& from, std::string_view pattern) {
+FERRY_DETAIL_OUTLINE inline void moveByKernel(RawStream stream, Box const& to, Box const& from,
+                                              std::string_view pattern) {
     Move move{to, from, 0, 0, 1, 0, {}};
     auto period = static_cast<Index>(pattern.size());
     while (period % 16 != 0 && 2 * period <= Move::patternCapacity) { // repeated, it may suit wider words
@@ -148,6 +150,7 @@ FERRY_DETAIL_OUTLINE inline void moveOnStream(backend::Driver& device, RawStream
         }
     }
 }
+#endif
 
 } // namespace ferry::detail::FERRY_DETAIL_VENDOR
 FERRY_DETAIL_END_BOOKKEEPING

@@ -38,6 +38,7 @@ private:
     }
 };
 
+#if !FERRY_DETAIL_NVCC_DEVICE_PASS
 /// A driver reserves the addresses of device memory in the process, so what is not mapped there is no pointer.
 inline bool mayBeAddress(Word word) {
     if (word >> 32U == 0 || word >> 57U != 0) {
@@ -111,5 +112,6 @@ template <std::size_t Size>
 bool separate(Work const& work, Word const (&words)[Size], bool opaque) {
     return gpu::separate(work, words, Size, opaque);
 }
+#endif
 
 } // namespace ferry::detail::gpu
