@@ -33,11 +33,13 @@ public:
 
     /// An observer of races among the branches of one capture.
     virtual Ref<Observer> forCapture() = 0;
-    /// `work.operation`, followed by a look at the guard bytes of what it writes.
+    /// `work.operation`, watched, and followed by a look at the guard bytes of what it writes.
     virtual Ref<Operation> guarded(Work const& work) = 0;
-    /// Writes the guard bytes on both sides of `box`.
-    virtual void arm(Box const& box) = 0;
-    virtual void poison(Box const& box) = 0;
+    /// Writes the guard bytes on both sides of new memory, and returns the pattern of its poison.
+    virtual std::uint64_t arm(Resource& resource, AnyVec const& extent, std::size_t elementBytes,
+                              std::size_t alignment) = 0;
+    /// With `pattern` 0, as memory that has been freed.
+    virtual void poison(Box const& box, std::uint64_t pattern) = 0;
     /// Throws where an allocation has been set to fail.
     virtual void allocating(backend::Driver& driver, Index bytes) = 0;
 };

@@ -116,13 +116,13 @@ public:
     // The first queue to use it notes its latest ticket here, under its own lock, so most launches take no other.
     Atomic<Sequencer*> home{nullptr};
     Atomic<Ticket> homeTicket{0};
-    Ticket countedAt = 0;   // the home queue's own note
-    bool borrowed = false;  // the last handle waits
-    bool owned = true;      // the memory ends with this object
-    bool nameless = false;  // ferry allocated it, so it is no variable of the program
-    bool temporary = false; // of a graph, whose replays take turns with it
-    bool guarded = false;   // Checked has put guard bytes around it
-    Ref<Counted> checkNote; // Checked's own
+    Ticket countedAt = 0;       // the home queue's own note
+    bool borrowed = false;      // the last handle waits
+    bool owned = true;          // the memory ends with this object
+    bool nameless = false;      // ferry allocated it, so it is no variable of the program
+    bool temporary = false;     // of a graph, whose replays take turns with it
+    Ref<Counted> checkedLayout; // where Checked has allocated it, with guard bytes around
+    Ref<Counted> checkNote;     // Checked's own
     void (*awaited)(Sequencer& queue, Resource& self) = nullptr; // orders each use after the contents are ready
 
     FERRY_DETAIL_OUTLINE static std::string describe(Resource const* resource) {

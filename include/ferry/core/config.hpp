@@ -172,6 +172,13 @@
 #define FERRY_DETAIL_END_BOOKKEEPING
 #endif
 
+// A loop that the compiler is to vectorise even at -O1, where g++ can be asked to.
+#if defined(__GNUC__) && !defined(__clang__) && !defined(__NVCC__) && defined(__OPTIMIZE__)
+#define FERRY_DETAIL_OPTIMISED __attribute__((optimize("O3")))
+#else
+#define FERRY_DETAIL_OPTIMISED
+#endif
+
 // Compiled once, however many templates call it.
 #define FERRY_DETAIL_OUTLINE __attribute__((noinline))
 // Around members that are defined so outside their class. nvcc 12 adds `inline` to their declarations, and g++ warns.

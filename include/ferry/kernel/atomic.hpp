@@ -3,6 +3,7 @@
 #pragma once
 
 #include <ferry/core/exact.hpp>
+#include <ferry/core/kernel_watch.hpp>
 
 #include <concepts>
 #include <type_traits>
@@ -41,6 +42,21 @@ FERRY_FN T combine(T old, T value) {
     } else {
         return old ^ value;
     }
+}
+
+/// Tells Checked. An atomic of block scope is plain to any other block.
+template <class T>
+FERRY_DETAIL_INLINE FERRY_FN inline void
+announce([[maybe_unused]] T const& place, [[maybe_unused]] Scope scope,
+         [[maybe_unused]] KernelWatch::Atomic effect = KernelWatch::Atomic::updates) {
+#if !FERRY_DETAIL_DEVICE_PASS
+    if (scope != Scope::block && kernelWatch != nullptr) [[unlikely]] {
+        if (scope == Scope::system) {
+            kernelWatch->meetsHost();
+        }
+        kernelWatch->atomic(&place, sizeof(T), effect);
+    }
+#endif
 }
 
 template <class T>
@@ -105,6 +121,8 @@ FERRY_DETAIL_INLINE FERRY_FN inline T update(T& place, T value, Scope scope) {
         place = detail::combine<Op>(old, value);
         return old;
     }
+    detail::announce(place, scope,
+                     Op == AtomicOp::exchange ? KernelWatch::Atomic::replaces : KernelWatch::Atomic::updates);
     if constexpr (compares || !std::integral<T>) {
         return detail::updateByLoop<Op>(place, value, scope);
     } else if constexpr (Op == AtomicOp::add) {
@@ -190,6 +208,7 @@ FERRY_FN T atomicExchange(T& place, U value, Scope scope = Scope::device) {
 /// Stores `desired` if `place` has the bits of `expected`.
 template <AtomicValue T, std::convertible_to<T> U = T, std::convertible_to<T> V = T>
 FERRY_FN T atomicCompareExchange(T& place, U expected, V desired, Scope scope = Scope::device) {
+    detail::announce(place, scope);
     return detail::compareExchange(place, detail::exactly<T>(expected, "atomicCompareExchange"),
                                    detail::exactly<T>(desired, "atomicCompareExchange"), scope);
 }
@@ -218,6 +237,7 @@ FERRY_FN T atomicXor(T& place, U value, Scope scope = Scope::device) {
 /// Reads a value that others may be changing atomically.
 template <AtomicValue T>
 FERRY_FN T atomicLoad(T const& place) {
+    detail::announce(place, Scope::device);
     return detail::loadRelaxed(place);
 }
 
@@ -228,6 +248,9 @@ FERRY_FN inline void memoryFence(Scope scope = Scope::device) {
 #else
     if (scope != Scope::block) {
         __sync_synchronize();
+        if (detail::kernelWatch != nullptr) {
+            detail::kernelWatch->fence();
+        }
     }
 #endif
 }

@@ -149,7 +149,7 @@ private:
     FERRY_DETAIL_OUTLINE void takeBack(Lease& lease) noexcept {
         Chunk& chunk = lease.chunk;
         if (driver_.observer != nullptr) { // kept even if plain, so that a late read meets poison
-            driver_.observer->poison(boxOf(chunk.data, static_cast<Index>(chunk.capacity)));
+            driver_.observer->poison(boxOf(chunk.data, static_cast<Index>(chunk.capacity)), 0);
             chunk.afterUse = AfterUse::keep;
         }
         IdleChunks::Later later;

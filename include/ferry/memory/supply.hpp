@@ -35,14 +35,15 @@ namespace ferry::detail {
 FERRY_DETAIL_OUTLINE inline void prepareChecked(Allocation& allocation, QueueState* queue, Request const& request) {
     Observer& observer = *allocation.place.driver->observer;
     Box const box = allocation.box;
-    allocation.guarded = true;
     allocation.written = false;
-    observer.arm(box);
+    std::uint64_t const pattern = observer.arm(allocation, request.extent, request.elementBytes, request.alignment);
     if (queue == nullptr) {
-        observer.poison(box);
+        observer.poison(box, pattern);
         return;
     }
-    Work work{makeOperation([&observer, box](backend::Target const& /*target*/) { observer.poison(box); }), {}};
+    Work work{
+        makeOperation([&observer, box, pattern](backend::Target const& /*target*/) { observer.poison(box, pattern); }),
+        {}};
     work.operation->hostStep = true;
     work.operation->caption = {request.call, request.where};
     work.accesses.push({&allocation, box, Access::Kind::prepares});

@@ -2,58 +2,10 @@
 #pragma once
 
 #include <ferry/backend/checked/crew.hpp>
-#include <ferry/backend/checked/settings.hpp>
+#include <ferry/backend/checked/order.hpp>
 #include <ferry/backend/cpu/executor.hpp>
 
 namespace ferry::detail::checked {
-
-inline std::uint64_t scramble(std::uint64_t value) {
-    for (int round = 0; round < 3; ++round) {
-        value = (value + 0x9E3779B97F4A7C15U) * 0xD6E8FEB86659FD93U;
-        value ^= value >> 32U;
-    }
-    return value;
-}
-
-/// Goes through 0 to `count` in seeded strides, each number once, with no table.
-class Strides {
-public:
-    Strides(Index count, std::uint64_t seed)
-        : count_(count), at_(static_cast<Index>(scramble(seed) % static_cast<std::uint64_t>(count))),
-          step_(count / 3 + static_cast<Index>(scramble(~seed) % static_cast<std::uint64_t>(count / 3 + 1))) {
-        while (commonDivisor(step_, count) != 1) {
-            ++step_;
-        }
-        if (count > 1 && at_ == 0) { // never the natural order
-            at_ = count - 1;
-        }
-    }
-
-    Index next() { return detail::exchange(at_, at_ >= count_ - step_ ? at_ - (count_ - step_) : at_ + step_); }
-
-private:
-    static Index commonDivisor(Index a, Index b) { return b == 0 ? a : commonDivisor(b, a % b); }
-
-    Index count_;
-    Index at_;
-    Index step_;
-};
-
-/// Shuffles tiles, and the numbers within each, which keeps the caches of use.
-template <class F>
-void visitShuffled(Index count, std::uint64_t seed, F const& f) {
-    constexpr Index tile = 4096;
-    Index const tiles = ceilDiv(count, tile);
-    Strides outer(tiles, seed);
-    for (Index t = 0; t < tiles; ++t) {
-        Index const first = outer.next() * tile;
-        Index const length = lesser(tile, count - first);
-        Strides inner(length, seed + static_cast<std::uint64_t>(t));
-        for (Index i = 0; i < length; ++i) {
-            f(first + inner.next());
-        }
-    }
-}
 
 /// Which lane has which items. Neighbours are scattered, and the first and last items, which kernels single out, are
 /// on middle lanes: so whichever way a missing sync matters, some lane runs too early.
@@ -167,8 +119,20 @@ public:
     template <int Rank, class Kernel, class... Args>
     static void forEach(backend::Target const& /*target*/, Vec<Rank> const& extent, Kernel const& kernel,
                         Args const&... args) {
-        checked::visitShuffled(extent.product(), Configuration::current().seed,
-                               [&](Index n) { detail::callAt(kernel, unflatten(n, extent), args...); });
+        using Order = Batches<std::conditional_t<Rank != 0, Ticket, void>>;
+        [[maybe_unused]] Slots<Vec<Rank>, Rank == 1 ? 1 : Order::tile> tile;
+        for (Order batch(extent.product()); batch.next();) {
+            if constexpr (Rank == 1) {
+                callEach(
+                    batch.begin(), batch.end(), [first = batch.first](Index i) { return Vec{first + i}; }, kernel,
+                    args...);
+            } else {
+                if (batch.startsTile) {
+                    listPositions(extent, batch.first, batch.length, tile.values);
+                }
+                callEach(batch.begin(), batch.end(), [&](Index i) { return tile.values[i]; }, kernel, args...);
+            }
+        }
     }
 
     template <int Rank, class Kernel, class... Args>
@@ -179,18 +143,45 @@ public:
         std::size_t const bytes = staticSharedBytes<Kernel>() + dynamicBytes;
         SharedBytes const shared(bytes);
         Roster const roster(Kernel::Items::size, seed);
+        using Watch = LoopWatch<std::conditional_t<Rank != 0, Ticket, void>>;
+        Watch watch(grid.product(), Watch::Calls::blocks);
+        Index started = 0;
         auto const body = [&](Index lane, Index /*end*/) {
             typename Block::State state{*Crew::active(), roster, static_cast<int>(lane)};
             Block const lanes(state);
             checked::visitShuffled(grid.product(), seed, [&](Index n) {
+                if (lane == 0) {
+                    watch.ran(detail::exchange(started, 1));
+                }
                 if (lane == 0 && bytes != 0) {
-                    std::memset(shared.data, poisonByte, bytes);
+                    writePoison(shared.data, static_cast<Index>(bytes), Poison::pattern(Poison::ofShared, 8));
                 }
                 detail::runBlock(lanes, unflatten(n, grid), grid, shared.data, dynamicBytes, kernel, args...);
                 lanes.sync({"the end of the kernel", 0});
             });
         };
         Crew::run(backend::Loop(body));
+        watch.ran(1);
+    }
+
+private:
+    template <class At, class Kernel, class... Args>
+    __attribute__((flatten)) static void callEach(std::uint16_t const* next, std::uint16_t const* end, At const at,
+                                                  Kernel const& kernel, Args const... args) {
+        for (; next != end; ++next) {
+            detail::callAt(kernel, at(*next), args...);
+        }
+    }
+
+    template <int Rank>
+    static void listPositions(Vec<Rank> const& extent, Index first, Index count, Vec<Rank>* list) {
+        detail::visitRows(Range<Rank>({}, extent), first, first + count,
+                          [&](Vec<Rank> const& row, Index begin, Index end) {
+                              for (Index i = begin; i < end; ++i, ++list) {
+                                  *list = row;
+                                  (*list)[Rank - 1] = i;
+                              }
+                          });
     }
 };
 

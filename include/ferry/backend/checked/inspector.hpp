@@ -1,6 +1,7 @@
 // Checked's observer of all queues, and the devices whose memory it watches.
 #pragma once
 
+#include <ferry/backend/checked/guarded.hpp>
 #include <ferry/backend/checked/loans.hpp>
 #include <ferry/backend/checked/races.hpp>
 #include <ferry/backend/checked/settings.hpp>
@@ -16,6 +17,7 @@ public:
         races_.close(timeline);
         if (driver.observer != nullptr && --checkedQueues == 0) {
             races_ = {}; // other queues go unobserved from here on, so their records would never be cleared
+            ShadowMemory<Tick>::release();
         }
     }
 
@@ -86,21 +88,24 @@ public:
     }
 
     Ref<Operation> guarded(Work const& work) override {
-        Ref<Guarded> wrapper;
+        bool any = false;
         for (Access const& access : work.accesses) {
-            if (work.operation->caption.runsUserCode() && access.kind == Access::Kind::writes &&
-                access.resource != nullptr && access.resource->guarded) {
-                if (!wrapper) {
-                    wrapper = new Guarded(work.operation);
-                }
-                wrapper->buffers.push({access.resource->box, Resource::describe(access.resource)});
-            }
+            any = any || (access.resource != nullptr && access.resource->place.driver != nullptr &&
+                          access.resource->place.driver->observer != nullptr);
         }
-        return wrapper ? Ref<Operation>(wrapper) : work.operation;
+        return any && work.operation->caption.runsUserCode() ? new Guarded<Tick>(work) : work.operation;
     }
 
-    void arm(Box const& box) override { writeGuards(box); }
-    void poison(Box const& box) override { std::memset(box.data, poisonByte, static_cast<std::size_t>(box.rowBytes)); }
+    Word arm(Resource& resource, AnyVec const& extent, std::size_t elementBytes, std::size_t alignment) override {
+        Ref<Layout> const layout = new Layout(extent, elementBytes, Poison::markOfBuffer(++allocations_), alignment);
+        resource.checkedLayout = layout;
+        writeGuards(resource.box);
+        return layout->poison;
+    }
+
+    void poison(Box const& box, Word pattern) override {
+        writePoison(box.data, box.rowBytes, pattern != 0 ? pattern : Poison::pattern(Poison::ofFreed, 8));
+    }
 
     void allocating(backend::Driver& driver, Index bytes) override {
         auto& configuration = immortal<Configuration>();
@@ -122,46 +127,10 @@ private:
         return found;
     }
 
-    static void writeGuards(Box const& box) {
-        std::memset(box.data - guardBytes, guardByte, guardBytes);
-        std::memset(box.data + box.rowBytes, guardByte, guardBytes);
-    }
-
-    struct Guarded final : Operation {
-        explicit Guarded(Ref<Operation> operation) : inner(std::move(operation)) {
-            hostStep = inner->hostStep;
-            caption = inner->caption;
-        }
-
-        void run(backend::Target const& target) override {
-            inner->run(target);
-            for (auto const& [box, description] : buffers) {
-                for (Index i = 0; i < guardBytes; ++i) {
-                    bool const past = box.data[box.rowBytes + i] != std::byte{guardByte};
-                    if (past || box.data[-1 - i] != std::byte{guardByte}) {
-                        writeGuards(box);
-                        fail(ErrorCode::outOfBounds,
-                             "%s wrote %s %s, at byte %lld of %lld. Compare its extent with the buffer's; "
-                             "FERRY_CHECK_BOUNDS names the index.",
-                             caption.text().c_str(), past ? "past the end of" : "before the start of",
-                             description.c_str(), static_cast<long long>(past ? box.rowBytes + i : -1 - i),
-                             static_cast<long long>(box.rowBytes));
-                    }
-                }
-            }
-        }
-
-        Ref<Operation> inner;
-        struct Described {
-            Box box;
-            std::string description;
-        };
-        List<Described> buffers;
-    };
-
     Mutex mutex_{locks::inspector};
     Races<Tick> races_;
     Loans<Tick> loans_;
+    Atomic<unsigned> allocations_{0};
     bool ofCapture_ = false;
 };
 

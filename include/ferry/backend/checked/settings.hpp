@@ -13,13 +13,14 @@ struct CheckedSettings {
     bool peerAccess = false;     ///< Whether kernels reach the memory of the other devices.
     std::uint64_t seed = 1;      ///< Of the order of positions, blocks and items.
     Index failingAllocation = 0; ///< The allocation that fails, counted from 1 from now on; 0 for none.
+    bool lostUpdates = true;     ///< Whether two calls of a kernel that change the same bytes are reported.
+    bool unwrittenMemory = true; ///< Whether a kernel's use of elements that nothing wrote is.
+    int effort = 1;              ///< How many times more often memory is looked at for lost updates, up to 1,000,000.
 };
 
 namespace detail::checked {
 
 inline constexpr int maxDevices = 16;
-inline constexpr int poisonByte = 0xFF; // NaN as a float or a double, and -1 as an integer
-inline constexpr int guardByte = 0xA5;
 
 struct FERRY_DETAIL_SHARED Configuration {
     Mutex mutex{locks::leaf};

@@ -33,6 +33,10 @@ struct FERRY_DETAIL_SHARED Checked {
                          "not be negative",
                          wanted.devices, detail::checked::maxDevices, static_cast<long long>(wanted.failingAllocation));
         }
+        if (wanted.effort < 1 || wanted.effort > 1'000'000) {
+            detail::fail(ErrorCode::invalidArgument, "Checked::configure: effort is %d, and must be 1 to 1000000",
+                         wanted.effort);
+        }
         detail::checked::resizeDevices<Deferred>(wanted.memoryBytes);
         auto& configuration = detail::immortal<detail::checked::Configuration>();
         detail::Lock const lock(configuration.mutex);

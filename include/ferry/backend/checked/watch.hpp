@@ -1,0 +1,228 @@
+// Looks at the memory of a launch between its calls. Bytes that are seen to change twice, by no atomic and with no
+// fence, were changed by two calls: a lost update. Looking more often finds more, and never anything false.
+#pragma once
+
+#include <ferry/backend/checked/settings.hpp>
+#include <ferry/backend/checked/unwritten.hpp>
+#include <ferry/core/kernel_watch.hpp>
+#include <ferry/support/exchange.hpp>
+
+FERRY_DETAIL_BEGIN_BOOKKEEPING
+namespace ferry::detail::checked {
+
+/// The operation that this thread is running on Checked.
+template <class Deferred = Ticket>
+struct FERRY_DETAIL_SHARED WatchedOperation {
+    Caption const& caption;
+    List<Argument<Deferred>> const& arguments;
+    bool hadLoop = false;
+
+    static WatchedOperation*& current() {
+        static thread_local WatchedOperation* operation = nullptr;
+        return operation;
+    }
+
+    /// For an algorithm that has run with no kernel.
+    void inspectResults() const {
+        for (Argument<Deferred> const& argument : arguments) {
+            if (argument.written && !hadLoop && Configuration::current().unwrittenMemory) {
+                UnwrittenReads<Deferred>(caption, arguments).inspect(argument, Shadow<Deferred>(argument.box, nullptr));
+            }
+        }
+    }
+};
+
+/// Memory for shadows. Fresh pages would cost more than the kernel, so the latest block is kept while Checked has a
+/// queue.
+template <class Deferred = Ticket>
+class FERRY_DETAIL_SHARED ShadowMemory {
+public:
+    explicit ShadowMemory(Index words) : block_(swap({})) {
+        if (block_.words < words) {
+            std::free(block_.data);
+            block_ = {static_cast<Word*>(
+                          hostDriver().allocate(MemoryKind::host, static_cast<std::size_t>(words) * sizeof(Word))),
+                      words};
+        }
+        if (words != 0 && block_.data == nullptr) {
+            fail(
+                ErrorCode::outOfMemory,
+                "Checked has no memory for a copy of what a kernel writes; switch lostUpdates and unwrittenMemory off");
+        }
+    }
+
+    ShadowMemory(ShadowMemory const&) = delete;
+    ShadowMemory& operator=(ShadowMemory const&) = delete;
+    ~ShadowMemory() { std::free(swap(block_).data); }
+
+    Word* data() const { return block_.data; }
+    static void release() { std::free(swap({}).data); }
+
+private:
+    struct Block {
+        Word* data = nullptr;
+        Index words = 0;
+    };
+
+    struct Spare {
+        Mutex mutex{locks::leaf};
+        Block block;
+    };
+
+    static Block swap(Block const& other) {
+        Spare& spare = immortal<Spare>();
+        Lock const lock(spare.mutex);
+        return detail::exchange(spare.block, other);
+    }
+
+    Block block_;
+};
+
+/// One loop of `count` calls, which are positions or blocks.
+template <class Deferred = Ticket>
+class LoopWatch final : KernelWatch {
+    using Memory = Argument<Deferred>;
+
+public:
+    enum class Calls { positions, blocks };
+
+    LoopWatch(Index count, Calls calls) : count_(count), calls_(calls), memory_(wordsNeeded()) {
+        Word* next = memory_.data();
+        eachWritten([&](Memory const& argument) {
+            Index const pace = paceFor(argument.box.bytes());
+            watched_.push({&argument, Shadow<Deferred>(argument.box, next), pace, lesser(pace, ceilDiv(count, 8))});
+            next += Shadow<Deferred>::wordsFor(argument.box);
+        });
+        if (operation_ != nullptr) {
+            operation_->hadLoop = true;
+        }
+        kernelWatch = this;
+    }
+
+    LoopWatch(LoopWatch const&) = delete;
+    LoopWatch& operator=(LoopWatch const&) = delete;
+    ~LoopWatch() { kernelWatch = outer_; }
+
+    /// How many calls may run before `ran`.
+    Index callsToNextLook() const {
+        Index due = count_;
+        for (Watched const& watched : watched_) {
+            due = settings_.lostUpdates ? lesser(due, watched.due) : due;
+        }
+        return due - done_;
+    }
+
+    /// After the last call it looks at everything.
+    void ran(Index calls) {
+        done_ += calls;
+        for (Watched& watched : watched_) {
+            if (done_ == count_ || (done_ >= watched.due && settings_.lostUpdates)) {
+                bool const scatters = look(watched, 0, watched.shadow.bytes);
+                watched.fenced = false;
+                watched.pace = scatters ? lesser(watched.pace, ceilDiv(count_, 8)) : watched.pace;
+                watched.due = done_ + watched.pace;
+                watched.followed = watched.changedNearby && watched.pace > 1;
+            }
+        }
+        for (Watched const& watched : watched_) {
+            if (done_ == count_ && settings_.unwrittenMemory) {
+                unwritten().inspect(*watched.argument, watched.shadow);
+            }
+        }
+    }
+
+    /// Most kernels write as far into a buffer as their position is into the range. That part is in the cache, and so
+    /// can be looked at often.
+    void lookNear(Index first, Index last) {
+        for (Watched& watched : watched_) {
+            if (watched.followed && settings_.lostUpdates) {
+                auto const at = [&](Index call) {
+                    return static_cast<Index>(__extension__ static_cast<__int128>(call) * watched.shadow.bytes /
+                                              count_);
+                };
+                watched.changedNearby |= look(watched, at(first), at(last));
+            }
+        }
+    }
+
+private:
+    struct Watched {
+        Memory const* argument;
+        Shadow<Deferred> shadow;
+        Index pace; // calls from one look at all of it to the next
+        Index due;
+        bool followed = true; // by lookNear
+        bool changedNearby = false;
+        bool fenced = false;
+    };
+
+    template <class F>
+    void eachWritten(F const& f) const {
+        if (operation_ != nullptr && (settings_.lostUpdates || settings_.unwrittenMemory)) {
+            for (Memory const& argument : operation_->arguments) {
+                if (argument.written) {
+                    f(argument);
+                }
+            }
+        }
+    }
+
+    Index wordsNeeded() const {
+        Index words = 0;
+        eachWritten([&](Memory const& argument) { words += Shadow<Deferred>::wordsFor(argument.box); });
+        return words;
+    }
+
+    /// Each call pays for a few bytes of looking, and a small launch for some megabytes.
+    Index paceFor(Index bytes) const {
+        Index const usual = calls_ == Calls::blocks ? 4096 : 8;
+        Index const bytesPerCall = greater(usual, count_ <= 65536 ? (Index{1} << 23) / count_ : 0) * settings_.effort;
+        Index const least = calls_ == Calls::blocks ? 1 : lesser<Index>(count_ / 16384, 256) / settings_.effort;
+        return greater<Index>(lesser(greater(bytes / bytesPerCall, least), count_ / 2), 1);
+    }
+
+    bool look(Watched& watched, Index from, Index to) {
+        auto const sight = watched.shadow.look(from, to);
+        if (sight.changedTwice != Shadow<Deferred>::nothing && !watched.fenced && !meetsHost_ &&
+            settings_.lostUpdates) {
+            fail(ErrorCode::race,
+                 "%s loses an update: two of its %s change %s with no atomic. Use atomicAdd or accumulateInto, or give "
+                 "each "
+                 "an element of its own.",
+                 operation_->caption.text().c_str(), calls_ == Calls::blocks ? "blocks" : "positions",
+                 watched.argument->name(watched.shadow.addressOf(sight.changedTwice)).c_str());
+        }
+        return sight.anyChange;
+    }
+
+    UnwrittenReads<Deferred> unwritten() const { return {operation_->caption, operation_->arguments}; }
+
+    void atomic(void const* place, std::size_t bytes, Atomic effect) override {
+        for (Watched& watched : watched_) {
+            if (watched.shadow.noteAtomic(place, bytes) && effect == Atomic::updates && settings_.unwrittenMemory) {
+                unwritten().beforeAtomic(*watched.argument, place, bytes);
+            }
+        }
+    }
+
+    void fence() override {
+        for (Watched& watched : watched_) {
+            watched.fenced = true;
+        }
+    }
+
+    void meetsHost() override { meetsHost_ = true; }
+
+    WatchedOperation<Deferred>* const operation_ = WatchedOperation<Deferred>::current();
+    CheckedSettings const settings_ = Configuration::current();
+    Index count_;
+    Calls calls_;
+    ShadowMemory<Deferred> memory_;
+    KernelWatch* outer_ = kernelWatch;
+    List<Watched> watched_;
+    Index done_ = 0;
+    bool meetsHost_ = false;
+};
+
+} // namespace ferry::detail::checked
+FERRY_DETAIL_END_BOOKKEEPING
