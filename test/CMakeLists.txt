@@ -40,8 +40,8 @@ group(common group_kernel kernel/for_each kernel/block kernel/numerics algorithm
 group(common group_answers algorithm/answers kernel/captures kernel/ranges)
 group(common group_numbers kernel/shapes kernel/complex kernel/narrowing kernel/approximations kernel/short_floats)
 group(common group_patterns algorithm/accumulate algorithm/grouping algorithm/team_loops algorithm/partial_sums)
-group(only_cpu group_cpu core/containers core/geometry core/text backend/checked backend/gpu_launches backend/outside backend/shares
-      backend/streaming runtime/general_path runtime/lock_checks runtime/thread_settings)
+group(only_cpu group_cpu core/containers core/geometry core/text backend/checked backend/inside_kernels backend/gpu_launches
+      backend/outside backend/shares backend/streaming runtime/general_path runtime/lock_checks runtime/thread_settings)
 # What `restrict` would break shows only under full optimisation.
 list(APPEND only_cpu backend/separation.cpp)
 set_source_files_properties(backend/separation.cpp PROPERTIES COMPILE_OPTIONS -O3)

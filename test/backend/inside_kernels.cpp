@@ -61,7 +61,7 @@ TEST_CASE("every planted lost update is found, and its right twins pass", "[chec
         CheckedAs const settings({.seed = random()});
         bool const inBlocks = round % 6 == 5;
         bool const large = round % 6 < 3;
-        Index const size = between(random, large ? 5000 : 2, large ? 90'000 : inBlocks ? 200 : 1200);
+        Index const size = between(random, large ? 17'000 : 2, large ? 90'000 : inBlocks ? 200 : 1200);
         std::vector<int> target = counting(size);
         Index victim = between(random, 0, size - 1);
         if (!large) { // one pair, anywhere
@@ -70,7 +70,7 @@ TEST_CASE("every planted lost update is found, and its right twins pass", "[chec
         } else if (round % 6 == 0) { // one position strays on to the element of its neighbour
             target[victim == 0 ? 1 : victim - 1] = target[victim];
         } else if (round % 6 == 1) { // or of any other
-            target[(victim + between(random, 2048, size - 2048)) % size] = target[victim];
+            target[(victim + between(random, 8192, size - 8192)) % size] = target[victim];
         } else { // all are in pairs, far from their own
             for (int& element : target) {
                 element = static_cast<int>(size) - 1 - element / 2;
@@ -114,6 +114,9 @@ TEST_CASE("neighbouring bytes and slots from an atomic are no lost update, and a
         queue.wait();
     };
     REQUIRE_REFUSED(sumRow(), race, "element (9, 4) of 'grid'");
+    ferry::forEach(
+        queue, 9, [](Index /*i*/, Span<int const> from, Span<int> to) { to[0] = from[0] + 1; }, count, count);
+    REQUIRE_REFUSED(queue.wait(), race, "element 0 of 'count'");
     CheckedAs const settings({.lostUpdates = false});
     CHECK_NOTHROW(sumRow());
 }

@@ -41,7 +41,7 @@ private:
     int place([[maybe_unused]] T const& argument) {
         if constexpr (isAccumulator<T>) {
             auto const& sums = AccumulatorAccess::sums(argument);
-            Index const bytes = ceilDiv(binPitch(sums.size()) * Index{sizeof *sums.data()}, 16) * 16;
+            Index const bytes = ceilDiv(detail::binPitch(sums.size()) * Index{sizeof *sums.data()}, 16) * 16;
             if (sums.size() != 0 && taken_ + bytes <= room_ && 2 * sums.size() <= greater(each_, 4 * binItems) &&
                 each_ > 32) {
                 elements_ += sums.size();
@@ -89,20 +89,20 @@ struct Bins<Accumulator<T, Rank>> {
           copies(sure || placed.offset >= 0 ? count : 0), present_(sure || placed.offset >= 0) {}
 
     FERRY_FN void clear(auto const& block) const {
-        block.forEach(copies * binPitch(whole.size()), [&](Index i) {
+        block.forEach(copies * detail::binPitch(whole.size()), [&](Index i) {
             detail::eachPart(bins[i], bins[i], [](auto& part, auto const& /*old*/) { part = 0; });
         });
     }
 
     FERRY_FN Accumulator<T, Rank> of(Index item) const {
-        Span<T, Rank> const own(bins + (item & (copies - 1)) * binPitch(whole.size()), whole.extent());
+        Span<T, Rank> const own(bins + (item & (copies - 1)) * detail::binPitch(whole.size()), whole.extent());
         return present_ ? AccumulatorAccess::over(own, Sharing::shared) : whole;
     }
 
     FERRY_FN void handIn(auto const& block) const {
         block.forEach(present_ ? whole.size() : 0, [&](Index i) {
             for (int copy = 1; copy < copies; ++copy) {
-                detail::eachPart(bins[i], bins[copy * binPitch(whole.size()) + i],
+                detail::eachPart(bins[i], bins[copy * detail::binPitch(whole.size()) + i],
                                  [](auto& sum, auto part) { sum = detail::combine<AtomicOp::add>(sum, part); });
             }
             detail::eachPart(AccumulatorAccess::sums(whole)[detail::unflatten(i, whole.extent())], bins[i],

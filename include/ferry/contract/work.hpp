@@ -141,6 +141,7 @@ struct Access {
     Resource* resource = nullptr; // null for a bare range or view
     Box box;
     Kind kind = Kind::reads;
+    bool takenAsConst = false; // on Checked: it counts as written, but the kernel cannot change it
 };
 
 template <class T>

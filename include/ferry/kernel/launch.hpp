@@ -3,6 +3,7 @@
 
 #include <ferry/core/block.hpp>
 #include <ferry/kernel/argument.hpp>
+#include <ferry/kernel/const_parameters.hpp>
 #include <ferry/kernel/over.hpp>
 #include <ferry/runtime/queue.hpp>
 
@@ -96,6 +97,13 @@ void submitForEach(Submission& submission, Over<Rank> const& over, Kernel kernel
     if constexpr (launchable<Acc, Kernel, Args...>()) {
         if (detail::admit(submission, over.options, over.extent(), 0, 0)) {
             detail::requireIndicesHold<Kernel, Args...>(submission, over.range());
+            if constexpr (requires { Acc::Executor::validates; }) {
+                if constexpr (requires {
+                                  detail::noteConstParameters(submission.work, detail::signatureOf<Kernel>(), args...);
+                              }) {
+                    detail::noteConstParameters(submission.work, detail::signatureOf<Kernel>(), args...);
+                }
+            }
             if constexpr ((isAccumulator<Args> || ...)) { // NOLINT(misc-redundant-expression)
                 submission.submit(Accumulation<Acc>::forEach(submission, over.range(), kernel, args...));
             } else {

@@ -10,7 +10,7 @@ namespace ferry::detail::checked {
 template <class Deferred = Ticket>
 struct Argument {
     explicit Argument(Access const& access)
-        : box(normalised(access.box)), written(access.kind == Access::Kind::writes),
+        : box(normalised(access.box)), written(access.kind == Access::Kind::writes && !access.takenAsConst),
           description(Resource::describe(access.resource)) {
         if (access.resource != nullptr) {
             whole = access.resource->box;

@@ -120,18 +120,8 @@ public:
     static void forEach(backend::Target const& /*target*/, Vec<Rank> const& extent, Kernel const& kernel,
                         Args const&... args) {
         using Order = Batches<std::conditional_t<Rank != 0, Ticket, void>>;
-        [[maybe_unused]] Slots<Vec<Rank>, Rank == 1 ? 1 : Order::tile> tile;
         for (Order batch(extent.product()); batch.next();) {
-            if constexpr (Rank == 1) {
-                callEach(
-                    batch.begin(), batch.end(), [first = batch.first](Index i) { return Vec{first + i}; }, kernel,
-                    args...);
-            } else {
-                if (batch.startsTile) {
-                    listPositions(extent, batch.first, batch.length, tile.values);
-                }
-                callEach(batch.begin(), batch.end(), [&](Index i) { return tile.values[i]; }, kernel, args...);
-            }
+            callEach<Order::rounds>(extent, batch.first, batch.size, kernel, args...);
         }
     }
 
@@ -165,23 +155,25 @@ public:
     }
 
 private:
-    template <class At, class Kernel, class... Args>
-    __attribute__((flatten)) static void callEach(std::uint16_t const* next, std::uint16_t const* end, At const at,
-                                                  Kernel const& kernel, Args const... args) {
-        for (; next != end; ++next) {
-            detail::callAt(kernel, at(*next), args...);
+    template <Index Step, int Rank, class Kernel, class... Args>
+    __attribute__((flatten, noinline)) static void callEach(Vec<Rank> const extent, Index first, Index count,
+                                                            Kernel const& original, Args const... args) {
+        Kernel const kernel = cpu::localCopy(original);
+        for (Vec<Rank> row = detail::unflatten(first, extent); count > 0;) {
+            Index const end = lesser(extent[Rank - 1], row[Rank - 1] + Step * count);
+            Index i = row[Rank - 1];
+            for (; i < end; i += Step, --count) {
+                Vec<Rank> position = row;
+                position[Rank - 1] = i;
+                detail::callAt(kernel, position, args...);
+            }
+            row[Rank - 1] = i;
+            for (int d = Rank - 1; d > 0; --d) {
+                for (; row[d] >= extent[d]; row[d] -= extent[d]) {
+                    ++row[d - 1];
+                }
+            }
         }
-    }
-
-    template <int Rank>
-    static void listPositions(Vec<Rank> const& extent, Index first, Index count, Vec<Rank>* list) {
-        detail::visitRows(Range<Rank>({}, extent), first, first + count,
-                          [&](Vec<Rank> const& row, Index begin, Index end) {
-                              for (Index i = begin; i < end; ++i, ++list) {
-                                  *list = row;
-                                  (*list)[Rank - 1] = i;
-                              }
-                          });
     }
 };
 

@@ -54,82 +54,68 @@ void visitShuffled(Index count, std::uint64_t seed, F const& f) {
 }
 
 /// The positions of a forEach, some at a time, with the watch looking in between. Tiles come in a shuffled order, and
-/// each in three rounds, no two neighbours in one.
+/// each in rounds that have no two neighbours. In a small launch the rounds are shuffled too.
 template <class Deferred = Ticket>
 class Batches {
+    using Watch = LoopWatch<Deferred>;
+
 public:
-    static constexpr Index tile = 2048;
+    static constexpr Index rounds = 3;
 
     explicit Batches(Index count)
-        : count_(count), tiles_(ceilDiv(count, tile), seed_), watch_(count, LoopWatch<Deferred>::Calls::positions) {}
+        : count_(count), tiles_(ceilDiv(count, tile), seed_), inRound_(1, 0), watch_(count, Watch::Calls::positions) {}
 
     /// False when all are done.
-    bool next() {
-        if (end_ != 0) {
-            if (end_ == roundEnds_[round_]) {
-                watch_.lookNear(first, first + length);
+    FERRY_DETAIL_OUTLINE bool next() {
+        if (size != 0) {
+            left_ -= size;
+            if (left_ == 0) {
+                watch_.lookNear(tileBegin_, tileEnd_);
             }
-            watch_.ran(end_ - begin_);
+            watch_.ran(size);
         }
         Index const allowed = watch_.callsToNextLook();
         if (allowed == 0) {
             return false;
         }
-        startsTile = end_ == length;
-        if (startsTile) {
-            first = tiles_.next() * tile;
-            if (Index const wanted = lesser(tile, count_ - first); wanted != length) {
-                shuffle(wanted);
-            }
-            end_ = round_ = 0;
-            watch_.lookNear(first, first + length);
+        while (left_ == 0) {
+            beginRound();
         }
-        while (roundEnds_[round_] == end_) {
-            ++round_;
-        }
-        begin_ = detail::exchange(end_, lesser(roundEnds_[round_], end_ + allowed));
+        bool const shuffled = count_ <= Watch::fewCalls;
+        size = shuffled ? 1 : lesser(left_, allowed);
+        first = roundBegin_ + rounds * (shuffled ? inRound_.next() : ceilDiv(tileEnd_ - roundBegin_, rounds) - left_);
         return true;
     }
 
-    /// The positions of the batch, counted from `first`.
-    std::uint16_t const* begin() const { return order_ + begin_; }
-    std::uint16_t const* end() const { return order_ + end_; }
-
-    Index first = 0; // of the tile
-    Index length = 0;
-    bool startsTile = false;
+    /// The batch has `size` positions that are `rounds` apart, by their row-major numbers.
+    Index first = 0;
+    Index size = 0;
 
 private:
-    void shuffle(Index wanted) {
-        length = wanted;
-        unsigned char roundOf[tile];
-        std::uint64_t coins = seed_;
-        for (Index i = 0; i < length; ++i) {
-            coins = i % 32 == 0 ? scramble(seed_ + static_cast<std::uint64_t>(i)) : coins >> 1U;
-            roundOf[i] = static_cast<unsigned char>(i == 0 ? 0 : (roundOf[i - 1] + 1 + coins % 2) % 3);
+    static constexpr Index tile = 8192;
+
+    void beginRound() {
+        if (round_ % rounds == 0) {
+            tileBegin_ = tiles_.next() * tile;
+            tileEnd_ = lesser(tileBegin_ + tile, count_);
+            watch_.lookNear(tileBegin_, tileEnd_);
         }
-        Index const leader = Strides(length, seed_).next();
-        Index placed = 0;
-        for (int round = 0; round < 3; ++round) {
-            Strides strides(length, seed_);
-            for (Index n = 0; n < length; ++n) {
-                if (Index const i = strides.next(); roundOf[i] == (roundOf[leader] + round) % 3) {
-                    order_[placed++] = static_cast<std::uint16_t>(i);
-                }
-            }
-            roundEnds_[round] = placed;
-        }
+        Index const turn = round_++ % rounds; // the first position never comes first
+        roundBegin_ = tileBegin_ + (scramble(seed_) % 2 == 0 ? (turn + 1) % rounds : rounds - 1 - turn);
+        left_ = ceilDiv(greater<Index>(tileEnd_ - roundBegin_, 0), rounds);
+        inRound_ = Strides(greater<Index>(left_, 1), seed_ + static_cast<std::uint64_t>(round_));
     }
 
     std::uint64_t seed_ = Configuration::current().seed;
     Index count_;
     Strides tiles_;
-    LoopWatch<Deferred> watch_;
-    std::uint16_t order_[tile];
-    Index roundEnds_[3]{};
+    Strides inRound_;
+    Watch watch_;
+    Index tileBegin_ = 0;
+    Index tileEnd_ = 0;
     Index round_ = 0;
-    Index begin_ = 0;
-    Index end_ = 0;
+    Index roundBegin_ = 0;
+    Index left_ = 0; // in the round
 };
 
 } // namespace ferry::detail::checked

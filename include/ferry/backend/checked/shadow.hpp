@@ -9,6 +9,10 @@
 
 namespace ferry::detail::checked {
 
+#if !FERRY_DETAIL_DEVICE_PASS
+using Quarter __attribute__((vector_size(16), may_alias, aligned(1))) = signed char; // of a chunk
+#endif
+
 /// Offsets count the bytes of the box as if it had no gaps. A chunk is 8 words, and a mask has a bit for each of its
 /// bytes: 8 b + 7 - w for byte b of word w.
 template <class Deferred = Ticket>
@@ -32,7 +36,7 @@ public:
     }
 
     struct Sight {
-        bool anyChange = false;
+        Index changedChunks = 0;
         Index changedTwice = nothing; // and by no atomic
     };
 
@@ -130,30 +134,37 @@ private:
         }
     }
 
-    FERRY_DETAIL_SCAN void absorb(Index first, LooseWord const* now, Index count, Sight& sight) {
-        constexpr Word low = 0x7F7F'7F7F'7F7F'7F7FU;
-        Word* seen = seen_ + 8 * first;
-        for (Index number = first; number < first + count; ++number, now += 8, seen += 8) {
-            Word any = 0;
-            for (int w = 0; w < 8; ++w) {
-                any |= now[w] ^ seen[w];
-            }
-            if (any == 0) {
+    FERRY_DETAIL_SCAN void absorb([[maybe_unused]] Index first, [[maybe_unused]] LooseWord const* now,
+                                  [[maybe_unused]] Index count, [[maybe_unused]] Sight& sight) {
+#if !FERRY_DETAIL_DEVICE_PASS
+        // NOLINTBEGIN(modernize-use-auto): it would drop the attributes
+        Quarter const* at = reinterpret_cast<Quarter const*>(now);
+        Quarter* seen = reinterpret_cast<Quarter*>(seen_ + 8 * first);
+        // NOLINTEND(modernize-use-auto)
+        for (Index number = first; number < first + count; ++number, at += 4, seen += 4) {
+            Quarter const a = at[0];
+            Quarter const b = at[1];
+            Quarter const c = at[2];
+            Quarter const d = at[3];
+            using Pair = Word __attribute__((vector_size(16)));
+            auto const same = reinterpret_cast<Pair>(((a == seen[0]) & 0x40) | ((b == seen[1]) & 0x10) |
+                                                     ((c == seen[2]) & 4) | ((d == seen[3]) & 1));
+            Word const mask = ~(same[0] << 1U | same[1]);
+            if (mask == 0) {
                 continue;
             }
-            Word mask = 0;
-            for (unsigned w = 0; w < 8; ++w) {
-                Word const difference = now[w] ^ seen[w];
-                mask |= ((((difference & low) + low) | difference) & ~low) >> w;
-                seen[w] ^= difference;
-            }
+            seen[0] = a;
+            seen[1] = b;
+            seen[2] = c;
+            seen[3] = d;
             if (Word const again = mask & changed_[number]; again != 0 && (again & ~atomic_[number]) != 0) {
                 int const bit = __builtin_ctzll(again & ~atomic_[number]);
                 sight.changedTwice = number * chunk + (7 - bit % 8) * 8 + bit / 8;
             }
             changed_[number] |= mask;
-            sight.anyChange = true;
+            ++sight.changedChunks;
         }
+#endif
     }
 
     FERRY_DETAIL_SCAN Index nextSuspect(Index first, LooseWord const* now, Index c, Index count, Index& changed) const {

@@ -86,11 +86,14 @@ class LoopWatch final : KernelWatch {
 public:
     enum class Calls { positions, blocks };
 
+    /// A launch of no more calls may spend a millisecond on looking.
+    static constexpr Index fewCalls = 16384;
+
     LoopWatch(Index count, Calls calls) : count_(count), calls_(calls), memory_(wordsNeeded()) {
         Word* next = memory_.data();
         eachWritten([&](Memory const& argument) {
             Index const pace = paceFor(argument.box.bytes());
-            watched_.push({&argument, Shadow<Deferred>(argument.box, next), pace, lesser(pace, ceilDiv(count, 8))});
+            watched_.push({&argument, Shadow<Deferred>(argument.box, next), pace, lesser(pace, ceilDiv(count, 3))});
             next += Shadow<Deferred>::wordsFor(argument.box);
         });
         if (operation_ != nullptr) {
@@ -117,11 +120,11 @@ public:
         done_ += calls;
         for (Watched& watched : watched_) {
             if (done_ == count_ || (done_ >= watched.due && settings_.lostUpdates)) {
-                bool const scatters = look(watched, 0, watched.shadow.bytes);
+                bool const scatters = look(watched, 0, watched.shadow.bytes) > watched.changesNearby;
                 watched.fenced = false;
-                watched.pace = scatters ? lesser(watched.pace, ceilDiv(count_, 8)) : watched.pace;
+                watched.pace = scatters || count_ <= fewCalls ? lesser(watched.pace, ceilDiv(count_, 8)) : watched.pace;
                 watched.due = done_ + watched.pace;
-                watched.followed = watched.changedNearby && watched.pace > 1;
+                watched.followed = watched.changesNearby != 0 && watched.pace > 1;
             }
         }
         for (Watched const& watched : watched_) {
@@ -140,7 +143,7 @@ public:
                     return static_cast<Index>(__extension__ static_cast<__int128>(call) * watched.shadow.bytes /
                                               count_);
                 };
-                watched.changedNearby |= look(watched, at(first), at(last));
+                watched.changesNearby += look(watched, at(first), at(last));
             }
         }
     }
@@ -152,7 +155,7 @@ private:
         Index pace; // calls from one look at all of it to the next
         Index due;
         bool followed = true; // by lookNear
-        bool changedNearby = false;
+        Index changesNearby = 0;
         bool fenced = false;
     };
 
@@ -175,13 +178,15 @@ private:
 
     /// Each call pays for a few bytes of looking, and a small launch for some megabytes.
     Index paceFor(Index bytes) const {
-        Index const usual = calls_ == Calls::blocks ? 4096 : 8;
-        Index const bytesPerCall = greater(usual, count_ <= 65536 ? (Index{1} << 23) / count_ : 0) * settings_.effort;
-        Index const least = calls_ == Calls::blocks ? 1 : lesser<Index>(count_ / 16384, 256) / settings_.effort;
-        return greater<Index>(lesser(greater(bytes / bytesPerCall, least), count_ / 2), 1);
+        Index const usual = calls_ == Calls::blocks ? 4096 : 4;
+        Index const bytesPerCall =
+            greater(usual, count_ <= fewCalls ? (Index{1} << 23) / count_ : 0) * settings_.effort;
+        Index const least = calls_ == Calls::blocks ? 1 : lesser<Index>(count_ / fewCalls, 256) / settings_.effort;
+        return greater<Index>(lesser(greater(bytes / bytesPerCall, least), count_), 1);
     }
 
-    bool look(Watched& watched, Index from, Index to) {
+    /// Returns the number of chunks that have changed.
+    Index look(Watched& watched, Index from, Index to) {
         auto const sight = watched.shadow.look(from, to);
         if (sight.changedTwice != Shadow<Deferred>::nothing && !watched.fenced && !meetsHost_ &&
             settings_.lostUpdates) {
@@ -192,7 +197,7 @@ private:
                  operation_->caption.text().c_str(), calls_ == Calls::blocks ? "blocks" : "positions",
                  watched.argument->name(watched.shadow.addressOf(sight.changedTwice)).c_str());
         }
-        return sight.anyChange;
+        return sight.changedChunks;
     }
 
     UnwrittenReads<Deferred> unwritten() const { return {operation_->caption, operation_->arguments}; }
