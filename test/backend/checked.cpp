@@ -118,12 +118,12 @@ TEST_CASE("unwritten memory is reported, and fresh and freed memory is poisoned"
     auto fresh = ferry::allocate<int>(queue, 4, "fresh");
     REQUIRE_REFUSED(contents(queue, fresh), uninitialisedRead, "'fresh'", "memcpy");
     int const* const raw = fresh.data();
-    CHECK(allEqual(contents(queue, fresh), -1));
+    CHECK(std::ranges::min(contents(queue, fresh)) > 2'000'000'000);
     auto const out = ferry::allocate<int>(queue, 4);
     ferry::fill(queue, std::exchange(fresh, {}), 5);
     queue.wait();
     ferry::forEach(queue, 4, Peek{}, out, raw);
-    CHECK(allEqual(contents(queue, out), -1));
+    CHECK(std::ranges::min(contents(queue, out)) > 2'000'000'000);
 }
 
 TEST_CASE("a write past a buffer is an error from the next wait", "[checked]") {

@@ -121,6 +121,22 @@ TEST_CASE("neighbouring bytes and slots from an atomic are no lost update, and a
     CHECK_NOTHROW(sumRow());
 }
 
+TEST_CASE("a few calls on a large buffer are watched less often as they repeat, unless more effort is asked for",
+          "[checked]") {
+    for (int const effort : {1, 1000}) {
+        CheckedAs const settings({.effort = effort});
+        Queue const queue;
+        auto const large = zeros(queue, 100'000, "large");
+        int reports = 0;
+        for (int launch = 0; launch < 20; ++launch) {
+            ferry::forEach(queue, 10, [](Index /*i*/, Span<int> to) { ++to[50'000]; }, large);
+            reports += refusal([&] { queue.wait(); }, ErrorCode::race, {"element 50000"}) == "ok" ? 1 : 0;
+        }
+        CHECK(reports == (effort == 1 ? 6 : 20));
+    }
+    REQUIRE_REFUSED(Checked::configure({.effort = 0}), invalidArgument, "effort");
+}
+
 template <class T>
 void checkUnwritten() {
     Queue const queue;

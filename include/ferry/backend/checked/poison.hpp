@@ -54,6 +54,7 @@ struct Layout final : Counted {
     Index elementBytes;
     unsigned mark;
     Word poison;
+    Atomic<unsigned> sparseLaunches[31]{}; // by the hash of their source lines
 };
 
 /// Whether `bytes` at `place` all are still `poison`, which repeats from every multiple of 8.

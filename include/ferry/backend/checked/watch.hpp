@@ -89,13 +89,13 @@ public:
     /// A launch of no more calls may spend a millisecond on looking.
     static constexpr Index fewCalls = 16384;
 
-    LoopWatch(Index count, Calls calls) : count_(count), calls_(calls), memory_(wordsNeeded()) {
+    LoopWatch(Index count, Calls calls) : count_(count), calls_(calls), memory_(chooseArguments()) {
         Word* next = memory_.data();
-        eachWritten([&](Memory const& argument) {
-            Index const pace = paceFor(argument.box.bytes());
-            watched_.push({&argument, Shadow<Deferred>(argument.box, next), pace, lesser(pace, ceilDiv(count, 3))});
-            next += Shadow<Deferred>::wordsFor(argument.box);
-        });
+        for (Memory const* const argument : chosen_) {
+            Index const pace = paceFor(argument->box.bytes());
+            watched_.push({argument, Shadow<Deferred>(argument->box, next), pace, lesser(pace, ceilDiv(count, 3))});
+            next += Shadow<Deferred>::wordsFor(argument->box);
+        }
         if (operation_ != nullptr) {
             operation_->hadLoop = true;
         }
@@ -159,21 +159,28 @@ private:
         bool fenced = false;
     };
 
-    template <class F>
-    void eachWritten(F const& f) const {
-        if (operation_ != nullptr && (settings_.lostUpdates || settings_.unwrittenMemory)) {
-            for (Memory const& argument : operation_->arguments) {
-                if (argument.written) {
-                    f(argument);
-                }
+    /// Returns the number of words that their shadows take.
+    Index chooseArguments() {
+        Index words = 0;
+        for (std::size_t i = 0; operation_ != nullptr && i < operation_->arguments.size(); ++i) {
+            if (Memory const& argument = operation_->arguments[i];
+                argument.written && (settings_.lostUpdates || settings_.unwrittenMemory) && affordable(argument)) {
+                chosen_.push(&argument);
+                words += Shadow<Deferred>::wordsFor(argument.box);
             }
         }
+        return words;
     }
 
-    Index wordsNeeded() const {
-        Index words = 0;
-        eachWritten([&](Memory const& argument) { words += Shadow<Deferred>::wordsFor(argument.box); });
-        return words;
+    /// Copying a large buffer for a few calls, as of a boundary, takes far longer than they do. So that is done for the
+    /// first four launches from a line with that buffer, the eighth, the sixteenth and so on.
+    bool affordable(Memory const& argument) const {
+        Index const bytes = argument.box.bytes() / settings_.effort;
+        if (!argument.layout || bytes <= Index{1} << 16 || bytes / (calls_ == Calls::blocks ? 65536 : 256) <= count_) {
+            return true;
+        }
+        unsigned const launch = ++argument.layout->sparseLaunches[operation_->caption.where.line % 31];
+        return launch <= 4 || (launch & (launch - 1)) == 0;
     }
 
     /// Each call pays for a few bytes of looking, and a small launch for some megabytes.
@@ -222,6 +229,7 @@ private:
     CheckedSettings const settings_ = Configuration::current();
     Index count_;
     Calls calls_;
+    List<Memory const*> chosen_;
     ShadowMemory<Deferred> memory_;
     KernelWatch* outer_ = kernelWatch;
     List<Watched> watched_;
