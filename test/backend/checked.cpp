@@ -185,10 +185,13 @@ TEST_CASE("mistakes in a block kernel show on every run", "[checked]") {
             ferry::launch(queue, 1, Planted{}, out, bug);
             return allEqual(contents(queue, out), 111);
         };
-        for (Bug const bug : {Bug::readsEarly, Bug::overwritesEarly, Bug::broadcastsEarly, Bug::onceEarly,
-                              Bug::unwritten, Bug::sideEffect}) {
+        for (Bug const bug : {Bug::overwritesEarly, Bug::onceEarly, Bug::sideEffect}) {
             CAPTURE(seed, bug);
             CHECK_FALSE(isRight(bug));
+        }
+        for (Bug const bug : {Bug::readsEarly, Bug::broadcastsEarly, Bug::unwritten}) {
+            CAPTURE(seed, bug);
+            REQUIRE_REFUSED(isRight(bug), uninitialisedRead, "shared memory");
         }
         REQUIRE_REFUSED(isRight(Bug::syncsInLoop), divergence, "checked.cpp:");
         CHECK(isRight(Bug::none));
