@@ -41,3 +41,8 @@ foreach(set IN ITEMS tuning held_out)
         ferry_enable(ferry_${set}_cuda ACCELERATORS cuda)
     endif()
 endforeach()
+
+# nvcc is slow on the large set, and the other shows that the harness compiles. Beside the tests, it is built only by name.
+if(BUILD_TESTING AND TARGET ferry_tuning_cuda)
+    set_target_properties(ferry_tuning_cuda PROPERTIES EXCLUDE_FROM_ALL TRUE)
+endif()
