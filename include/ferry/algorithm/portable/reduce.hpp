@@ -19,9 +19,14 @@ FERRY_FN T rounded(T const& value, unsigned zero) {
     } else {
         unsigned words[sizeof(T) / sizeof(unsigned)];
         __builtin_memcpy(words, &value, sizeof(T));
+#pragma GCC diagnostic push
+#ifndef __clang__ // a struct's padding is among the words
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#endif
         for (unsigned& word : words) {
             word ^= zero;
         }
+#pragma GCC diagnostic pop
         return detail::bitCast<T>(words);
     }
 }
