@@ -89,10 +89,11 @@ public:
     /// A launch of no more calls may spend a millisecond on looking.
     static constexpr Index fewCalls = 16384;
 
-    LoopWatch(Index count, Calls calls) : count_(count), calls_(calls), memory_(chooseArguments()) {
+    /// A block has `items`.
+    LoopWatch(Index count, Calls calls, Index items = 1) : count_(count), calls_(calls), memory_(chooseArguments()) {
         Word* next = memory_.data();
         for (Memory const* const argument : chosen_) {
-            Index const pace = paceFor(argument->box.bytes());
+            Index const pace = paceFor(argument->box.bytes(), items);
             watched_.push({argument, Shadow<Deferred>(argument->box, next), pace, lesser(pace, ceilDiv(count, 3))});
             next += Shadow<Deferred>::wordsFor(argument->box);
         }
@@ -184,8 +185,8 @@ private:
     }
 
     /// Each call pays for a few bytes of looking, and a small launch for some megabytes.
-    Index paceFor(Index bytes) const {
-        Index const usual = calls_ == Calls::blocks ? 4096 : 4;
+    Index paceFor(Index bytes, Index items) const {
+        Index const usual = calls_ == Calls::blocks ? lesser<Index>(greater<Index>(16 * items, 512), 4096) : 4;
         Index const bytesPerCall =
             greater(usual, count_ <= fewCalls ? (Index{1} << 23) / count_ : 0) * settings_.effort;
         Index const least = calls_ == Calls::blocks ? 1 : lesser<Index>(count_ / fewCalls, 256) / settings_.effort;
