@@ -1,14 +1,13 @@
-// The time to compile, and whether bookkeeping stays linear.
-#include "harness.hpp"
+// The time to compile, whether bookkeeping stays linear, and what Checked adds to a kernel.
+#include "kernels.hpp"
 
 #include <ferry/ferry.hpp>
 
 #include <cstdlib>
+#include <fstream>
 
 namespace bench {
 namespace {
-
-using ferry::Index;
 
 void addCompile(char const* name, std::string const& command, char const* baseline) {
     add(name, "ms", 1 / 3.0, [=](Row& row) {
@@ -71,9 +70,98 @@ void addLinearCosts() {
     });
 }
 
+constexpr Vec<2> square{4096, 4096};
+
+/// 2^24 floats to read, and as many to write.
+template <class Acc>
+struct Squares {
+    Bench<Acc> on;
+    ferry::DeviceBuffer<float, 1, Acc> in = on.template random<float>(square.product());
+    ferry::DeviceBuffer<float, 1, Acc> out = on.template random<float>(square.product(), 2);
+
+    /// `enqueue(queue, in, out)`, and the wait.
+    template <class Enqueue>
+    Contest running(Enqueue const& enqueue) const {
+        return on.writing(out, {[this, enqueue] {
+                                    enqueue(on.queue, ferry::readOnly(in.reshape(square)), out.reshape(square));
+                                    on.queue.wait();
+                                },
+                                {}});
+    }
+};
+
+template <class Enqueue>
+void addAgainstSerial(std::string const& name, Enqueue const& enqueue) {
+    add("checked " + name + ", against serial", "ms", 0.1, [=](Row& row) {
+        Squares<ferry::Checked> const checked;
+        Squares<ferry::Serial> const serial;
+        Contest const slow = checked.running(enqueue);
+        Contest const quick = serial.running(enqueue);
+        row.measure({.ferry = slow.ferry,
+                     .baselines = {quick.ferry},
+                     .reset = [&] { slow.reset(), quick.reset(); },
+                     .digest = [&] { return slow.digest() + quick.digest(); }, // of which one has been cleared
+                     .resetsEachRun = true,
+                     .rounds = 7});
+    });
+}
+
+/// In MiB, the most that the process has had in memory since `resetPeakMemory`.
+double peakMemory() {
+    std::ifstream status("/proc/self/status");
+    for (std::string word; status >> word;) {
+        if (double kibibytes = 0; word == "VmHWM:" && status >> kibibytes) {
+            return kibibytes / 1024;
+        }
+    }
+    throw std::runtime_error("/proc/self/status has no VmHWM");
+}
+
+void resetPeakMemory() {
+    if (!(std::ofstream("/proc/self/clear_refs") << 5 << std::flush)) {
+        throw std::runtime_error("the peak of memory cannot be reset through /proc/self/clear_refs");
+    }
+}
+
+void addCheckedCosts() {
+    using In = Span<float const, 2>;
+    using Out = Span<float, 2>;
+    auto const saxpy = [](auto const& queue, auto const& in, auto const& out) {
+        ferry::forEach(
+            queue, square.product(), [](Index i, Span<float const> x, Span<float> y) { y[i] += 2 * x[i]; },
+            in.reshape(square.product()), out.reshape(square.product()));
+    };
+    addAgainstSerial("saxpy", saxpy);
+    addAgainstSerial("stencil", [](auto const& queue, auto const& in, auto const& out) {
+        ferry::forEach(
+            queue, ferry::Range{{1, 1}, square - 1},
+            [](Index i, Index j, In x, Out y) { y(i, j) = x(i - 1, j) + x(i + 1, j) + x(i, j - 1) + x(i, j + 1); }, in,
+            out);
+    });
+    addAgainstSerial("transpose", [](auto const& queue, auto const& in, auto const& out) {
+        ferry::launch(queue, square / 32, Transpose{}, in, out);
+    });
+    add("checked extra peak memory, against what a kernel writes", "MiB", 1 / 3.0, [=](Row& row) {
+        ferry::Queue<ferry::Checked> const queue;
+        auto const in = ferry::allocate<float>(queue.device(), square);
+        auto const out = ferry::allocate<float>(queue.device(), square);
+        ferry::fill(queue, in, 1); // no kernel, so Checked has made no copy yet
+        ferry::fill(queue, out, 1);
+        queue.wait();
+        resetPeakMemory();
+        double const before = peakMemory();
+        saxpy(queue, ferry::readOnly(in), out);
+        queue.wait();
+        row.ferry = peakMemory() - before;
+        row.baseline = static_cast<double>(out.size()) * sizeof(float) / (1 << 20);
+        row.ratio = row.baseline / row.ferry;
+    });
+}
+
 } // namespace
 
 void addCosts() {
+    addCheckedCosts();
     addLinearCosts<ferry::Serial>();
     addLinearCosts<ferry::Checked>();
     addCompile("compile, against the standard headers", "'" FERRY_CXX "' -O2 -fopenmp",
