@@ -16,6 +16,7 @@ if(FERRY_INSTALL)
     install(FILES cmake/ferry-config.cmake cmake/ferry-targets.cmake cmake/ferry-enable.cmake
                   "${PROJECT_BINARY_DIR}/ferry-config-version.cmake"
             DESTINATION share/cmake/ferry)
+    install(FILES tool/gdb/ferry_printers.py DESTINATION share/ferry/gdb)
 endif()
 
 if(PROJECT_IS_TOP_LEVEL)

@@ -76,6 +76,7 @@ need_catch2() {
 
 need_tbb() { need_header oneapi/tbb/version.h libtbb-dev; }
 need_benchmark() { need_header benchmark/benchmark.h libbenchmark-dev; }
+need_gdb() { need_program gdb gdb; }
 need_mpi() { need_program mpicxx libopenmpi-dev openmpi-bin; }
 
 need_python() {

@@ -17,6 +17,7 @@ refuses() { ! configure installed-refused "${@:2}" >log 2>&1 && tr -s ' \n' ' ' 
 quietly cmake -S "$tree" -B package -DBUILD_TESTING=OFF
 quietly cmake --install package --prefix prefix
 mv prefix moved
+cmp "$tree/tool/gdb/ferry_printers.py" moved/share/ferry/gdb/ferry_printers.py
 quietly configure installed -DTARGETS="ferry::openmp;ferry::tbb" -DACCELERATORS="$gpu;openmp" -DEXAMPLES="$tree/example" \
     -DPER_ACCELERATOR="${1:+hip;$gpu;serial}" "$@"
 quietly cmake --build installed --parallel 2
