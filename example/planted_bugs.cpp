@@ -52,13 +52,75 @@ void syncsInALoop(Queue const& queue) {
     ferry::launch(queue, 1, SyncsInALoop{});
 }
 
+// "forEach '...' at ... loses an update: two of its positions change element 0 of 'sum'"
+void losesAnUpdate(Queue const& queue) {
+    auto const sum = ferry::allocate<int>(queue, 1, "sum");
+    ferry::fill(queue, sum, 0);
+    ferry::forEach(queue, 100, [](Index /*i*/, ferry::Span<int> to) { to[0] += 1; }, sum);
+}
+
+// "forEach '...' at ... does an atomic on element 0 of 'counter' on checked:0, which nothing has written"
+void neverSetsACounter(Queue const& queue) {
+    ferry::forEach(
+        queue, 100, [](Index /*i*/, ferry::Span<int> to) { ferry::atomicAdd(to[0], 1); },
+        ferry::allocate<int>(queue, 1, "counter"));
+}
+
+// "forEach '...' at ... is given the host's stack, which checked:0 cannot reach"
+void capturesByReference(Queue const& queue) {
+    int value = 1;
+    ferry::forEach(queue, 100, [&](Index i, ferry::Span<int> to) { to[i] = value; }, ferry::allocate<int>(queue, 100));
+}
+
+// "memcpy at ... copies between 'values' on checked:0 and its own source"
+void handsBackWithMemcpy(Queue const& queue) {
+    std::vector<int> values(100);
+    ferry::memcpy(queue, values, ferry::makeAvailable(queue, ferry::borrow(values, "values")));
+}
+
+// "fill at ... uses 'shared' on checked:0, which is spent", though a peer uses it in place
+void usesWhatAPeerHasSpent(Queue const& queue) {
+    Queue const peer{ferry::devices<ferry::Checked>()[1]};
+    auto const source = ferry::allocate<int>(queue.device(), 100, "shared");
+    auto const result = ferry::makeAvailable(peer, source, ferry::overwrite);
+    ferry::fill(peer, source, 1);
+    ferry::fill(peer, result, 2);
+}
+
+// "fill at ... uses 'twice' on checked:0, which is spent", though the result in between has gone
+void spendsAResultOfAResult(Queue const& queue) {
+    auto const source = ferry::allocate<int>(queue, 100, "twice");
+    ferry::fill(queue, source, 1);
+    auto const result = ferry::makeAvailable(queue, ferry::makeAvailable(queue, ferry::host, source));
+    ferry::fill(queue, source, 2);
+    ferry::fill(queue, result, 3);
+}
+
+// "race on host memory: forEach 'Increment' at ... uses a result of makeAvailable ..., and fill at ... writes it"
+void refillsTheSourceTooEarly(Queue const& queue) {
+    Queue const other;
+    std::vector<int> values(100);
+    auto const result = ferry::makeAvailable(queue, values, ferry::readOnly);
+    other.waitFor(queue.record());
+    ferry::forEach(other, 100, Increment{}, ferry::allocate<int>(other, 100), result);
+    ferry::fill(queue, values, 1);
+}
+
 int run() {
+    ferry::Checked::configure({.peerAccess = true});
     int found = 0;
     for (auto const& [bug, code] : {std::pair{&forgetsAnEvent, ferry::ErrorCode::race},
                                     {&handsBackSwappedBuffers, ferry::ErrorCode::spentResult},
                                     {&readsFreshMemory, ferry::ErrorCode::uninitialisedRead},
                                     {&runsOneTooFar, ferry::ErrorCode::outOfBounds},
-                                    {&syncsInALoop, ferry::ErrorCode::divergence}}) {
+                                    {&syncsInALoop, ferry::ErrorCode::divergence},
+                                    {&losesAnUpdate, ferry::ErrorCode::race},
+                                    {&neverSetsACounter, ferry::ErrorCode::uninitialisedRead},
+                                    {&capturesByReference, ferry::ErrorCode::wrongDevice},
+                                    {&handsBackWithMemcpy, ferry::ErrorCode::invalidArgument},
+                                    {&usesWhatAPeerHasSpent, ferry::ErrorCode::spentResult},
+                                    {&spendsAResultOfAResult, ferry::ErrorCode::spentResult},
+                                    {&refillsTheSourceTooEarly, ferry::ErrorCode::race}}) {
         try {
             Queue const queue;
             bug(queue);
@@ -68,11 +130,11 @@ int run() {
             found += error.code() == code ? 1 : 0;
         }
     }
-    return example::verdict(found == 5);
+    return example::verdict(found == 12);
 }
 
 int main(int argc, char** argv) {
     return example::main<boost::mp11::mp_list<ferry::Checked>>(argc, argv,
-                                                               "Shows what Checked reports for five planted bugs.", {},
-                                                               [](ferry::Checked /*acc*/) { return run(); });
+                                                               "Shows what Checked reports for twelve planted bugs.",
+                                                               {}, [](ferry::Checked /*acc*/) { return run(); });
 }

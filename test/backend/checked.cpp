@@ -203,7 +203,7 @@ TEST_CASE("mistakes in a block kernel show on every run", "[checked]") {
 
 TEST_CASE("forEach is shuffled by the seed, and work starts late", "[checked]") {
     auto const orderOf = [](std::uint64_t seed) {
-        CheckedAs const settings({.seed = seed});
+        CheckedAs const settings({.seed = seed, .hostMemory = false});
         std::vector<int> order;
         ferry::forEach(CheckedQueue{}, 50, [&order](Index i) { order.push_back(static_cast<int>(i)); });
         return order;

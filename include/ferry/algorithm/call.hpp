@@ -84,7 +84,11 @@ public:
     /// A function of the user's, converted as a kernel is.
     template <class F>
     auto callable(F&& f) {
-        return Converter<Acc>(submission).callable(std::forward<F>(f));
+        auto converted = Converter<Acc>(submission).callable(std::forward<F>(f));
+        if constexpr (Searches<Acc>) {
+            detail::requireInReach<Acc>(submission, converted);
+        }
+        return converted;
     }
 
     /// A destination of one element.

@@ -62,6 +62,9 @@ void submitTransformReduce(AlgorithmCall<Acc>& call, Stored<T>* result, Over<Ran
     if constexpr (widens<std::remove_cvref_t<decltype(detail::callAt(f, over.extent(), args...))>, T>()) {
         detail::admit(call.submission, over.options, over.extent(), 0, 0);
         detail::requireIndicesHold<F, Args...>(call.submission, over.range());
+        if constexpr (Searches<Acc>) {
+            detail::requireInReach<Acc>(call.submission, f, args...);
+        }
         detail::submitReduce<T>(call, result, over.extent(),
                                 detail::bindAll(AtPosition<Stored<T>, Rank, F>{over.range().begin, f}, args...), init,
                                 op);

@@ -30,6 +30,23 @@ FERRY_DETAIL_END_KERNEL_CODE
 namespace ferry {
 namespace detail {
 
+/// An init with the caller's source line, for which a call that ends in a pack has no other place.
+template <class T>
+struct InitAt {
+    InitAt(Location at = Location::current()) : value(), where(at) {}
+
+    template <std::convertible_to<Exact<T>> U>
+    InitAt(U&& given, Location at = Location::current())
+        : value(static_cast<Exact<T>>(std::forward<U>(given))), where(at) {} // NOLINT(*-forwarding-reference-overload)
+
+    template <class A, class B, class... More>
+        requires std::constructible_from<T, A, B, More...>
+    InitAt(A a, B b, More... more) : value(T(a, b, more...)), where{"an unknown line", 0} {}
+
+    Exact<T> value;
+    Location where;
+};
+
 template <class Acc, class T, class Op, class F, class... Args>
 void submitTransformScan(AlgorithmCall<Acc>& call, Span<T> dst, Stored<T>* total, T const& init, Op const& op,
                          F const& f, Args const&... args) {
@@ -47,6 +64,9 @@ void submitTransformScan(AlgorithmCall<Acc>& call, Span<T> dst, Stored<T>* total
                  "transformScan: the total and the destination overlap; it may be the element just past the end");
         }
         detail::requireIndicesHold<F, Args...>(call.submission, Range<1>({}, dst.extent()));
+        if constexpr (Searches<Acc>) {
+            detail::requireInReach<Acc>(call.submission, f, args...);
+        }
         auto const term = detail::bindAll(AtPosition<S, 1, F>{{}, f}, args...);
         auto const combine = detail::onStored<S, T>(op);
         call.submit([store = StoreTerms<S, std::remove_const_t<decltype(term)>>{out, term}, total, size,
@@ -62,13 +82,13 @@ void submitTransformScan(AlgorithmCall<Acc>& call, Span<T> dst, Stored<T>* total
 }
 
 template <class Acc, class Dst, class Total, class Op, class F, class... Args>
-void transformScanInto(Queue<Acc> const& queue, Dst&& dst, Total&& total, ValueOf<Dst> const& init, Op&& op, F&& f,
-                       Args&&... args) {
+void transformScanInto(Queue<Acc> const& queue, Location where, Dst&& dst, Total&& total, ValueOf<Dst> const& init,
+                       Op&& op, F&& f, Args&&... args) {
     using Found = TermFault<Acc, 1, ValueOf<Dst>, F, Args...>;
     if constexpr (!std::is_void_v<Found>) {
         detail::refuse(Found{});
     } else if constexpr (areSequences<Dst>()) {
-        AlgorithmCall<Acc> call(queue, "transformScan", {"an unknown line", 0});
+        AlgorithmCall<Acc> call(queue, "transformScan", where);
         call.submission.caption.template describe<F>(Subject::kernel);
         Converter<Acc> const convert(call.submission);
         auto const to = call.writes(std::forward<Dst>(dst));
@@ -85,22 +105,22 @@ void transformScanInto(Queue<Acc> const& queue, Dst&& dst, Total&& total, ValueO
 /// `forEach`, and may read `dst[i]`. Throws `Error` where `total` is inside `dst`.
 template <Accelerator Acc, Operand Dst, Operand Total, class Op, class F, class... Args>
     requires std::same_as<detail::ValueOf<Total>, detail::ValueOf<Dst>>
-void transformScan(Queue<Acc> const& queue, Dst&& dst, Total&& total, detail::Exact<detail::ValueOf<Dst>> const& init,
+void transformScan(Queue<Acc> const& queue, Dst&& dst, Total&& total, detail::InitAt<detail::ValueOf<Dst>> const& init,
                    Op&& op, F&& f, Args&&... args) {
-    detail::transformScanInto(queue, std::forward<Dst>(dst), std::forward<Total>(total),
-                              detail::exactValue(init, "transformScan"), std::forward<Op>(op), std::forward<F>(f),
+    detail::transformScanInto(queue, init.where, std::forward<Dst>(dst), std::forward<Total>(total),
+                              detail::exactValue(init.value, "transformScan"), std::forward<Op>(op), std::forward<F>(f),
                               std::forward<Args>(args)...);
 }
 
 /// The same, returning the total. Waits for `queue`.
 template <Accelerator Acc, Operand Dst, class Op, class F, class... Args>
-detail::ValueOf<Dst> transformScan(Queue<Acc> const& queue, Dst&& dst, detail::Exact<detail::ValueOf<Dst>> const& init,
+detail::ValueOf<Dst> transformScan(Queue<Acc> const& queue, Dst&& dst, detail::InitAt<detail::ValueOf<Dst>> const& init,
                                    Op&& op, F&& f, Args&&... args) {
-    return detail::waitForValue<detail::ValueOf<Dst>>(
-        queue, "transformScan", {"an unknown line", 0}, [&](auto const& total) {
-            detail::transformScanInto(queue, std::forward<Dst>(dst), total, detail::exactValue(init, "transformScan"),
-                                      std::forward<Op>(op), std::forward<F>(f), std::forward<Args>(args)...);
-        });
+    return detail::waitForValue<detail::ValueOf<Dst>>(queue, "transformScan", init.where, [&](auto const& total) {
+        detail::transformScanInto(queue, init.where, std::forward<Dst>(dst), total,
+                                  detail::exactValue(init.value, "transformScan"), std::forward<Op>(op),
+                                  std::forward<F>(f), std::forward<Args>(args)...);
+    });
 }
 
 } // namespace ferry

@@ -40,6 +40,10 @@ public:
                               std::size_t alignment) = 0;
     /// With `pattern` 0, as memory that has been freed.
     virtual void poison(Box const& box, std::uint64_t pattern) = 0;
+    /// `resource` has been adopted or borrowed.
+    virtual void learn(Resource const& resource) = 0;
+    /// A device has freed `box`.
+    virtual void freed(Box const& box) = 0;
     /// Throws where an allocation has been set to fail.
     virtual void allocating(backend::Driver& driver, Index bytes) = 0;
 };

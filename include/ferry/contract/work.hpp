@@ -121,6 +121,7 @@ public:
     bool owned = true;          // the memory ends with this object
     bool nameless = false;      // ferry allocated it, so it is no variable of the program
     bool temporary = false;     // of a graph, whose replays take turns with it
+    bool sameAsSource = false;  // on Checked: a result of makeAvailable, in the memory of a peer
     Ref<Counted> checkedLayout; // where Checked has allocated it, with guard bytes around
     Ref<Counted> checkNote;     // Checked's own
     void (*awaited)(Sequencer& queue, Resource& self) = nullptr; // orders each use after the contents are ready

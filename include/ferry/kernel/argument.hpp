@@ -135,6 +135,16 @@ private:
     Allocation* owner_ = nullptr; // of the temporary that is being converted
 };
 
+/// On Checked, throws where a converted function or its arguments lead to memory that the device cannot reach.
+template <class Acc, class... Converted>
+void requireInReach(Submission const& submission, Converted const&... values) {
+    typename Acc::template Search<> search(submission.caption, submission.queue.driver);
+    (search.next(values), ...);
+}
+
+template <class Acc>
+concept Searches = requires { typename Acc::template Search<>; };
+
 /// What a kernel receives for an argument of type `A`.
 template <class Acc, class A>
 using Received = decltype(std::declval<Converter<Acc> const&>()(std::declval<A>()));

@@ -97,6 +97,9 @@ void submitForEach(Submission& submission, Over<Rank> const& over, Kernel kernel
     if constexpr (launchable<Acc, Kernel, Args...>()) {
         if (detail::admit(submission, over.options, over.extent(), 0, 0)) {
             detail::requireIndicesHold<Kernel, Args...>(submission, over.range());
+            if constexpr (Searches<Acc>) {
+                detail::requireInReach<Acc>(submission, kernel, args...);
+            }
             if constexpr (requires { Acc::Executor::validates; }) {
                 if constexpr (requires {
                                   detail::noteConstParameters(submission.work, detail::signatureOf<Kernel>(), args...);
@@ -127,6 +130,9 @@ void submitLaunch(Submission& submission, Over<Rank> const& over, Kernel const& 
         }
         if (detail::admit(submission, over.options, over.extent(), Kernel::Items::size, staticSharedBytes<Kernel>())) {
             std::size_t const bytes = over.options.sharedBytes;
+            if constexpr (Searches<Acc>) {
+                detail::requireInReach<Acc>(submission, kernel, args...);
+            }
             if constexpr ((isAccumulator<Args> || ...)) { // NOLINT(misc-redundant-expression)
                 submission.submit(Accumulation<Acc>::launch(submission, over.extent(), bytes, kernel, args...));
             } else {

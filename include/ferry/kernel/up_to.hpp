@@ -42,6 +42,9 @@ template <class Acc, class Count, class Kernel, class... Args>
 void submitCounted(Submission& submission, Over<1> const& capacity, Span<Count const> count, Kernel const& kernel,
                    Args const&... args) {
     detail::requireIndicesHold<Kernel, Args...>(submission, capacity.range());
+    if constexpr (Searches<Acc>) {
+        detail::requireInReach<Acc>(submission, kernel, args...);
+    }
     detail::submitForEach<Acc>(submission, capacity, BelowCount<Count, Kernel, Args...>{}, count, kernel, args...);
 }
 } // namespace detail

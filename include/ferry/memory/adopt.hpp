@@ -126,6 +126,7 @@ Result adoptSpan(Device<Acc> const& device, AnySpan<T, Rank> const& span, Owners
         allocation->storage = new ForeignStorage(*real.driver, detail::atRelease(std::move(freeing)),
                                                  box.bytes() == 0 ? 0 : static_cast<Index>(box.high() - box.low()));
     }
+    detail::announce(*allocation);
     return Internals::make<Result>(span, allocation.get());
 }
 

@@ -31,6 +31,34 @@ FERRY_DETAIL_OUTLINE void lendInPlace(Submission& submission, Region const& sour
     submission.submitNothing();
 }
 
+/// On Checked, a peer's memory under an allocation of its own, so that uses of the result and of the source differ.
+template <class AnyBound>
+AnyBound lendToPeer(Submission& submission, AnyBound bound, bool writes) {
+    Allocation& source = *bound.allocation;
+    Ref<Allocation> const result = new Allocation(source.box, source.place, new KeptStorage<Ref<Allocation>>(&source));
+    if (source.awaited != nullptr) {
+        source.awaited(submission.queue, source);
+    }
+    source.written = writes || source.written;
+    result->written = source.written.load();
+    result->owned = false;
+    result->sameAsSource = true;
+    result->borrowed = source.borrowed;
+    result->label = source.label;
+    result->checkedLayout = source.checkedLayout;
+    result->lender = new Kept<AllocationHandle>(AllocationHandle(&source));
+    submission.work.loan = writes ? Loan::exclusive : Loan::shared;
+    submission.work.borrower = result;
+    submission.work.lent = new Kept<Box>(bound.box());
+    submission.submitNothing();
+    bound.allocation = result;
+    return bound;
+}
+
+inline bool isLentToPeer(Allocation const* allocation) {
+    return allocation != nullptr && allocation->sameAsSource;
+}
+
 /// As the copy `result`, which takes over the duties of a borrowed source.
 FERRY_DETAIL_OUTLINE inline void lendCopy(Submission& submission, Region const& result, Region const& source,
                                           bool reads, bool writes) {
@@ -53,6 +81,12 @@ FERRY_DETAIL_OUTLINE inline void handBack(Submission& submission, Region const& 
     if (collapsed(to.box) != collapsed(from.box)) {
         submitCopy(submission, to, from, Copying::makesAvailable);
     } else if (submission.coordinator) { // a coherent buffer still has to be brought up to date
+        submission.submitNothing();
+    } else if (to.allocation != from.allocation && to.box.bytes() != 0 && activeObserver() != nullptr &&
+               (isLentToPeer(to.allocation) || isLentToPeer(from.allocation))) {
+        submission.work.access(to.allocation, to.box, Access::Kind::writes);
+        submission.work.access(from.allocation, from.box, Access::Kind::reads);
+        submission.work.copying = Copying::makesAvailable;
         submission.submitNothing();
     }
 }
@@ -118,11 +152,21 @@ detail::Available<Src, Writes, Target> makeAvailable(Queue<Acc> const& queue, De
     detail::Submission submission(detail::Internals::of(queue), "makeAvailable", where);
     [[maybe_unused]] bool const inPlace = ferry::canZeroCopy(device, src);
     detail::AnyBoundOf<Src> source = detail::bindMemory(std::forward<Src>(src));
+    if (detail::isLentToPeer(source.allocation.get())) { // what is done through its own results must not spend it
+        source.allocation->place.driver->observer->forget(*source.allocation);
+    }
     if constexpr (zeroCopy<Target, detail::OperandSpace<Src, Target>> != Reach::always) {
         if (!inPlace) {
             return detail::fromBound<Result>(detail::lendCopyAt(
                 submission, detail::placeOf<DeviceMemory<Target>, Target>(detail::Internals::of(device)), source,
                 source.allocation ? source.allocation->label : std::string_view(), Reads, writes));
+        }
+    }
+    if constexpr (requires { Target::settings().spentInPlace; }) {
+        if (source.allocation && source.allocation->place.kind == MemoryKind::device && source.span.size() != 0 &&
+            source.allocation->place.driver != &detail::Internals::of(device) && !submission.queue.captured() &&
+            detail::activeObserver() != nullptr && Target::settings().spentInPlace) {
+            return detail::fromBound<Result>(detail::lendToPeer(submission, source, writes));
         }
     }
     if (!source.allocation && Target::usesHostMemory) {

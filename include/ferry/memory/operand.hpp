@@ -150,6 +150,13 @@ FERRY_DETAIL_OUTLINE inline Ref<Allocation> borrowedAllocation(Box const& box, P
     return allocation;
 }
 
+/// Tells Checked whose memory this is.
+inline void announce(Resource const& resource) {
+    if (Observer* const observer = installedObserver.load(std::memory_order_acquire)) {
+        observer->learn(resource);
+    }
+}
+
 } // namespace detail
 
 /// What copies and kernels take: a buffer or view, strided or not, a contiguous range, or a coherent buffer with its
@@ -166,6 +173,7 @@ HostBuffer<detail::ElementOf<R>> borrow(R&& range, std::string_view label = {}) 
         bound.allocation = detail::borrowedAllocation(bound.box());
     }
     bound.allocation->label = label;
+    detail::announce(*bound.allocation);
     return detail::fromBound<HostBuffer<detail::ElementOf<R>>>(bound);
 }
 

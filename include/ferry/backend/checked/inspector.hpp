@@ -3,6 +3,7 @@
 
 #include <ferry/backend/checked/guarded.hpp>
 #include <ferry/backend/checked/loans.hpp>
+#include <ferry/backend/checked/memory_map.hpp>
 #include <ferry/backend/checked/races.hpp>
 #include <ferry/backend/checked/settings.hpp>
 
@@ -44,6 +45,12 @@ public:
         Lock const lock(mutex_);
         races_.commit(timeline, driver, ticket, work);
         if (!ofCapture_) {
+            for (Access const& access : work.accesses) {
+                Box const source = Loans<Tick>::sourceBehind(access);
+                if (source.bytes() != 0 && Configuration::current().racesWithSource) {
+                    races_.commitUseOfResult(timeline, driver, ticket, work, source);
+                }
+            }
             loans_.commit(work);
         }
     }
@@ -71,6 +78,9 @@ public:
     void forget(Resource const& resource) override {
         Lock const lock(mutex_);
         loans_.forget(resource);
+        if (!resource.nameless && resource.box.bytes() != 0) {
+            immortal<MemoryMap<Tick>>().erase(resource.box, &resource);
+        }
         if (resource.owned && resource.box.bytes() != 0) {
             races_.forget(resource.box);
         }
@@ -100,12 +110,21 @@ public:
         Ref<Layout> const layout = new Layout(extent, elementBytes, Poison::markOfBuffer(++allocations_), alignment);
         resource.checkedLayout = layout;
         writeGuards(resource.box);
+        immortal<MemoryMap<Tick>>().add(resource, true);
         return layout->poison;
     }
 
     void poison(Box const& box, Word pattern) override {
         writePoison(box.data, box.rowBytes, pattern != 0 ? pattern : Poison::pattern(Poison::ofFreed, 8));
     }
+
+    void learn(Resource const& resource) override {
+        if (resource.box.bytes() != 0) {
+            immortal<MemoryMap<Tick>>().add(resource, false);
+        }
+    }
+
+    void freed(Box const& box) override { immortal<MemoryMap<Tick>>().erase(box, nullptr); }
 
     void allocating(backend::Driver& driver, Index bytes) override {
         auto& configuration = immortal<Configuration>();
@@ -160,6 +179,7 @@ public:
 
     void free(MemoryKind kind, void* memory, std::size_t bytes) noexcept override {
         used_ -= kind == MemoryKind::device ? bytes : 0;
+        observer->freed(boxOf(memory, static_cast<Index>(bytes)));
         hostDriver().free(kind, memory, bytes);
     }
 

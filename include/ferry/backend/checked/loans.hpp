@@ -2,6 +2,7 @@
 #pragma once
 
 #include <ferry/backend/checked/intervals.hpp>
+#include <ferry/backend/checked/settings.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
 namespace ferry::detail::checked {
@@ -21,6 +22,25 @@ public:
                      note->reason.c_str());
             }
         }
+        for (std::size_t side = 0; side < 2 && work.copying == Copying::plain && !work.borrower; ++side) {
+            Box const source = sourceBehind(work.accesses[side]);
+            if (source.bytes() != 0 && detail::overlap(source, work.accesses[1 - side].box) &&
+                Configuration::current().copiesOntoSource) {
+                fail(ErrorCode::invalidArgument,
+                     "%s copies between %s and its own source, which overlap where %s copies nothing, as on a CPU. "
+                     "Call makeAvailable(queue, dst, src) instead.",
+                     work.operation->caption.text().c_str(), Resource::describe(work.accesses[side].resource).c_str(),
+                     noteOf(work.accesses[side].resource)->made.text().c_str());
+            }
+        }
+    }
+
+    /// What `access` would touch if its memory had not been copied. Empty where it is no copy, or that is not known.
+    static Box sourceBehind(Access const& access) {
+        Note const* const note = noteOf(access.resource);
+        return note != nullptr && note->open && !note->inPlace && access.kind != Access::Kind::prepares
+                   ? note->inSource(access.box)
+                   : Box{};
     }
 
     void commit(Work const& work) {
@@ -28,17 +48,23 @@ public:
         if (Note* const note = refreshed(work)) {
             open_.erase(note->key);
             note->reason.clear();
-            note->key = open_.insert(note->source, 0, ++serial_, note);
+            reopen(*note);
         }
         if (work.borrower) {
             forgetNote(*work.borrower);
         }
         for (Access const& access : work.accesses) {
-            if (access.kind == Access::Kind::writes && access.box.bytes() != 0) {
-                spend(access.box, caption, "wrote its source by another route",
-                      work.copying != Copying::none ? ownLoan(work) : nullptr);
+            Note const* const note = noteOf(access.resource);
+            if (access.kind != Access::Kind::writes || access.box.bytes() == 0) {
+                continue;
+            }
+            if (note != nullptr && note->inPlace) {
+                if (note != refreshed(work)) {
+                    spend(access.box, caption, "wrote another result of its source", note, ownLoan(work));
+                }
+            } else {
+                spend(access.box, caption, "wrote its source by another route", ownLoan(work));
                 // Where nothing is copied, this writes the source too.
-                Note const* const note = noteOf(access.resource);
                 if (note != nullptr && note != refreshed(work) && access.box.bytes() == note->source.bytes()) {
                     spend(note->source, caption, "wrote another result of its source", note);
                 }
@@ -52,7 +78,8 @@ public:
             note->source = collapsed(work.lent->value);
             note->result = work.borrower->box;
             note->made = caption;
-            note->key = open_.insert(note->source, 0, ++serial_, note);
+            note->inPlace = work.borrower->sameAsSource;
+            reopen(*note);
             work.borrower->checkNote = note;
         }
     }
@@ -68,9 +95,19 @@ public:
     }
 
     void forget(Resource const& resource) {
+        Note const* const own = noteOf(&resource);
+        bool const passesOn = own != nullptr && own->open && Configuration::current().spentThroughDropped;
         forgetNote(resource);
-        if (resource.owned && resource.box.bytes() != 0) { // its results are now plain buffers on every back end
-            open_.visit(resource.box, [](Key const& /*key*/, Ref<Note> const& /*note*/) { return true; });
+        if (!resource.owned || resource.box.bytes() == 0) {
+            return;
+        }
+        // Its results now stand for its own source, or else are plain buffers on every back end.
+        for (Ref<Note> const& note : close(resource.box, nullptr, nullptr)) {
+            if (Box const source = passesOn ? own->inSource(note->source) : Box{};
+                source.bytes() != 0 && !note->inPlace) {
+                note->source = source;
+                reopen(*note);
+            }
         }
     }
 
@@ -84,6 +121,16 @@ private:
         Caption made;
         Key key;
         std::string reason; // empty until it is spent
+        bool open = false;  // it is in `open_`
+        bool inPlace = false;
+
+        Box inSource(Box part) const {
+            if (source.rank != 0 || source.bytes() != result.bytes()) {
+                return collapsed(part) == result ? source : Box{};
+            }
+            part.data = source.data + (part.data - result.data);
+            return part;
+        }
     };
 
     static Note* noteOf(Resource const* resource) {
@@ -91,9 +138,14 @@ private:
     }
 
     void forgetNote(Resource const& resource) {
-        if (Note const* const note = noteOf(&resource); note != nullptr && note->key.high != 0) {
+        if (Note* const note = noteOf(&resource); note != nullptr && detail::exchange(note->open, false)) {
             open_.erase(note->key);
         }
+    }
+
+    void reopen(Note& note) {
+        note.open = true;
+        note.key = open_.insert(note.source, 0, ++serial_, &note);
     }
 
     /// The loan that `makeAvailable(queue, result, source)` brings up to date.
@@ -107,28 +159,39 @@ private:
 
     /// The loan that a copy hands back, wholly or in part, to where it came from.
     static Note const* ownLoan(Work const& copy) {
-        Note const* const note = noteOf(copy.accesses[1].resource);
+        Note const* const note = copy.copying != Copying::none ? noteOf(copy.accesses[1].resource) : nullptr;
         if (note == nullptr || note->source.bytes() == 0) {
             return nullptr;
+        }
+        if (note->inPlace) {
+            return copy.accesses[0].box.data == copy.accesses[1].box.data ? note : nullptr;
         }
         Index const offset = copy.accesses[1].box.data - note->result.data;
         Index const row = note->source.rowBytes;
         return note->source.row(offset / row) + offset % row == copy.accesses[0].box.data ? note : nullptr;
     }
 
-    void spend(Box const& written, Caption const& cause, char const* how, Note const* spared) {
-        List<Ref<Note>> spent;
-        open_.visit(written, [&](Key const& /*key*/, Ref<Note> const& note) {
-            bool const hit = note.get() != spared && detail::overlap(written, note->source);
-            if (hit) {
-                spent.push(note);
+    /// Takes out the loans of `source`, but for two.
+    List<Ref<Note>> close(Box const& source, Note const* spared, Note const* alsoSpared) {
+        List<Ref<Note>> closed;
+        open_.visit(source, [&](Key const& /*key*/, Ref<Note> const& note) {
+            note->open = note.get() == spared || note.get() == alsoSpared || !detail::overlap(source, note->source);
+            if (!note->open) {
+                closed.push(note);
             }
-            return hit;
+            return !note->open;
         });
-        for (Ref<Note> const& note : spent) {
+        return closed;
+    }
+
+    void spend(Box const& written, Caption const& cause, char const* how, Note const* spared,
+               Note const* alsoSpared = nullptr) {
+        for (Ref<Note> const& note : close(written, spared, alsoSpared)) {
             note->reason =
                 format("it came from %s, and since then %s %s", note->made.text().c_str(), cause.text().c_str(), how);
-            spend(note->result, cause, how, spared); // results of the result
+            if (!note->inPlace) {
+                spend(note->result, cause, how, spared); // results of the result
+            }
         }
     }
 

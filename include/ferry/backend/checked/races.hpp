@@ -19,13 +19,16 @@ public:
         if (line.records.size() == count_) {
             return;
         }
+        // Where nothing was copied, a hand-back does nothing.
+        bool const handsBack =
+            work.copying == Copying::makesAvailable && (isResult(work.accesses[0]) || isResult(work.accesses[1]));
         for (Access const& access : work.accesses) {
             if (!isTracked(access)) {
                 continue;
             }
             auto const conflict = [&](Key const& key, Record const& record) {
-                if ((record.checked || isChecked(driver, access)) && !follows(timeline, line, key, record) &&
-                    detail::overlap(access.box, record.box)) {
+                if (!(handsBack && record.ofResult) && (record.checked || isChecked(driver, access)) &&
+                    !follows(timeline, line, key, record) && detail::overlap(access.box, record.box)) {
                     report(record, access, driver, work.operation->caption);
                 }
                 return false;
@@ -41,29 +44,14 @@ public:
         Line& line = lines_[timeline];
         line.last = greater(line.last, ticket);
         for (Access const& access : work.accesses) {
-            if (!isTracked(access) || ticket <= line.seen) {
-                continue;
-            }
-            bool const writes = access.kind != Access::Kind::reads;
-            Box const box = collapsed(access.box);
-            // Whatever would race with a record that this access follows and covers races with this access too.
-            auto const superseded = [&](Key const& key, Record const& record) {
-                bool const covered =
-                    record.box == box || (box.rank == 0 && box.low() <= key.low && key.high <= box.high());
-                return covered && follows(timeline, line, key, record) && unlist(key);
-            };
-            if (writes && line.records.size() != count_) {
-                writes_.visit(box, superseded);
-                reads_.visit(box, superseded);
-            }
-            Intervals<Record>& file = writes ? writes_ : reads_;
-            file.visitEqual(box, timeline, superseded);
-            Key const key =
-                file.insert(box, timeline, ++serial_,
-                            {box, ticket, access.kind, isChecked(driver, access), &driver, work.operation->caption});
-            line.records.insert(key.serial, Listed{key, ticket, writes});
-            ++count_;
+            add(timeline, driver, ticket, work, access, false);
         }
+    }
+
+    /// Where makeAvailable copies nothing, `work` uses `source` too.
+    void commitUseOfResult(Timeline timeline, backend::Driver const& driver, Tick ticket, Work const& work,
+                           Box const& source) {
+        add(timeline, driver, ticket, work, {nullptr, source, Access::Kind::reads}, true);
     }
 
     /// The clock of an event at `ticket`, without what no record needs any more.
@@ -157,6 +145,7 @@ private:
         bool checked;
         backend::Driver const* driver;
         Caption caption;
+        bool ofResult; // it used a copy of the box
     };
     using Key = typename Intervals<Record>::Key;
 
@@ -174,11 +163,39 @@ private:
         Tick seen = 0;
     };
 
+    void add(Timeline timeline, backend::Driver const& driver, Tick ticket, Work const& work, Access const& access,
+             bool ofResult) {
+        Line& line = lines_[timeline];
+        if (!isTracked(access) || ticket <= line.seen) {
+            return;
+        }
+        bool const writes = access.kind != Access::Kind::reads;
+        Box const box = collapsed(access.box);
+        // Whatever would race with a record that this access follows and covers races with this access too.
+        auto const superseded = [&](Key const& key, Record const& record) {
+            bool const covered = record.box == box || (box.rank == 0 && box.low() <= key.low && key.high <= box.high());
+            return covered && (record.ofResult || !ofResult) && follows(timeline, line, key, record) && unlist(key);
+        };
+        if (writes && line.records.size() != count_) {
+            writes_.visit(box, superseded);
+            reads_.visit(box, superseded);
+        }
+        Intervals<Record>& file = writes ? writes_ : reads_;
+        file.visitEqual(box, timeline, superseded);
+        Key const key = file.insert(
+            box, timeline, ++serial_,
+            {box, ticket, access.kind, isChecked(driver, access), &driver, work.operation->caption, ofResult});
+        line.records.insert(key.serial, Listed{key, ticket, writes});
+        ++count_;
+    }
+
     static void merge(Clock& clock, Clock const& more) {
         for (auto const& [timeline, ticket] : more) {
             clock[timeline] = greater(clock[timeline], ticket);
         }
     }
+
+    static bool isResult(Access const& access) { return access.resource != nullptr && access.resource->checkNote; }
 
     static bool isTracked(Access const& access) {
         return access.box.bytes() != 0 && !(access.resource != nullptr && access.resource->temporary);
@@ -210,7 +227,8 @@ private:
         fail(ErrorCode::race,
              "race on %s: %s %s it on a queue of %s, and %s %s it on another queue of %s, with no order between them. "
              "Put second.waitFor(first.record()), a join or a wait between them.%s",
-             Resource::describe(access.resource).c_str(), first.caption.text().c_str(), does(first.kind),
+             Resource::describe(access.resource).c_str(), first.caption.text().c_str(),
+             first.ofResult ? "uses a result of makeAvailable that stands for" : does(first.kind),
              first.driver->title(), caption.text().c_str(), does(access.kind), driver.title(),
              guessed
                  ? " A kernel counts as writing every argument whose elements are not const: if it only reads, pass "

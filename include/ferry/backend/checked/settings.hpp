@@ -16,6 +16,12 @@ struct CheckedSettings {
     bool lostUpdates = true;     ///< Whether two calls of a kernel that change the same bytes are reported.
     bool unwrittenMemory = true; ///< Whether a kernel's use of elements that nothing wrote is.
     int effort = 1;              ///< How many times more often memory is looked at for lost updates, up to 1,000,000.
+
+    bool hostMemory = true;       ///< Whether a pointer, reference or `Span` that a kernel cannot follow is reported.
+    bool copiesOntoSource = true; ///< Whether a `memcpy` between a result and its own source is.
+    bool spentInPlace = true;     ///< Whether the use of a spent result that is a peer's own memory is.
+    bool spentThroughDropped = true; ///< Whether that of a spent result of a result that has been dropped is.
+    bool racesWithSource = true;     ///< Whether a write of a source that races with a use of its result is.
 };
 
 namespace detail::checked {

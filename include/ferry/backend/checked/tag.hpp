@@ -2,6 +2,7 @@
 #pragma once
 
 #include <ferry/backend/checked/executor.hpp>
+#include <ferry/backend/checked/host_memory.hpp>
 
 #if !FERRY_DETAIL_NVCC_DEVICE_PASS
 #include <ferry/backend/checked/inspector.hpp>
@@ -46,6 +47,8 @@ struct FERRY_DETAIL_SHARED Checked {
     /// \cond
     static constexpr bool usesHostMemory = false;
     using Executor = detail::checked::Executor;
+    template <class Deferred = detail::Ticket>
+    using Search = detail::checked::HostMemorySearch<Deferred>;
 
     template <class Deferred = detail::Ticket>
     static backend::Drivers drivers() {
