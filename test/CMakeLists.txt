@@ -41,11 +41,8 @@ group(common group_answers algorithm/answers kernel/captures kernel/ranges)
 group(common group_numbers kernel/shapes kernel/complex kernel/narrowing kernel/approximations kernel/short_floats)
 group(common group_patterns algorithm/accumulate algorithm/grouping algorithm/team_loops algorithm/partial_sums)
 group(only_cpu group_cpu core/containers core/geometry core/text backend/checked backend/inside_kernels backend/gpu_launches
-<<<<<<< HEAD
-      backend/lanes backend/outside backend/shares backend/streaming runtime/general_path runtime/lock_checks runtime/thread_settings)
-=======
-      backend/host_memory backend/outside backend/shares backend/streaming runtime/general_path runtime/lock_checks runtime/thread_settings)
->>>>>>> 95a4166 (Report host memory in kernels, and more misuse of results)
+      backend/host_memory backend/lanes backend/outside backend/shares backend/streaming runtime/general_path runtime/lock_checks
+      runtime/thread_settings)
 # What `restrict` would break shows only under full optimisation.
 list(APPEND only_cpu backend/separation.cpp)
 set_source_files_properties(backend/separation.cpp PROPERTIES COMPILE_OPTIONS -O3)

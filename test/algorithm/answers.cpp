@@ -179,7 +179,11 @@ void checkEveryAlgorithm(ferry::Queue<Acc> const& queue, int size) {
 ACCELERATOR_TEST("any trivially copyable type works, however large and whatever its constructors", "[algorithm]") {
     ferry::Queue<Acc> const queue;
     checkEveryAlgorithm<Awkward<1, 4>>(queue, 9001);
+#ifdef FERRY_TEST_UNOPTIMISED_GPU // PTX cannot pass a value of greater alignment to a function that is not inlined
+    checkEveryAlgorithm<Awkward<1030, 128>>(queue, 4500);
+#else
     checkEveryAlgorithm<Awkward<1030, 512>>(queue, 4500);
+#endif
 }
 
 struct ByTable {

@@ -75,6 +75,7 @@ TEST_CASE("spent results are reported", "[checked]") {
     auto const coherent = ferry::Context{queue.device()}.allocate<int>(4, "coherent");
     auto const lent = ferry::makeAvailable(queue, coherent, ferry::overwrite);
     ferry::fill(queue, lent, 1);
+    ferry::fill(queue, again, 0);
     ferry::forEach(queue, 4, AddInto{}, again, readOnly(coherent));
     REQUIRE_REFUSED(ferry::fill(queue, lent, 2), spentResult, "'coherent'", "AddInto");
 }

@@ -169,6 +169,23 @@ private:
     Place scalarPlace_;
 };
 
+/// An init with the caller's source line, for which a call that ends in a pack has no other place.
+template <class T>
+struct InitAt {
+    InitAt(Location at = Location::current()) : value(), where(at) {}
+
+    template <std::convertible_to<Exact<T>> U>
+    InitAt(U&& given, Location at = Location::current())
+        : value(static_cast<Exact<T>>(std::forward<U>(given))), where(at) {} // NOLINT(*-forwarding-reference-overload)
+
+    template <class A, class B, class... More>
+        requires std::constructible_from<T, A, B, More...>
+    InitAt(A a, B b, More... more) : value(T(a, b, more...)), where{"an unknown line", 0} {}
+
+    Exact<T> value;
+    Location where;
+};
+
 /// Calls `enqueueInto(view)` with room for one `T` that the device writes in place, waits, and returns it.
 template <class T, class Acc, class F>
 T waitForValue(Queue<Acc> const& queue, char const* verb, Location where, F const& enqueueInto) {

@@ -77,17 +77,17 @@ void submitReduceSegments(AlgorithmCall<Acc>& call, StridedBound<T, 1> const& to
 template <Accelerator Acc, Operand Dst, Operand Offsets, class Op, class F, class... Args>
     requires std::integral<detail::ValueOf<Offsets>>
 void reduceSegments(Queue<Acc> const& queue, Dst&& dst, Offsets&& offsets,
-                    detail::Exact<detail::ValueOf<Dst>> const& init, Op&& op, F&& f, Args&&... args) {
+                    detail::InitAt<detail::ValueOf<Dst>> const& init, Op&& op, F&& f, Args&&... args) {
     constexpr bool flat = detail::operandRank<Dst> == 1 && detail::operandRank<Offsets> == 1;
     static_assert(flat, "ferry: the destination and the offsets of reduceSegments have rank 1; use reshape or slice");
     if constexpr (flat) {
-        detail::AlgorithmCall<Acc> call(queue, "reduceSegments", {"an unknown line", 0});
+        detail::AlgorithmCall<Acc> call(queue, "reduceSegments", init.where);
         call.submission.caption.template describe<F>(detail::Subject::kernel);
         [[maybe_unused]] detail::Converter<Acc> const convert(call.submission);
         auto const to = call.template strided<detail::Access::Kind::writes>(std::forward<Dst>(dst));
         auto const starts = call.reads(std::forward<Offsets>(offsets));
         detail::submitReduceSegments<Acc, detail::ValueOf<Dst>>(
-            call, to, starts, detail::exactValue(init, "reduceSegments"), call.callable(std::forward<Op>(op)),
+            call, to, starts, detail::exactValue(init.value, "reduceSegments"), call.callable(std::forward<Op>(op)),
             call.callable(std::forward<F>(f)), convert(std::forward<Args>(args))...);
     }
 }

@@ -30,23 +30,6 @@ FERRY_DETAIL_END_KERNEL_CODE
 namespace ferry {
 namespace detail {
 
-/// An init with the caller's source line, for which a call that ends in a pack has no other place.
-template <class T>
-struct InitAt {
-    InitAt(Location at = Location::current()) : value(), where(at) {}
-
-    template <std::convertible_to<Exact<T>> U>
-    InitAt(U&& given, Location at = Location::current())
-        : value(static_cast<Exact<T>>(std::forward<U>(given))), where(at) {} // NOLINT(*-forwarding-reference-overload)
-
-    template <class A, class B, class... More>
-        requires std::constructible_from<T, A, B, More...>
-    InitAt(A a, B b, More... more) : value(T(a, b, more...)), where{"an unknown line", 0} {}
-
-    Exact<T> value;
-    Location where;
-};
-
 template <class Acc, class T, class Op, class F, class... Args>
 void submitTransformScan(AlgorithmCall<Acc>& call, Span<T> dst, Stored<T>* total, T const& init, Op const& op,
                          F const& f, Args const&... args) {
