@@ -11,6 +11,10 @@ mapfile -t sources < <(find include test example benchmark docs -name '*.[ch]pp'
 say "checking the format"
 clang-format-19 --dry-run --Werror "${sources[@]}"
 python3 tool/check_docs.py
+if grep -rnP '^\s*namespace ferry\b(?!::inline FERRY_DETAIL_ABI\b| \{\})' include; then
+    say "these must open ferry::inline FERRY_DETAIL_ABI"
+    exit 1
+fi
 
 say "compiling each header alone"
 need_mpi

@@ -13,7 +13,7 @@
 
 #include <strings.h>
 
-namespace ferry {
+namespace ferry::inline FERRY_DETAIL_ABI {
 
 /// A Boost.Mp11 list of the accelerators that this file is compiled for, best first. It differs from file to file.
 using EnabledAccelerators = boost::mp11::mp_list<
@@ -152,4 +152,4 @@ std::invoke_result_t<F&, boost::mp11::mp_first<List>> withAccelerator(std::strin
     return detail::Accelerators<List>::template with<std::invoke_result_t<F&, boost::mp11::mp_first<List>>>(name, f);
 }
 
-} // namespace ferry
+} // namespace ferry::inline FERRY_DETAIL_ABI

@@ -4,7 +4,7 @@
 #include <ferry/core/mistake.hpp>
 
 /// \cond
-namespace ferry {
+namespace ferry::inline FERRY_DETAIL_ABI {
 namespace detail {
 
 template <class Q>
@@ -131,5 +131,5 @@ FERRY_DETAIL_ATOMIC(atomicLoad, "(x[i])")
 #undef FERRY_DETAIL_WRONG_CALL
 #undef FERRY_DETAIL_REST
 
-} // namespace ferry
+} // namespace ferry::inline FERRY_DETAIL_ABI
 /// \endcond

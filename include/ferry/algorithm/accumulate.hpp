@@ -5,7 +5,7 @@
 #include <ferry/algorithm/private_copies.hpp>
 #include <ferry/algorithm/shared_bins.hpp>
 
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 template <class Acc>
 struct Accumulation {
@@ -81,4 +81,4 @@ private:
     }
 };
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail

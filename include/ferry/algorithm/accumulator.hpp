@@ -6,7 +6,7 @@
 #include <ferry/kernel/launch.hpp>
 
 FERRY_DETAIL_BEGIN_KERNEL_CODE
-namespace ferry {
+namespace ferry::inline FERRY_DETAIL_ABI {
 
 /// What an `Accumulator` can add up: an `AtomicValue`, or a complex number of floats or doubles.
 template <class T>
@@ -133,5 +133,5 @@ auto accumulateInto(R&& view) {
     }
 }
 
-} // namespace ferry
+} // namespace ferry::inline FERRY_DETAIL_ABI
 FERRY_DETAIL_END_KERNEL_CODE

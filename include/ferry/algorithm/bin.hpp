@@ -6,7 +6,7 @@
 #include <ferry/contract/grouping.hpp>
 
 FERRY_DETAIL_BEGIN_KERNEL_CODE
-namespace ferry::detail::binning {
+namespace ferry::inline FERRY_DETAIL_ABI::detail::binning {
 
 /// The numbers of bins are sorted a word at a time, so that one sort of narrow keys serves them all.
 using Word = std::uint32_t;
@@ -65,10 +65,10 @@ void run(Steps<Executor> const& steps, C* offsets, O* order, Index size, BinOfKe
     }
 }
 
-} // namespace ferry::detail::binning
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail::binning
 FERRY_DETAIL_END_KERNEL_CODE
 
-namespace ferry {
+namespace ferry::inline FERRY_DETAIL_ABI {
 namespace detail {
 
 template <class I>
@@ -125,4 +125,4 @@ void binBy(Queue<Acc> const& queue, Offsets&& offsets, Order&& order, Keys&& key
     }
 }
 
-} // namespace ferry
+} // namespace ferry::inline FERRY_DETAIL_ABI

@@ -13,7 +13,7 @@
 #include <functional>
 #endif
 
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 #if FERRY_DETAIL_NVCC_DEVICE_PASS
 template <class T>
@@ -201,4 +201,4 @@ Span<T> flat(Span<T, Rank> const& span) {
     return {span.data(), span.size()};
 }
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail

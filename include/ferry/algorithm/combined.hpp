@@ -7,7 +7,7 @@
 #include <utility>
 
 FERRY_DETAIL_BEGIN_KERNEL_CODE
-namespace ferry {
+namespace ferry::inline FERRY_DETAIL_ABI {
 namespace detail {
 
 template <std::size_t I, class T>
@@ -119,7 +119,7 @@ private:
 template <class... Op>
 FERRY_DETAIL_GUIDE Combined(Op...) -> Combined<Op...>;
 
-} // namespace ferry
+} // namespace ferry::inline FERRY_DETAIL_ABI
 FERRY_DETAIL_END_KERNEL_CODE
 
 /// \cond

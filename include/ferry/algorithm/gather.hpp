@@ -5,7 +5,7 @@
 #include <ferry/algorithm/validate.hpp>
 
 FERRY_DETAIL_BEGIN_KERNEL_CODE
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 template <bool Gathers, class T, class I>
 struct CopyIndexed {
@@ -22,10 +22,10 @@ struct CopyIndexed {
     }
 };
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail
 FERRY_DETAIL_END_KERNEL_CODE
 
-namespace ferry {
+namespace ferry::inline FERRY_DETAIL_ABI {
 namespace detail {
 
 template <bool Gathers, class Acc, class T, class I>
@@ -84,4 +84,4 @@ void scatter(Queue<Acc> const& queue, Dst&& dst, Src&& src, Indices&& indices,
                                where);
 }
 
-} // namespace ferry
+} // namespace ferry::inline FERRY_DETAIL_ABI

@@ -4,7 +4,7 @@
 #include <ferry/algorithm/call.hpp>
 
 FERRY_DETAIL_BEGIN_KERNEL_CODE
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 /// What the numbers of an iota are computed in. Integers wrap around, which makes steps down work.
 template <class T>
@@ -24,10 +24,10 @@ struct IotaKernel {
     }
 };
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail
 FERRY_DETAIL_END_KERNEL_CODE
 
-namespace ferry {
+namespace ferry::inline FERRY_DETAIL_ABI {
 namespace detail {
 
 template <class T, int Rank, class First, class Step>
@@ -79,4 +79,4 @@ void iota(Queue<Acc> const& queue, Dst&& dst, First first = 0, Step step = 1,
     }
 }
 
-} // namespace ferry
+} // namespace ferry::inline FERRY_DETAIL_ABI

@@ -4,7 +4,7 @@
 #include <ferry/algorithm/reduce.hpp>
 
 FERRY_DETAIL_BEGIN_KERNEL_CODE
-namespace ferry {
+namespace ferry::inline FERRY_DETAIL_ABI {
 
 /// A value and its position: what `ArgMin` and `ArgMax` work on.
 template <class T, int Rank = 1>
@@ -95,10 +95,10 @@ struct ArgMax {
     }
 };
 
-} // namespace ferry
+} // namespace ferry::inline FERRY_DETAIL_ABI
 FERRY_DETAIL_END_KERNEL_CODE
 
-namespace ferry {
+namespace ferry::inline FERRY_DETAIL_ABI {
 
 /// What a search of the elements of `Src` gives.
 template <Operand Src>
@@ -162,4 +162,4 @@ LocatedIn<Src> argMax(Queue<Acc> const& queue, Src&& src, detail::Location where
     return detail::locate<ArgMax>(queue, "argMax", std::forward<Src>(src), where);
 }
 
-} // namespace ferry
+} // namespace ferry::inline FERRY_DETAIL_ABI

@@ -4,7 +4,7 @@
 #include <ferry/algorithm/accumulator.hpp>
 #include <ferry/support/clock.hpp>
 
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 /// Nobody knows how often a kernel adds, so where its view is large it is timed with copies and without.
 class Trials {
@@ -210,4 +210,4 @@ void runInCopies(backend::Target const& target, CopyPlan<N> const& plan, Index s
     }
 }
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail

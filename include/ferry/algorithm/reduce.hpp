@@ -3,7 +3,7 @@
 
 #include <ferry/algorithm/reproducible.hpp>
 
-namespace ferry {
+namespace ferry::inline FERRY_DETAIL_ABI {
 namespace detail {
 
 /// `f(position)` gives what converts to `Stored<T>`.
@@ -185,4 +185,4 @@ FERRY_DETAIL_EACH_RANK(FERRY_DETAIL_TRANSFORM_REDUCE, )
 /// \endcond
 #undef FERRY_DETAIL_TRANSFORM_REDUCE
 
-} // namespace ferry
+} // namespace ferry::inline FERRY_DETAIL_ABI

@@ -4,7 +4,7 @@
 #include <ferry/algorithm/portable/reduce_along.hpp>
 #include <ferry/algorithm/reduce.hpp>
 
-namespace ferry {
+namespace ferry::inline FERRY_DETAIL_ABI {
 namespace detail {
 
 /// Throws where several positions of a destination are one element, as a stride of 0 makes them.
@@ -108,4 +108,4 @@ void reduceAlong(Queue<Acc> const& queue, Dst&& dst, Src&& src, Index dimension,
     }
 }
 
-} // namespace ferry
+} // namespace ferry::inline FERRY_DETAIL_ABI

@@ -6,7 +6,7 @@
 #include <ferry/algorithm/validate.hpp>
 
 FERRY_DETAIL_BEGIN_KERNEL_CODE
-namespace ferry {
+namespace ferry::inline FERRY_DETAIL_ABI {
 namespace detail {
 
 template <class T, class F>
@@ -92,5 +92,5 @@ void reduceSegments(Queue<Acc> const& queue, Dst&& dst, Offsets&& offsets,
     }
 }
 
-} // namespace ferry
+} // namespace ferry::inline FERRY_DETAIL_ABI
 FERRY_DETAIL_END_KERNEL_CODE

@@ -3,7 +3,7 @@
 
 #include <ferry/algorithm/call.hpp>
 
-namespace ferry {
+namespace ferry::inline FERRY_DETAIL_ABI {
 
 /// An operation that asks a reduction for the same bits on every back end. Made by `reproducible`.
 template <class Op>
@@ -40,4 +40,4 @@ auto const& bareOperation(Op const& op) {
 }
 
 } // namespace detail
-} // namespace ferry
+} // namespace ferry::inline FERRY_DETAIL_ABI

@@ -4,7 +4,7 @@
 #include <ferry/algorithm/reduce.hpp>
 #include <ferry/algorithm/sorting.hpp>
 
-namespace ferry {
+namespace ferry::inline FERRY_DETAIL_ABI {
 namespace detail {
 
 template <class... R>
@@ -135,4 +135,4 @@ Index copyIf(Queue<Acc> const& queue, Dst&& dst, Src&& src, Predicate&& predicat
     });
 }
 
-} // namespace ferry
+} // namespace ferry::inline FERRY_DETAIL_ABI

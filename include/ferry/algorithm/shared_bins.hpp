@@ -5,7 +5,7 @@
 #include <ferry/core/strider.hpp>
 
 FERRY_DETAIL_BEGIN_KERNEL_CODE
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 inline constexpr Index binItems = 512;
 
@@ -149,5 +149,5 @@ struct InSharedBins {
     }
 };
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail
 FERRY_DETAIL_END_KERNEL_CODE

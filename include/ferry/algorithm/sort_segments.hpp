@@ -5,7 +5,7 @@
 #include <ferry/algorithm/sequence.hpp>
 #include <ferry/algorithm/validate.hpp>
 
-namespace ferry {
+namespace ferry::inline FERRY_DETAIL_ABI {
 namespace detail {
 namespace sorting {
 
@@ -88,4 +88,4 @@ void sortSegmentsByKey(Queue<Acc> const& queue, Keys&& keys, Values&& values, Of
     }
 }
 
-} // namespace ferry
+} // namespace ferry::inline FERRY_DETAIL_ABI

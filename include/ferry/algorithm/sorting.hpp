@@ -6,7 +6,7 @@
 #include <limits>
 
 FERRY_DETAIL_BEGIN_KERNEL_CODE
-namespace ferry::detail::sorting {
+namespace ferry::inline FERRY_DETAIL_ABI::detail::sorting {
 
 template <class K, class V>
 struct Pair {
@@ -169,5 +169,5 @@ void sort(Steps<Executor> const& steps, K* keys, V* values, Index size, Compare 
     });
 }
 
-} // namespace ferry::detail::sorting
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail::sorting
 FERRY_DETAIL_END_KERNEL_CODE

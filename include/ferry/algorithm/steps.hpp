@@ -5,7 +5,7 @@
 #include <ferry/algorithm/portable/merge_sort.hpp>
 #include <ferry/algorithm/portable/reduce.hpp>
 
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 template <class Executor>
 struct Steps {
@@ -75,4 +75,4 @@ private:
     }
 };
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail

@@ -5,7 +5,7 @@
 #include <ferry/support/streaming.hpp>
 
 FERRY_DETAIL_BEGIN_KERNEL_CODE
-namespace ferry {
+namespace ferry::inline FERRY_DETAIL_ABI {
 namespace detail {
 
 template <int Rank, class F, class D, class... S>
@@ -203,5 +203,5 @@ void transform(Queue<Acc> const& queue, Dst&& dst, F&& f, Srcs&&... srcs) {
                         std::forward<Srcs>(srcs)...);
 }
 
-} // namespace ferry
+} // namespace ferry::inline FERRY_DETAIL_ABI
 FERRY_DETAIL_END_KERNEL_CODE

@@ -4,7 +4,7 @@
 #include <ferry/algorithm/sequence.hpp>
 
 FERRY_DETAIL_BEGIN_KERNEL_CODE
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 template <class T, class F>
 struct StoreTerms {
@@ -24,10 +24,10 @@ struct CompleteTotal {
     FERRY_FN void operator()(Index /*only*/, bool scanned) const { *total = scanned ? op(*last, *total) : *last; }
 };
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail
 FERRY_DETAIL_END_KERNEL_CODE
 
-namespace ferry {
+namespace ferry::inline FERRY_DETAIL_ABI {
 namespace detail {
 
 template <class Acc, class T, class Op, class F, class... Args>
@@ -106,4 +106,4 @@ detail::ValueOf<Dst> transformScan(Queue<Acc> const& queue, Dst&& dst, detail::I
     });
 }
 
-} // namespace ferry
+} // namespace ferry::inline FERRY_DETAIL_ABI

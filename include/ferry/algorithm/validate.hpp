@@ -7,7 +7,7 @@
 #include <ferry/core/intrinsics.hpp>
 
 FERRY_DETAIL_BEGIN_KERNEL_CODE
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 template <class Executor>
 concept Validating =
@@ -85,5 +85,5 @@ void validateIndices(Steps<Executor> const& steps, Numbers which, Span<I const> 
     }
 }
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail
 FERRY_DETAIL_END_KERNEL_CODE

@@ -5,7 +5,7 @@
 #include <ferry/memory/copy.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 template <class Deferred = void>
 class Coherence final : public Counted {
@@ -311,5 +311,5 @@ private:
     bool released_ = false;
 };
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail
 FERRY_DETAIL_END_BOOKKEEPING

@@ -5,7 +5,7 @@
 #include <ferry/memory/mode.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry {
+namespace ferry::inline FERRY_DETAIL_ABI {
 
 /// A device of any accelerator, by name and number.
 struct DeviceId {
@@ -186,5 +186,5 @@ makeAvailable(Queue<Acc> const& queue, CoherentBuffer<T, Rank> const& src, Mode<
     return ferry::makeAvailable(queue, queue.device(), src, mode, where);
 }
 
-} // namespace ferry
+} // namespace ferry::inline FERRY_DETAIL_ABI
 FERRY_DETAIL_END_BOOKKEEPING

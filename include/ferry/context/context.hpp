@@ -5,7 +5,7 @@
 #include <ferry/memory/adopt.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry {
+namespace ferry::inline FERRY_DETAIL_ABI {
 namespace detail {
 
 template <class T>
@@ -131,5 +131,5 @@ private:
     detail::Ref<detail::Members> members_;
 };
 
-} // namespace ferry
+} // namespace ferry::inline FERRY_DETAIL_ABI
 FERRY_DETAIL_END_BOOKKEEPING

@@ -5,7 +5,7 @@
 #include <ferry/memory/allocate.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 struct Copy {
     backend::Driver* driver = nullptr; // the host's for all CPUs
@@ -97,5 +97,5 @@ inline std::size_t bestSource(List<Copy> const& copies, Members const& members, 
     return best;
 }
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail
 FERRY_DETAIL_END_BOOKKEEPING

@@ -4,7 +4,7 @@
 #include <ferry/context/movers.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 class Members final : public Counted {
 public:
@@ -31,5 +31,5 @@ public:
     Movers movers;
 };
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail
 FERRY_DETAIL_END_BOOKKEEPING

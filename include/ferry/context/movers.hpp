@@ -6,7 +6,7 @@
 #include <ferry/runtime/stream_queue.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 /// Points in the application's queues that a migration has to wait for: the latest of each queue.
 class Prerequisites {
@@ -187,5 +187,5 @@ private:
     List<Ref<Mover>> movers_;
 };
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail
 FERRY_DETAIL_END_BOOKKEEPING

@@ -4,7 +4,7 @@
 #include <ferry/context/coherence.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 template <class Deferred = void>
 class CoherentUses final : public Coordinator {
@@ -109,5 +109,5 @@ private:
     List<Entry> entries_;
 };
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail
 FERRY_DETAIL_END_BOOKKEEPING

@@ -4,7 +4,7 @@
 #include <ferry/contract/driver.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry {
+namespace ferry::inline FERRY_DETAIL_ABI {
 namespace backend {
 
 class HostExecutor;
@@ -153,5 +153,5 @@ using NativeEvent = typename detail::NativeOf<Acc>::Event;
 template <Accelerator Acc>
 using NativeImage = typename detail::NativeOf<Acc>::Image;
 
-} // namespace ferry
+} // namespace ferry::inline FERRY_DETAIL_ABI
 FERRY_DETAIL_END_BOOKKEEPING

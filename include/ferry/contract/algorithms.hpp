@@ -4,7 +4,7 @@
 #include <ferry/contract/driver.hpp>
 #include <ferry/core/terms.hpp>
 
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 /// An algorithm is called twice: first without memory, only to measure what it takes from here, and then to run.
 class Scratch {
@@ -95,4 +95,4 @@ FERRY_FN void insertionSort(E* data, I size, Compare const& compare) {
 }
 FERRY_DETAIL_END_KERNEL_CODE
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail

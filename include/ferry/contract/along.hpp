@@ -5,7 +5,7 @@
 #include <ferry/contract/algorithms.hpp>
 
 FERRY_DETAIL_BEGIN_KERNEL_CODE
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 /// Where one pass finds its terms and leaves its sums. Strides are in elements.
 template <int N>
@@ -101,5 +101,5 @@ void inPasses(Scratch& scratch, T* dst, E const* src, Pass<N> pass, Plan const& 
     }
 }
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail
 FERRY_DETAIL_END_KERNEL_CODE

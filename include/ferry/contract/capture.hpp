@@ -3,7 +3,7 @@
 
 #include <ferry/contract/stream.hpp>
 
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 class NativeGraph : public Counted {
 public:
@@ -21,4 +21,4 @@ protected:
     ~StreamCapture() = default;
 };
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail

@@ -13,7 +13,7 @@
 #include <sys/mman.h>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry {
+namespace ferry::inline FERRY_DETAIL_ABI {
 
 /// The kinds of memory that a device can allocate.
 enum class MemoryKind {
@@ -210,5 +210,5 @@ FERRY_DETAIL_INLINE inline bool reaches(backend::Driver& device, bool usesHostMe
 }
 
 } // namespace detail
-} // namespace ferry
+} // namespace ferry::inline FERRY_DETAIL_ABI
 FERRY_DETAIL_END_BOOKKEEPING

@@ -4,7 +4,7 @@
 #include <ferry/contract/algorithms.hpp>
 
 FERRY_DETAIL_BEGIN_KERNEL_CODE
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 /// The bin of each position. A key that names none goes to the last.
 template <class K>
@@ -53,5 +53,5 @@ struct SegmentBounds {
     FERRY_FN bool endsSegment(Index number) const { return number > 0 && number < count; }
 };
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail
 FERRY_DETAIL_END_KERNEL_CODE

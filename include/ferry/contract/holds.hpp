@@ -3,7 +3,7 @@
 
 #include <ferry/contract/stream.hpp>
 
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 /// No call here enters the driver, which may itself be waiting for the stream; nor does the destructor.
 class Hold : public Counted {
@@ -24,4 +24,4 @@ protected:
     ~StreamHolds() = default;
 };
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail

@@ -4,7 +4,7 @@
 #include <ferry/contract/stream.hpp>
 #include <ferry/core/texel.hpp>
 
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 /// An image in a GPU's opaque layout. Positions and extents have rank 3, with unused leading dimensions 0 and 1.
 class NativeArray : public Counted {
@@ -32,4 +32,4 @@ protected:
     ~ImageUnits() = default;
 };
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail

@@ -7,7 +7,7 @@
 #include <new>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 class Chore : public Counted {
 public:
@@ -125,5 +125,5 @@ private:
     bool busy_ = false; // the thread's own
 };
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail
 FERRY_DETAIL_END_BOOKKEEPING

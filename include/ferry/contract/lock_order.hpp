@@ -3,7 +3,7 @@
 
 #include <ferry/support/lock.hpp>
 
-namespace ferry::detail::locks {
+namespace ferry::inline FERRY_DETAIL_ABI::detail::locks {
 
 // These may be held across a call of a GPU's driver, which may wait for a held stream.
 inline constexpr LockRank turns{10, "turns", true};                     // of replays, and of MPI's collectives
@@ -24,4 +24,4 @@ inline constexpr LockRank schedule{90, "pending steps", false};
 inline constexpr LockRank retention{95, "retained memory", false};
 inline constexpr LockRank leaf{100, "leaf", false}; // no other is taken under it
 
-} // namespace ferry::detail::locks
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail::locks

@@ -4,7 +4,7 @@
 #include <ferry/contract/work.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 /// Checked's view of all queues. Only order that the program asked for is reported here, never ferry's own waits.
 class Observer : public Counted {
@@ -56,5 +56,5 @@ inline Observer* activeObserver() {
     return observer != nullptr && observer->checkedQueues > 0 ? observer : nullptr;
 }
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail
 FERRY_DETAIL_END_BOOKKEEPING

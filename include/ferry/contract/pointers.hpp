@@ -3,7 +3,7 @@
 
 #include <ferry/contract/driver.hpp>
 
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 struct PointerFacts {
     MemoryKind kind = MemoryKind::host;
@@ -22,4 +22,4 @@ protected:
 /// Some device that has one, once it has been found.
 FERRY_DETAIL_SHARED inline Atomic<backend::Driver*> someInspectingDevice{nullptr};
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail

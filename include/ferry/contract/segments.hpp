@@ -7,7 +7,7 @@
 #include <ferry/core/strided_span.hpp>
 
 FERRY_DETAIL_BEGIN_KERNEL_CODE
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 /// Where a share starts.
 struct Cut {
@@ -141,5 +141,5 @@ struct Carries {
 template <class Executor>
 struct ReduceSegmentsOf {};
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail
 FERRY_DETAIL_END_KERNEL_CODE

@@ -6,7 +6,7 @@
 #include <ferry/contract/transfer.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 class StreamCapture;
 class StreamHolds;
@@ -97,5 +97,5 @@ FERRY_DETAIL_OUTLINE inline void transferNow(backend::Driver& driver, Transfer c
     }
 }
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail
 FERRY_DETAIL_END_BOOKKEEPING

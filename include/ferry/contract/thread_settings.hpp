@@ -7,7 +7,7 @@
 #include <cstdint>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 /// Set where oneTBB is linked: the size of the calling thread's arena, or 0 where that is the default.
 FERRY_DETAIL_SHARED inline int (*askArenaSize)() = nullptr;
@@ -100,5 +100,5 @@ FERRY_DETAIL_OUTLINE inline bool mayRunQueuedWork() {
     return here >= stack.low && here < stack.high && !lostItsTeam && !omp::insideRegion() && arenaSize() == 0;
 }
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail
 FERRY_DETAIL_END_BOOKKEEPING

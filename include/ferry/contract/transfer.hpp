@@ -6,7 +6,7 @@
 
 #include <cstring>
 
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 struct Transfer;
 
@@ -130,4 +130,4 @@ FERRY_DETAIL_OUTLINE inline void transferOnHost(backend::Driver& driver, Transfe
     driver.parallelFor(bytes / unit, backend::Loop(body));
 }
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail

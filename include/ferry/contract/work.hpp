@@ -6,7 +6,7 @@
 #include <ferry/support/shared_text.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 class Sequencer;
 
@@ -49,7 +49,13 @@ struct Caption {
     FERRY_DETAIL_OUTLINE std::string title() const {
         char const* const type = name.empty() ? std::strstr(signature, "T = ") : nullptr;
         if (type != nullptr) {
-            return format("%.*s", static_cast<int>(std::strlen(type)) - 5, type + 4);
+            std::string title = format("%.*s", static_cast<int>(std::strlen(type)) - 5, type + 4);
+            char const* const versioned = "ferry::" FERRY_DETAIL_ABI_TEXT "::"; // as g++ spells it
+            while (char const* const found = std::strstr(title.c_str(), versioned)) {
+                title = format("%.*sferry::%s", static_cast<int>(found - title.c_str()), title.c_str(),
+                               found + std::strlen(versioned));
+            }
+            return title;
         }
         return format("%s", !name.empty() ? name.text() : *signature != '\0' ? signature : verb);
     }
@@ -205,5 +211,5 @@ struct Work {
     bool mayHoldPointers = false; // the elements of a kernel's arguments
 };
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail
 FERRY_DETAIL_END_BOOKKEEPING

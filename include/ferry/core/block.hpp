@@ -5,7 +5,7 @@
 #include <ferry/core/span.hpp>
 
 FERRY_DETAIL_BEGIN_KERNEL_CODE
-namespace ferry {
+namespace ferry::inline FERRY_DETAIL_ABI {
 
 template <class Lanes, int GridRank>
 class Block;
@@ -208,5 +208,5 @@ FERRY_DETAIL_INLINE FERRY_FN inline void runBlock(Lanes const& lanes, Vec<Rank> 
 }
 
 } // namespace detail
-} // namespace ferry
+} // namespace ferry::inline FERRY_DETAIL_ABI
 FERRY_DETAIL_END_KERNEL_CODE

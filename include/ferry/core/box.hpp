@@ -5,7 +5,7 @@
 #include <ferry/support/exchange.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 /// Rows of `rowBytes` contiguous bytes, arranged in `rank` outer dimensions whose strides are in bytes.
 struct Box {
@@ -222,5 +222,5 @@ private:
     Index count_ = 0;
 };
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail
 FERRY_DETAIL_END_BOOKKEEPING

@@ -6,7 +6,7 @@
 #include <limits>
 
 FERRY_DETAIL_BEGIN_KERNEL_CODE
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 template <int Rank>
 using Dimensions = std::make_integer_sequence<int, Rank>;
@@ -158,5 +158,5 @@ struct Shifted {
     }
 };
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail
 FERRY_DETAIL_END_KERNEL_CODE

@@ -1,6 +1,8 @@
 // What the compiler of this file can do. The only place outside backend/ that asks.
 #pragma once
 
+#include <ferry/version.hpp>
+
 #if defined(__HIP__) || (defined(__CUDACC__) && defined(__HIP_PLATFORM_NVIDIA__))
 #include <hip/hip_runtime.h>
 #define FERRY_DETAIL_HIP 1

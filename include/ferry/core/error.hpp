@@ -10,7 +10,7 @@
 #include <string_view>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry {
+namespace ferry::inline FERRY_DETAIL_ABI {
 
 /// The kind of an `Error`.
 enum class ErrorCode {
@@ -137,5 +137,5 @@ FERRY_DETAIL_OUTLINE inline Index checkedProduct(char const* operation, AnyVec c
 }
 
 } // namespace detail
-} // namespace ferry
+} // namespace ferry::inline FERRY_DETAIL_ABI
 FERRY_DETAIL_END_BOOKKEEPING

@@ -5,7 +5,7 @@
 #include <ferry/core/intrinsics.hpp>
 #include <ferry/core/scalar.hpp>
 
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 template <class T>
 concept WholeNumber = std::integral<T> && !std::same_as<T, bool>;
@@ -108,4 +108,4 @@ T const& exactValue(T const& value, char const* /*call*/) {
     return value; // NOLINT(bugprone-return-const-ref-from-parameter)
 }
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail

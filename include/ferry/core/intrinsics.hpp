@@ -5,7 +5,7 @@
 
 #include <cstdint>
 
-namespace ferry {
+namespace ferry::inline FERRY_DETAIL_ABI {
 
 /// Among whom an atomic operation or a fence holds.
 enum class Scope {
@@ -46,4 +46,4 @@ FERRY_FN To bitCast(From const& from) {
 }
 
 } // namespace detail
-} // namespace ferry
+} // namespace ferry::inline FERRY_DETAIL_ABI

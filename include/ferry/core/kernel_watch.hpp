@@ -5,7 +5,7 @@
 
 #include <cstddef>
 
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 class KernelWatch {
 public:
@@ -24,4 +24,4 @@ protected:
 /// Null but in a kernel on Checked.
 FERRY_DETAIL_SHARED inline constinit thread_local KernelWatch* kernelWatch = nullptr;
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail

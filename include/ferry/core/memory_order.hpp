@@ -5,7 +5,7 @@
 #include <ferry/core/strided_span.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 /// One row for each element, so that two spans of one extent give boxes of one shape.
 template <class T, int Rank>
@@ -104,5 +104,5 @@ Span<T, Rank> asRows(StridedSpan<T, Rank> const& span) {
     return {span.data(), span.extent(), strides};
 }
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail
 FERRY_DETAIL_END_BOOKKEEPING

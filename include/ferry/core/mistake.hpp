@@ -3,7 +3,7 @@
 
 #include <ferry/core/vec.hpp>
 
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 /// The condition of a static_assert that always fails. Compilers print its arguments.
 template <class...>
@@ -68,7 +68,7 @@ concept PackedBits = std::same_as<typename T::value_type, bool> && requires(T& b
     bits.capacity();
 };
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail
 
 #define FERRY_DETAIL_BITS_MEND                                                                                         \
     "std::vector<bool> packs bits, and has no array of elements; use std::vector<std::uint8_t>, or allocate<bool>"

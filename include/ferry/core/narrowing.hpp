@@ -3,7 +3,7 @@
 
 #include <ferry/core/operators.hpp>
 
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 /// Whether some value of `From` is changed by conversion to `To`.
 template <class From, class To>
@@ -34,4 +34,4 @@ inline constexpr bool mustWiden = widens<From, To>();
 template <class Op, class T>
 inline constexpr bool mustAccumulateWell = accumulatesWell<Op, T>();
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail

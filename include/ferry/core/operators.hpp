@@ -4,7 +4,7 @@
 #include <ferry/core/scalar.hpp>
 
 FERRY_DETAIL_BEGIN_EITHER_SIDE_CODE
-namespace ferry {
+namespace ferry::inline FERRY_DETAIL_ABI {
 
 /// Addition.
 struct Plus {
@@ -51,11 +51,11 @@ struct Greater {
     }
 };
 
-} // namespace ferry
+} // namespace ferry::inline FERRY_DETAIL_ABI
 FERRY_DETAIL_END_KERNEL_CODE
 
 FERRY_DETAIL_BEGIN_KERNEL_CODE
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 /// The operator of the user's type that a ready-made operation calls, out of nvcc's sight.
 enum class Calls { nothing, plus, times, less, greater };
@@ -97,5 +97,5 @@ FERRY_DETAIL_INLINE FERRY_FN inline decltype(auto) applyOperation(Op const& op, 
     return op(a, b);
 }
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail
 FERRY_DETAIL_END_KERNEL_CODE

@@ -4,7 +4,7 @@
 #include <ferry/core/error.hpp>
 #include <ferry/core/range.hpp>
 
-namespace ferry {
+namespace ferry::inline FERRY_DETAIL_ABI {
 namespace detail {
 
 template <int N>
@@ -34,4 +34,4 @@ Stream& operator<<(Stream& stream, T const& value) {
     return stream;
 }
 
-} // namespace ferry
+} // namespace ferry::inline FERRY_DETAIL_ABI

@@ -3,7 +3,7 @@
 
 #include <ferry/core/vec.hpp>
 
-namespace ferry {
+namespace ferry::inline FERRY_DETAIL_ABI {
 
 /// The positions from `begin` up to `end`, which may be negative. It is empty where `end` is not past `begin`.
 template <int Rank>
@@ -56,4 +56,4 @@ FERRY_DETAIL_GUIDE Range(detail::Braces<N> const&, E const&) -> Range<N>;
 template <int N, Extent E>
 FERRY_DETAIL_GUIDE Range(E const&, detail::Braces<N> const&) -> Range<N>;
 
-} // namespace ferry
+} // namespace ferry::inline FERRY_DETAIL_ABI

@@ -3,7 +3,7 @@
 
 #include <ferry/core/span.hpp>
 
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 /// Notes the pointer of each Span that it is shown, and may put the one that is offered in its place.
 struct Rebinding {
@@ -66,4 +66,4 @@ FERRY_DETAIL_INLINE FERRY_FN inline Span<T, Rank> rebind(Span<T, Rank> const& ol
     return old;
 }
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail

@@ -8,12 +8,12 @@
 #include <limits>
 #include <type_traits>
 
-namespace ferry {
+namespace ferry::inline FERRY_DETAIL_ABI {
 template <int Digits>
 class ShortFloat;
 }
 
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 enum class ScalarKind { none, boolean, signedInteger, unsignedInteger, floating };
 
@@ -169,4 +169,4 @@ struct Promotion<U, Otherwise> {
 template <class U, class Otherwise>
 using NumberOf = typename Promotion<U, Otherwise>::Type;
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail

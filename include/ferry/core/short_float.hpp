@@ -3,7 +3,7 @@
 
 #include <ferry/core/short_float_bits.hpp>
 
-namespace ferry {
+namespace ferry::inline FERRY_DETAIL_ABI {
 namespace detail {
 
 /// Also the integers of 128 bits, which `std::integral` leaves out without the GNU extensions.
@@ -113,7 +113,7 @@ using Half = ShortFloat<11>;
 /// The upper half of a float, with the layout of `__nv_bfloat16`: 8 binary digits, and the range of a float.
 using BFloat16 = ShortFloat<8>;
 
-} // namespace ferry
+} // namespace ferry::inline FERRY_DETAIL_ABI
 
 /// \cond
 template <int Digits>

@@ -3,7 +3,7 @@
 
 #include <ferry/core/scalar.hpp>
 
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 /// The conversions of a format with `Digits` binary digits, in steps that are all exact, so that no rounding mode and
 /// no flushing of subnormals changes them. Cases are chosen by masks, which lets loops vectorise.
@@ -176,4 +176,4 @@ constexpr double wideFloatForRounding(T value) {
     return __builtin_bit_cast(double, bits);
 }
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail

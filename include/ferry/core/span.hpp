@@ -8,7 +8,7 @@
 
 #include <span>
 
-namespace ferry {
+namespace ferry::inline FERRY_DETAIL_ABI {
 namespace detail {
 
 template <int Rank>
@@ -188,7 +188,7 @@ template <class T, int Rank>
 inline constexpr bool isSpan<Span<T, Rank>> = true;
 } // namespace detail
 
-} // namespace ferry
+} // namespace ferry::inline FERRY_DETAIL_ABI
 
 /// \cond
 template <class T>

@@ -7,7 +7,7 @@
 #include <type_traits>
 
 FERRY_DETAIL_BEGIN_KERNEL_CODE
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 /// Too large for registers. A GPU's compiler takes minutes to spread such values over them, unless it is kept from it.
 template <class T>
@@ -134,5 +134,5 @@ auto onStored(F const& f) {
     }
 }
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail
 FERRY_DETAIL_END_KERNEL_CODE

@@ -3,7 +3,7 @@
 
 #include <ferry/core/span.hpp>
 
-namespace ferry {
+namespace ferry::inline FERRY_DETAIL_ABI {
 
 /// A `Span` with any stride in every dimension, such as a column or a column-major array.
 template <class T, int Rank = 1>
@@ -162,4 +162,4 @@ FERRY_DETAIL_INLINE FERRY_FN constexpr StridedSpan<T, Rank - 1> slicedSpan(Strid
 }
 
 } // namespace detail
-} // namespace ferry
+} // namespace ferry::inline FERRY_DETAIL_ABI

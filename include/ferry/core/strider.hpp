@@ -3,7 +3,7 @@
 
 #include <ferry/core/vec.hpp>
 
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 /// Every `stride`th position from a start, with additions and carries only. The first dimension runs on past its end.
 template <int Rank>
@@ -25,4 +25,4 @@ struct Strider {
     }
 };
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail

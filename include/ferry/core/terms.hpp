@@ -6,7 +6,7 @@
 #include <ferry/core/stored.hpp>
 
 FERRY_DETAIL_BEGIN_KERNEL_CODE
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 /// `f` at positions that are counted from `begin`.
 template <class T, int Rank, class F>
@@ -71,5 +71,5 @@ Terms<T, 1, ElementAt<E, 1>> elementsAs(E const* data, Index size) {
     return {size, {{data, size}}};
 }
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail
 FERRY_DETAIL_END_KERNEL_CODE

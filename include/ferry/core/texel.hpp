@@ -3,7 +3,7 @@
 
 #include <ferry/core/vec.hpp>
 
-namespace ferry {
+namespace ferry::inline FERRY_DETAIL_ABI {
 
 /// How a sample is made from texels.
 enum class Filter {
@@ -74,4 +74,4 @@ struct TexelFormat {
 };
 
 } // namespace detail
-} // namespace ferry
+} // namespace ferry::inline FERRY_DETAIL_ABI

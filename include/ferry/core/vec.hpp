@@ -9,7 +9,7 @@
 #include <type_traits>
 #include <utility>
 
-namespace ferry {
+namespace ferry::inline FERRY_DETAIL_ABI {
 
 /// The type of every position, extent and stride.
 using Index = std::int64_t;
@@ -299,7 +299,7 @@ FERRY_FN constexpr Vec<N> ceilDiv(detail::Braces<N> const& extent, Tile const& t
 template <class T>
 concept Extent = detail::rankOf<T> > 0;
 
-} // namespace ferry
+} // namespace ferry::inline FERRY_DETAIL_ABI
 
 /// \cond
 template <int N>

@@ -5,7 +5,7 @@
 #include <ferry/memory/copy.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry {
+namespace ferry::inline FERRY_DETAIL_ABI {
 namespace detail {
 
 template <class T, int Rank, class Acc>
@@ -195,5 +195,5 @@ void fill(Queue<Acc> const& queue, ImageView<T, Rank, Owner> const& dst, detail:
     }
 }
 
-} // namespace ferry
+} // namespace ferry::inline FERRY_DETAIL_ABI
 FERRY_DETAIL_END_BOOKKEEPING

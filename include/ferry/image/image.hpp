@@ -8,7 +8,7 @@
 #include <ferry/memory/adopt.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry {
+namespace ferry::inline FERRY_DETAIL_ABI {
 namespace detail {
 
 template <class T>
@@ -268,5 +268,5 @@ sampledAsFloat(Image<T, Rank, Acc> const& image, Sampler const& sampler = {}) {
     return {image, sampler};
 }
 
-} // namespace ferry
+} // namespace ferry::inline FERRY_DETAIL_ABI
 FERRY_DETAIL_END_BOOKKEEPING

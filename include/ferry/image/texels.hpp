@@ -5,7 +5,7 @@
 #include <ferry/core/texel.hpp>
 #include <ferry/kernel/math.hpp>
 
-namespace ferry {
+namespace ferry::inline FERRY_DETAIL_ABI {
 
 /// Exact access to the texels of an image. A texel written in a kernel can be read only by a later one.
 template <class T, int Rank>
@@ -228,4 +228,4 @@ private:
     detail::TexelFormat stored_;
 };
 
-} // namespace ferry
+} // namespace ferry::inline FERRY_DETAIL_ABI

@@ -6,7 +6,7 @@
 
 #include <cfloat>
 
-namespace ferry {
+namespace ferry::inline FERRY_DETAIL_ABI {
 
 /// `DLManagedTensor` or `DLManagedTensorVersioned`.
 template <class M>
@@ -174,4 +174,4 @@ StridedBuffer<T, Rank, Space> stridedFromDLPack(M* managed) {
     return detail::importTensor<StridedBuffer<T, Rank, Space>>(managed);
 }
 
-} // namespace ferry
+} // namespace ferry::inline FERRY_DETAIL_ABI

@@ -17,7 +17,7 @@
 #endif
 
 /// \cond
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 template <class StringFormatter>
 struct TextFormatter : StringFormatter {
@@ -35,7 +35,7 @@ struct WideningFormatter : Formatter {
     }
 };
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail
 
 #ifdef __cpp_lib_format
 template <int N>

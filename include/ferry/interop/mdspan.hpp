@@ -3,7 +3,7 @@
 
 #include <ferry/memory/strided_view.hpp>
 
-namespace ferry {
+namespace ferry::inline FERRY_DETAIL_ABI {
 
 /// An mdspan of rank 1 to 8 over plain pointers.
 template <class M>
@@ -194,4 +194,4 @@ M toMdspan(View<T, Rank, Space> const& source) {
     return ferry::toMdspan<M>(source.span());
 }
 
-} // namespace ferry
+} // namespace ferry::inline FERRY_DETAIL_ABI

@@ -5,7 +5,7 @@
 #include <ferry/interop/mpi_order.hpp>
 #include <ferry/interop/mpi_reduction.hpp>
 
-namespace ferry {
+namespace ferry::inline FERRY_DETAIL_ABI {
 
 /// Messages between ranks.
 namespace mpi {
@@ -226,4 +226,4 @@ void allReduce(Queue<Acc> const& queue, Communicator const& communicator, Dst&& 
 }
 
 } // namespace mpi
-} // namespace ferry
+} // namespace ferry::inline FERRY_DETAIL_ABI

@@ -11,7 +11,7 @@
 #include <mpi-ext.h>
 #endif
 
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 inline void checkMpi(int status, char const* call) {
     if (status != MPI_SUCCESS) {
@@ -182,4 +182,4 @@ private:
     }
 };
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail

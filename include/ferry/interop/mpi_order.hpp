@@ -4,7 +4,7 @@
 #include <ferry/context/uses.hpp>
 #include <ferry/interop/mpi_channel.hpp>
 
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 /// Enqueues a collective after the one before it, and after the uses of its coherent arguments.
 class CollectiveOrder final : public Coordinator {
@@ -47,4 +47,4 @@ private:
     Ref<CoherentUses<>> uses_;
 };
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail

@@ -6,7 +6,7 @@
 
 #include <cstring>
 
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 /// Whether MPI's predefined operation gives what `Op` does. It has no rule for NaN, no sum of bool and no integers of
 /// 128 bits; and some libraries saturate sums of narrow integers, or compare unsigned ones as signed.
@@ -67,4 +67,4 @@ private:
     }
 };
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail

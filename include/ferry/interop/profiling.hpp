@@ -9,7 +9,7 @@
 #include <nvtx3/nvToolsExt.h>
 #endif
 
-namespace ferry {
+namespace ferry::inline FERRY_DETAIL_ABI {
 
 #if __has_include(<nvtx3/nvToolsExt.h>) || defined(FERRY_DETAIL_DOCUMENTATION)
 /// Shows each operation and region as an NVTX range, until `setProfiler(nullptr)`. Declared where the CUDA toolkit's
@@ -43,4 +43,4 @@ inline void enableRoctx() {
     setProfiler(&roctx);
 }
 
-} // namespace ferry
+} // namespace ferry::inline FERRY_DETAIL_ABI

@@ -8,7 +8,7 @@
 #include <array>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 template <class T>
 inline constexpr bool isStdArray = false;
@@ -167,5 +167,5 @@ constexpr bool launchable() {
     return plain && compiled;
 }
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail
 FERRY_DETAIL_END_BOOKKEEPING

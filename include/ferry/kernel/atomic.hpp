@@ -8,7 +8,7 @@
 #include <concepts>
 #include <type_traits>
 
-namespace ferry {
+namespace ferry::inline FERRY_DETAIL_ABI {
 
 /// A writable 32- or 64-bit integer.
 template <class T>
@@ -255,4 +255,4 @@ FERRY_FN inline void memoryFence(Scope scope = Scope::device) {
 #endif
 }
 
-} // namespace ferry
+} // namespace ferry::inline FERRY_DETAIL_ABI

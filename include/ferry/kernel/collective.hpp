@@ -7,7 +7,7 @@
 #include <ferry/core/operators.hpp>
 
 FERRY_DETAIL_BEGIN_KERNEL_CODE
-namespace ferry {
+namespace ferry::inline FERRY_DETAIL_ABI {
 
 /// The items of a block, taken row-major in groups of `Width`. Made by `groups`.
 template <int Width, class Lanes>
@@ -224,5 +224,5 @@ FERRY_FN PerItem<bool, Lanes> all(Groups<Width, Lanes> const& team, PerItem<bool
     return ferry::reduce(team, votes, detail::Both{});
 }
 
-} // namespace ferry
+} // namespace ferry::inline FERRY_DETAIL_ABI
 FERRY_DETAIL_END_KERNEL_CODE

@@ -17,7 +17,7 @@
     })
 #endif
 
-namespace ferry {
+namespace ferry::inline FERRY_DETAIL_ABI {
 
 #if !FERRY_DETAIL_DEVICE_PASS
 namespace detail {
@@ -262,6 +262,6 @@ FERRY_FN Complex<R> pow(U x, Complex<T> exponent) {
 }
 
 } // namespace math
-} // namespace ferry
+} // namespace ferry::inline FERRY_DETAIL_ABI
 
 #undef FERRY_DETAIL_COMPLEX

@@ -4,7 +4,7 @@
 
 #include <ferry/kernel/complex_type.hpp>
 
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 template <class T>
 class ComplexFormulas {
@@ -170,4 +170,4 @@ private:
     }
 };
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail

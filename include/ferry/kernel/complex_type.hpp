@@ -3,7 +3,7 @@
 
 #include <ferry/kernel/math.hpp>
 
-namespace ferry {
+namespace ferry::inline FERRY_DETAIL_ABI {
 
 /// A complex number with the interface of `std::complex`, as `Complex`, `cuda::std::complex` and `thrust::complex`
 /// have.
@@ -197,4 +197,4 @@ FERRY_FN Complex<T> divide(Complex<T> a, Complex<T> b) {
 
 } // namespace detail
 
-} // namespace ferry
+} // namespace ferry::inline FERRY_DETAIL_ABI

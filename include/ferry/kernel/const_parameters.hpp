@@ -4,7 +4,7 @@
 #include <ferry/contract/work.hpp>
 #include <ferry/kernel/mismatch.hpp>
 
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 template <class Taken, class Given>
 void noteIfConst([[maybe_unused]] Work& work, [[maybe_unused]] Given const& argument) {
@@ -28,4 +28,4 @@ void noteConstParameters(Work& work, Types<First, Parameters...> /*signature*/, 
     }
 }
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail

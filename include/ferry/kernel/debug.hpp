@@ -4,7 +4,7 @@
 #include <ferry/core/error.hpp>
 #include <ferry/core/intrinsics.hpp>
 
-namespace ferry {
+namespace ferry::inline FERRY_DETAIL_ABI {
 
 /// `printf` works in kernels on every back end. A GPU's output appears at the next wait.
 using ::printf;
@@ -19,7 +19,7 @@ __attribute__((noinline)) FERRY_FN inline void failAssertion(char const* conditi
 #endif
 }
 } // namespace detail
-} // namespace ferry
+} // namespace ferry::inline FERRY_DETAIL_ABI
 
 /// Checks a condition in a kernel, in release builds too: an `Error` from the next wait on a CPU, and a message and a
 /// trap on a GPU.

@@ -3,7 +3,7 @@
 
 #include <ferry/kernel/math.hpp>
 
-namespace ferry {
+namespace ferry::inline FERRY_DETAIL_ABI {
 namespace detail::quick {
 
 // The functions of `math` serve wherever no overload below is a better match.
@@ -186,4 +186,4 @@ FERRY_FN Real<T> rsqrt(T x) {
 }
 
 } // namespace math::fast
-} // namespace ferry
+} // namespace ferry::inline FERRY_DETAIL_ABI

@@ -4,7 +4,7 @@
 #include <ferry/kernel/collective.hpp>
 
 FERRY_DETAIL_BEGIN_KERNEL_CODE
-namespace ferry {
+namespace ferry::inline FERRY_DETAIL_ABI {
 
 /// One group of a `forEachGroup`. Take it as `auto const& group`. Its loops work like those of a `Block`.
 template <class Lanes>
@@ -41,5 +41,5 @@ FERRY_DETAIL_INLINE FERRY_FN inline void forEachGroup(Groups<Width, Lanes> const
     }
 }
 
-} // namespace ferry
+} // namespace ferry::inline FERRY_DETAIL_ABI
 FERRY_DETAIL_END_KERNEL_CODE

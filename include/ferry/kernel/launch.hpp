@@ -8,7 +8,7 @@
 #include <ferry/runtime/queue.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry {
+namespace ferry::inline FERRY_DETAIL_ABI {
 namespace detail {
 
 /// Checks a launch against the device, and says whether there is anything to do. `items` is 0 for a forEach.
@@ -213,5 +213,5 @@ void hostTask(detail::QueueAt queue, F&& f, Args&&... args) {
     detail::submitHostTask(submission, convert(std::forward<F>(f)), convert(std::forward<Args>(args))...);
 }
 
-} // namespace ferry
+} // namespace ferry::inline FERRY_DETAIL_ABI
 FERRY_DETAIL_END_BOOKKEEPING

@@ -8,7 +8,7 @@
 #include <concepts>
 #include <type_traits>
 
-namespace ferry {
+namespace ferry::inline FERRY_DETAIL_ABI {
 
 /// An integer, a float, a double, a `Half` or a `BFloat16`.
 template <class T>
@@ -303,4 +303,4 @@ FERRY_FN constexpr R lerp(T a, U b, V t) {
 }
 
 } // namespace math
-} // namespace ferry
+} // namespace ferry::inline FERRY_DETAIL_ABI

@@ -5,7 +5,7 @@
 #include <ferry/core/span.hpp>
 #include <ferry/kernel/refuse.hpp>
 
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 template <class... T>
 struct Types {
@@ -181,4 +181,4 @@ auto findBlockFault() {
     }
 }
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail

@@ -5,7 +5,7 @@
 #include <ferry/kernel/launch.hpp>
 #include <ferry/memory/adopt.hpp>
 
-namespace ferry {
+namespace ferry::inline FERRY_DETAIL_ABI {
 namespace detail {
 
 template <class Acc>
@@ -83,4 +83,4 @@ void enqueueNative(Queue<Acc> const& queue, detail::Name const& name, F&& f, Arg
     detail::submitNative<Acc>(submission, convert(std::forward<F>(f)), convert(std::forward<Args>(args))...);
 }
 
-} // namespace ferry
+} // namespace ferry::inline FERRY_DETAIL_ABI

@@ -8,7 +8,7 @@
 #include <string_view>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry {
+namespace ferry::inline FERRY_DETAIL_ABI {
 namespace detail {
 struct LaunchOptions {
     Location where;
@@ -99,7 +99,7 @@ Over(A, B, I...) -> Over<2 + static_cast<int>(sizeof...(I))>;
 template <int N>
 Over(detail::Braces<N> const&) -> Over<N>;
 
-} // namespace ferry
+} // namespace ferry::inline FERRY_DETAIL_ABI
 FERRY_DETAIL_END_BOOKKEEPING
 
 /// Expands `macro(rank, ...)` for each rank: an extent cannot both convert to Over and have its rank deduced.

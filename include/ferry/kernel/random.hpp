@@ -5,7 +5,7 @@
 
 #include <cstdint>
 
-namespace ferry {
+namespace ferry::inline FERRY_DETAIL_ABI {
 
 /// Philox4x32-10 (Salmon et al., SC 2011). Each pair of seed and stream gives its own sequence of 2^66 words.
 class Philox {
@@ -79,4 +79,4 @@ private:
     int left_ = 0;
 };
 
-} // namespace ferry
+} // namespace ferry::inline FERRY_DETAIL_ABI

@@ -3,7 +3,7 @@
 
 #include <ferry/core/mistake.hpp>
 
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 enum class Fault {
     holds,
@@ -111,4 +111,4 @@ void refuse(Finding<F, Argument, Given, Taken> /*finding*/) {
     }
 }
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail

@@ -5,7 +5,7 @@
 
 #include <cmath>
 
-namespace ferry::math {
+namespace ferry::inline FERRY_DETAIL_ABI::math {
 
 /// The neighbour of `from` among the values of its own 16 bits.
 template <int Digits, class U>
@@ -42,4 +42,4 @@ FERRY_FN float modf(ShortFloat<Digits> x, ShortFloat<Digits>* whole) {
     return rest;
 }
 
-} // namespace ferry::math
+} // namespace ferry::inline FERRY_DETAIL_ABI::math

@@ -7,7 +7,7 @@
 #include <ferry/kernel/group.hpp>
 
 FERRY_DETAIL_BEGIN_KERNEL_CODE
-namespace ferry {
+namespace ferry::inline FERRY_DETAIL_ABI {
 namespace detail {
 
 template <class T>
@@ -208,5 +208,5 @@ FERRY_DETAIL_INLINE FERRY_FN inline T transformScan(G const& team, detail::Brace
     return ferry::transformScan(team, detail::vecOf(extent), init, op, f, write);
 }
 
-} // namespace ferry
+} // namespace ferry::inline FERRY_DETAIL_ABI
 FERRY_DETAIL_END_KERNEL_CODE

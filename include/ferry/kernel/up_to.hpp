@@ -4,7 +4,7 @@
 #include <ferry/kernel/launch.hpp>
 
 FERRY_DETAIL_BEGIN_KERNEL_CODE
-namespace ferry {
+namespace ferry::inline FERRY_DETAIL_ABI {
 
 /// The extent that `upTo` makes.
 template <std::integral Count, MemorySpace Space>
@@ -65,5 +65,5 @@ void forEach(Queue<Acc> const& queue, UpTo<Count, Space> const& extent, Kernel&&
     }
 }
 
-} // namespace ferry
+} // namespace ferry::inline FERRY_DETAIL_ABI
 FERRY_DETAIL_END_KERNEL_CODE

@@ -5,7 +5,7 @@
 #include <ferry/memory/allocate.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry {
+namespace ferry::inline FERRY_DETAIL_ABI {
 
 /// Who frees what is adopted, and optionally when it is ready: the type of `keep` and `transfer`.
 template <bool Transfers>
@@ -196,5 +196,5 @@ adoptStrided(Device<Acc> const& device, T* pointer, detail::Braces<N> const& ext
     return ferry::adoptStrided<Space>(device, pointer, detail::vecOf(extent), strides, ownership, std::move(deleter));
 }
 
-} // namespace ferry
+} // namespace ferry::inline FERRY_DETAIL_ABI
 FERRY_DETAIL_END_BOOKKEEPING

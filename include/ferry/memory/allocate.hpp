@@ -6,7 +6,7 @@
 #include <ferry/runtime/queue.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry {
+namespace ferry::inline FERRY_DETAIL_ABI {
 namespace detail {
 
 template <class T, int Rank>
@@ -99,5 +99,5 @@ void trimPool(Device<Acc> const& device) {
     detail::trimPoolsOn(detail::poolOwner(device));
 }
 
-} // namespace ferry
+} // namespace ferry::inline FERRY_DETAIL_ABI
 FERRY_DETAIL_END_BOOKKEEPING

@@ -4,7 +4,7 @@
 #include <ferry/core/rebinding.hpp>
 #include <ferry/memory/operand.hpp>
 
-namespace ferry {
+namespace ferry::inline FERRY_DETAIL_ABI {
 namespace detail {
 
 /// While one is active on a thread, each Array that is copied there is an argument of its call.
@@ -324,4 +324,4 @@ private:
     }
 };
 
-} // namespace ferry
+} // namespace ferry::inline FERRY_DETAIL_ABI

@@ -6,7 +6,7 @@
 #include <ferry/memory/transpose.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry {
+namespace ferry::inline FERRY_DETAIL_ABI {
 namespace detail {
 
 class TransferOperation final : public Operation {
@@ -328,5 +328,5 @@ void fill(Queue<Acc> const& queue, Dst&& dst, detail::Exact<detail::ValueOf<Dst>
                        detail::patternOf(element));
 }
 
-} // namespace ferry
+} // namespace ferry::inline FERRY_DETAIL_ABI
 FERRY_DETAIL_END_BOOKKEEPING

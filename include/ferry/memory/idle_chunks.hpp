@@ -4,7 +4,7 @@
 #include <ferry/runtime/allocation.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 /// Sizes within an eighth of each other are one class, and may serve for each other.
 struct SizeClass {
@@ -172,5 +172,5 @@ private:
     Timeline newestQueue_ = 0;
 };
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail
 FERRY_DETAIL_END_BOOKKEEPING

@@ -7,7 +7,7 @@
 #include <ferry/runtime/queue_state.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 /// What waits to be freed on one device with streams.
 class FERRY_DETAIL_SHARED LateFrees final : public Chore {
@@ -144,5 +144,5 @@ private:
     bool scheduled_ = false;
 };
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail
 FERRY_DETAIL_END_BOOKKEEPING

@@ -5,7 +5,7 @@
 #include <ferry/memory/mode.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry {
+namespace ferry::inline FERRY_DETAIL_ABI {
 namespace detail {
 
 /// In place. Managed memory is sent ahead, and Checked learns that earlier results of a written source are spent.
@@ -202,5 +202,5 @@ void makeAvailable(Queue<Acc> const& queue, Dst&& dst, Src&& src,
     }
 }
 
-} // namespace ferry
+} // namespace ferry::inline FERRY_DETAIL_ABI
 FERRY_DETAIL_END_BOOKKEEPING

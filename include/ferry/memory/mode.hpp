@@ -3,7 +3,7 @@
 
 #include <ferry/memory/strided_array.hpp>
 
-namespace ferry {
+namespace ferry::inline FERRY_DETAIL_ABI {
 
 template <class T, int Rank>
 class CoherentBuffer;
@@ -109,4 +109,4 @@ inline constexpr Mode<true, true> readWrite{};
 /// The same, but the contents start unspecified and nothing is copied.
 inline constexpr Mode<false, true> overwrite{};
 
-} // namespace ferry
+} // namespace ferry::inline FERRY_DETAIL_ABI

@@ -5,7 +5,7 @@
 #include <ferry/runtime/submission.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry {
+namespace ferry::inline FERRY_DETAIL_ABI {
 namespace detail {
 
 /// The base of a coherent buffer with its mode. It has `Element`, `rank` and `bind(submission, driver)`.
@@ -177,5 +177,5 @@ HostBuffer<detail::ElementOf<R>> borrow(R&& range, std::string_view label = {}) 
     return detail::fromBound<HostBuffer<detail::ElementOf<R>>>(bound);
 }
 
-} // namespace ferry
+} // namespace ferry::inline FERRY_DETAIL_ABI
 FERRY_DETAIL_END_BOOKKEEPING

@@ -3,7 +3,7 @@
 
 #include <ferry/memory/strided_array.hpp>
 
-namespace ferry {
+namespace ferry::inline FERRY_DETAIL_ABI {
 namespace detail {
 
 // The strided type of each kind, at rank N.
@@ -88,4 +88,4 @@ FERRY_FN constexpr Strided<V, V::rank - 1> sliceAlong(V const& source, Index dim
     return detail::slicedSpan(Strided<V>(source), detail::checkedDimension<V::rank>(dimension), i);
 }
 
-} // namespace ferry
+} // namespace ferry::inline FERRY_DETAIL_ABI

@@ -6,7 +6,7 @@
 #include <ferry/memory/pool_limit.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 /// The pool of one kind of memory on one device.
 class Pool {
@@ -229,5 +229,5 @@ private:
     bool freeScheduled_ = false;
 };
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail
 FERRY_DETAIL_END_BOOKKEEPING

@@ -4,7 +4,7 @@
 #include <ferry/memory/idle_chunks.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 /// As much as was ever in use at once, and more for each size that was freed and then asked for again. So sizes that
 /// never come back do not pile up, and a cycle through many sizes soon stops calling the driver.
@@ -35,5 +35,5 @@ private:
     std::size_t largestFreed_[SizeClass::count]{};
 };
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail
 FERRY_DETAIL_END_BOOKKEEPING

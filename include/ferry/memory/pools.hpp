@@ -4,7 +4,7 @@
 #include <ferry/memory/pool.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 class Pools {
 public:
@@ -108,5 +108,5 @@ private:
     Pool pools_[5];
 };
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail
 FERRY_DETAIL_END_BOOKKEEPING

@@ -4,7 +4,7 @@
 #include <ferry/memory/array.hpp>
 #include <ferry/memory/copy.hpp>
 
-namespace ferry {
+namespace ferry::inline FERRY_DETAIL_ABI {
 
 /// Points `buffer` at memory of `extent` from the pool of `queue`. In queue order it holds the elements that both
 /// extents contain, and the others are uninitialised. Other handles keep the old memory. After an `Error`, so does
@@ -47,4 +47,4 @@ detail::ValueOf<Src> valueAt(Queue<Acc> const& queue, Src&& source, Vec<detail::
     return __builtin_bit_cast(T, result[0]);
 }
 
-} // namespace ferry
+} // namespace ferry::inline FERRY_DETAIL_ABI

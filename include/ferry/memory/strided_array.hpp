@@ -3,7 +3,7 @@
 
 #include <ferry/memory/array.hpp>
 
-namespace ferry {
+namespace ferry::inline FERRY_DETAIL_ABI {
 
 /// An `Array` with any stride in every dimension. Kernels may hold it, and use it like a `StridedSpan`.
 template <class T, int Rank, Accelerator Acc>
@@ -155,4 +155,4 @@ private:
     }
 };
 
-} // namespace ferry
+} // namespace ferry::inline FERRY_DETAIL_ABI

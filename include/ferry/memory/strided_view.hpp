@@ -4,7 +4,7 @@
 #include <ferry/core/memory_order.hpp>
 #include <ferry/memory/view.hpp>
 
-namespace ferry {
+namespace ferry::inline FERRY_DETAIL_ABI {
 
 /// A `View` with any stride in every dimension. It arrives in a kernel as a `StridedSpan`.
 template <class T, int Rank = 1, MemorySpace Space = HostMemory>
@@ -208,4 +208,4 @@ StridedView<T, N> stridedView(T* pointer, detail::Braces<N> const& extent,
     return ferry::stridedView(pointer, detail::vecOf(extent), strides);
 }
 
-} // namespace ferry
+} // namespace ferry::inline FERRY_DETAIL_ABI

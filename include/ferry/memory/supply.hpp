@@ -3,7 +3,7 @@
 
 #include <ferry/runtime/submission.hpp>
 
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 struct Request {
     AnyVec extent;
@@ -14,22 +14,22 @@ struct Request {
     Location where{};
 };
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail
 
 #if FERRY_DETAIL_NVCC_DEVICE_PASS // which makes no code for the host, and is spared the pools
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 Ref<Allocation> allocateBytes(Place place, QueueState* queue, Request const& request);
 void beforeNewMemory(Place const& place, QueueState* queue = nullptr);
 std::size_t idleBytesOn(backend::Driver& driver);
 void trimPoolsOn(backend::Driver& driver);
 void awaitDroppedOn(backend::Driver& driver, std::size_t bytes);
 void freeWhenQuiet(backend::Driver& driver, Ref<Counted>&& freeing, std::size_t bytes);
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail
 #else
 #include <ferry/memory/pools.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 /// The poison of pooled memory is queued work, so that a use which does not wait for the queue shows.
 FERRY_DETAIL_OUTLINE inline void prepareChecked(Allocation& allocation, QueueState* queue, Request const& request) {
@@ -127,6 +127,6 @@ inline void freeWhenQuiet(backend::Driver& driver, Ref<Counted>&& freeing, std::
     Pools::of(driver).lateFrees().add(std::move(freeing), bytes);
 }
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail
 FERRY_DETAIL_END_BOOKKEEPING
 #endif

@@ -6,7 +6,7 @@
 #include <ferry/core/block.hpp>
 
 FERRY_DETAIL_BEGIN_KERNEL_CODE
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 /// g++ gathers floats into a vector in registers, and integers through memory, at half the speed. Only the x87 would
 /// change their bits.
@@ -92,11 +92,11 @@ struct TransposeKernel {
     Vec<BatchRank> batch = Vec<BatchRank>::all(1);
 };
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail
 FERRY_DETAIL_END_KERNEL_CODE
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 /// Two boxes of one shape, of `Rank` dimensions before they were collapsed, in the order of the destination's memory.
 template <class Word, int Rank>
@@ -165,5 +165,5 @@ private:
     int column_; // the dimension along which the source is quickest
 };
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail
 FERRY_DETAIL_END_BOOKKEEPING

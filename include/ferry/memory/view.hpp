@@ -4,7 +4,7 @@
 #include <ferry/runtime/allocation.hpp>
 #include <ferry/runtime/device.hpp>
 
-namespace ferry {
+namespace ferry::inline FERRY_DETAIL_ABI {
 
 template <class T, int Rank, MemorySpace Space>
 class View;
@@ -354,4 +354,4 @@ HostView<T, N> view(T* pointer, detail::Braces<N> const& extent, std::type_ident
     return ferry::view(pointer, detail::vecOf(extent), strides);
 }
 
-} // namespace ferry
+} // namespace ferry::inline FERRY_DETAIL_ABI

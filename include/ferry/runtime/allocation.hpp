@@ -6,7 +6,7 @@
 #include <ferry/support/distinct.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 /// A point in a queue.
 struct Use {
@@ -162,10 +162,10 @@ private:
     std::size_t pruneAt_ = recent;
 };
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail
 FERRY_DETAIL_END_BOOKKEEPING
 
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 FERRY_DETAIL_BEGIN_LATE_DEFINITIONS
 FERRY_DETAIL_OUTLINE inline void Allocation::dropHandle() noexcept {
@@ -203,4 +203,4 @@ struct AllocationHandle {
     Allocation* allocation = nullptr;
 };
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail

@@ -4,7 +4,7 @@
 #include <ferry/runtime/sequencer.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 FERRY_DETAIL_BEGIN_LATE_DEFINITIONS
 
@@ -92,5 +92,5 @@ FERRY_DETAIL_OUTLINE inline Ticket Sequencer::append(Ref<Operation> const& opera
 
 FERRY_DETAIL_END_LATE_DEFINITIONS
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail
 FERRY_DETAIL_END_BOOKKEEPING

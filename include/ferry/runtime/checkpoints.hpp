@@ -6,7 +6,7 @@
 #include <ferry/contract/work.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 class Checkpoints {
 public:
@@ -72,5 +72,5 @@ private:
     List<Point> points_;
 };
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail
 FERRY_DETAIL_END_BOOKKEEPING

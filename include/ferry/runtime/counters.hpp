@@ -5,7 +5,7 @@
 #include <ferry/support/ref.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry {
+namespace ferry::inline FERRY_DETAIL_ABI {
 
 /// Totals since the process began.
 struct Counters {
@@ -34,5 +34,5 @@ inline Counters counters() {
             detail::processTotals.bytesCopied};
 }
 
-} // namespace ferry
+} // namespace ferry::inline FERRY_DETAIL_ABI
 FERRY_DETAIL_END_BOOKKEEPING

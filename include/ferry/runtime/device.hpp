@@ -7,7 +7,7 @@
 #include <vector>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry {
+namespace ferry::inline FERRY_DETAIL_ABI {
 namespace detail {
 
 FERRY_DETAIL_OUTLINE inline backend::Driver& firstDriver(backend::Drivers drivers, std::string_view accelerator) {
@@ -74,5 +74,5 @@ std::vector<Device<Acc>> devices() {
     return found;
 }
 
-} // namespace ferry
+} // namespace ferry::inline FERRY_DETAIL_ABI
 FERRY_DETAIL_END_BOOKKEEPING

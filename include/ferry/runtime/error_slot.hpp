@@ -5,7 +5,7 @@
 #include <ferry/runtime/failure.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 class ErrorSlot {
 public:
@@ -41,5 +41,5 @@ private:
     Atomic<bool> filled_{false};
 };
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail
 FERRY_DETAIL_END_BOOKKEEPING

@@ -5,7 +5,7 @@
 #include <ferry/runtime/marker.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry {
+namespace ferry::inline FERRY_DETAIL_ABI {
 
 /// The type of `timed`.
 struct Timed {};
@@ -76,5 +76,5 @@ double elapsed(Event<Acc> const& start, Event<Acc> const& stop) {
                                      : static_cast<double>(last.time - first.time) / detail::oneSecond;
 }
 
-} // namespace ferry
+} // namespace ferry::inline FERRY_DETAIL_ABI
 FERRY_DETAIL_END_BOOKKEEPING

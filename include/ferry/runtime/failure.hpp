@@ -7,7 +7,7 @@
 #include <exception>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 /// Shared by the queues and events that carry it. If none of them has thrown it, the last one prints it.
 class Failure final : public Counted {
@@ -45,5 +45,5 @@ private:
     Atomic<bool> collected_{false};
 };
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail
 FERRY_DETAIL_END_BOOKKEEPING

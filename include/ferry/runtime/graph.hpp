@@ -6,7 +6,7 @@
 #include <ferry/runtime/recording.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry {
+namespace ferry::inline FERRY_DETAIL_ABI {
 namespace detail {
 
 /// The steps of a replay. The order of capture respects every wait, so one queue can run all branches in it. On a GPU
@@ -290,5 +290,5 @@ void replay(Queue<Acc> const& queue, Graph<Acc> const& graph) {
     detail::Internals::of(graph).replay(detail::Internals::of(queue));
 }
 
-} // namespace ferry
+} // namespace ferry::inline FERRY_DETAIL_ABI
 FERRY_DETAIL_END_BOOKKEEPING

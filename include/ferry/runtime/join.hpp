@@ -6,7 +6,7 @@
 #include <initializer_list>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry {
+namespace ferry::inline FERRY_DETAIL_ABI {
 
 /// A range of queues.
 template <class R>
@@ -98,5 +98,5 @@ std::invoke_result_t<F&, Queue<Acc> const&> runJoined(Queue<Acc> const& first, R
     return detail::runJoined(first, others, f);
 }
 
-} // namespace ferry
+} // namespace ferry::inline FERRY_DETAIL_ABI
 FERRY_DETAIL_END_BOOKKEEPING

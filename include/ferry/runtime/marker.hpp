@@ -4,7 +4,7 @@
 #include <ferry/runtime/queue_state.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 class Marker final : public Operation {
 public:
@@ -223,5 +223,5 @@ FERRY_DETAIL_OUTLINE inline void waitFor(QueueState& queue, Marker& marker, Pass
     }
 }
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail
 FERRY_DETAIL_END_BOOKKEEPING

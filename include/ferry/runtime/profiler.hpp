@@ -4,7 +4,7 @@
 #include <ferry/contract/observer.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry {
+namespace ferry::inline FERRY_DETAIL_ABI {
 
 /// Two functions that bracket each operation, on the thread that runs it or hands it to a GPU.
 struct Profiler {
@@ -81,5 +81,5 @@ inline void setProfiler(Profiler const* profiler) {
     detail::profiler = profiler;
 }
 
-} // namespace ferry
+} // namespace ferry::inline FERRY_DETAIL_ABI
 FERRY_DETAIL_END_BOOKKEEPING

@@ -8,7 +8,7 @@
 #include <ferry/runtime/worker.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 FERRY_DETAIL_SHARED inline Atomic<Timeline> lastTimeline{0};
 
@@ -163,5 +163,5 @@ private:
     }
 };
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail
 FERRY_DETAIL_END_BOOKKEEPING

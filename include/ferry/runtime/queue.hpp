@@ -5,7 +5,7 @@
 #include <ferry/runtime/stream_queue.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry {
+namespace ferry::inline FERRY_DETAIL_ABI {
 
 /// The type of `blocking`.
 struct Blocking {};
@@ -103,5 +103,5 @@ private:
 template <class Q>
 concept QueueLike = std::convertible_to<Q const&, AnyQueue>;
 
-} // namespace ferry
+} // namespace ferry::inline FERRY_DETAIL_ABI
 FERRY_DETAIL_END_BOOKKEEPING

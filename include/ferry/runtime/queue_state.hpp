@@ -4,7 +4,7 @@
 #include <ferry/runtime/sequencer.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 class QueueState;
 class Marker;
@@ -227,5 +227,5 @@ struct Internals {
     }
 };
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail
 FERRY_DETAIL_END_BOOKKEEPING

@@ -5,7 +5,7 @@
 #include <ferry/runtime/submission.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 template <class Deferred = void>
 class Recording final : public Recorder {
@@ -134,5 +134,5 @@ private:
     bool open_ = true;
 };
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail
 FERRY_DETAIL_END_BOOKKEEPING

@@ -7,7 +7,7 @@
 #include <ferry/runtime/running.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 /// The bound on a queue's backlog, of steps and of kept things alike. docs/ordering.md states the bounds.
 inline constexpr std::size_t maxBacklog = 65536;
@@ -78,5 +78,5 @@ private:
     Atomic<bool> full_{false};
 };
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail
 FERRY_DETAIL_END_BOOKKEEPING

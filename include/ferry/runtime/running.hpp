@@ -3,7 +3,7 @@
 
 #include <ferry/contract/work.hpp>
 
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 class Running;
 
@@ -35,4 +35,4 @@ private:
     Running const* const outer_ = detail::exchange(running, this);
 };
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail

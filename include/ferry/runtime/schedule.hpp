@@ -10,7 +10,7 @@
 #include <ferry/runtime/retention.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 struct Step {
     enum class Kind {
@@ -122,5 +122,5 @@ private:
     Atomic<std::size_t> size_{0};
 };
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail
 FERRY_DETAIL_END_BOOKKEEPING

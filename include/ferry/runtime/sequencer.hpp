@@ -10,7 +10,7 @@
 #include <ferry/runtime/progress.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 enum class Enqueuing { asynchronous, blocking };
 
@@ -156,7 +156,7 @@ private:
     Atomic<bool> closed_{false};
 };
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail
 FERRY_DETAIL_END_BOOKKEEPING
 
 #if !FERRY_DETAIL_NVCC_DEVICE_PASS // which makes no code for the host

@@ -5,17 +5,17 @@
 #include <ferry/runtime/submission.hpp>
 
 #if FERRY_DETAIL_NVCC_DEVICE_PASS // which makes no code for the host
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 Ref<QueueHandle> openQueueWithoutStream(backend::Driver& driver, Enqueuing enqueuing);
 Ref<QueueHandle> openQueueOn(backend::Driver& driver, Ref<Stream> const& stream, Enqueuing enqueuing);
 Ref<QueueHandle> openQueue(backend::Driver& driver, Enqueuing enqueuing = Enqueuing::asynchronous);
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail
 #else
 #include <ferry/runtime/checkpoints.hpp>
 #include <ferry/runtime/hold_guard.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 class StreamQueue final : public QueueState {
 public:
@@ -125,6 +125,6 @@ FERRY_DETAIL_OUTLINE inline Ref<QueueHandle> openQueue(backend::Driver& driver,
     return openQueueOn(driver, driver.streams->createStream(), enqueuing);
 }
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail
 FERRY_DETAIL_END_BOOKKEEPING
 #endif

@@ -4,7 +4,7 @@
 #include <ferry/core/memory_order.hpp>
 #include <ferry/runtime/allocation.hpp>
 
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 /// Keeps the memory of `work` alive until `ticket`, and counts its copies.
 inline void noteEnqueued(QueueState& queue, Work const& work, Ticket ticket) {
@@ -32,10 +32,10 @@ inline void awaitContents(QueueState& queue, Work const& work) {
     }
 }
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 #if FERRY_DETAIL_NVCC_DEVICE_PASS // which makes no code for the host
 void enqueue(QueueState& queue, List<Work const*> const& works);
@@ -225,5 +225,5 @@ FERRY_DETAIL_OUTLINE inline void Submission::submit(Ref<Operation> const& operat
 
 FERRY_DETAIL_END_LATE_DEFINITIONS
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail
 FERRY_DETAIL_END_BOOKKEEPING

@@ -6,7 +6,7 @@
 #include <ferry/runtime/sequencer.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 class Sequencer::Watch final : public Chore {
 public:
@@ -82,5 +82,5 @@ FERRY_DETAIL_OUTLINE inline void Sequencer::finish() noexcept {
 
 FERRY_DETAIL_END_LATE_DEFINITIONS
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail
 FERRY_DETAIL_END_BOOKKEEPING

@@ -5,7 +5,7 @@
 #include <ferry/runtime/schedule.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 class Worker {
 public:
@@ -132,5 +132,5 @@ private:
     Atomic<bool> notified_{false};
 };
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail
 FERRY_DETAIL_END_BOOKKEEPING

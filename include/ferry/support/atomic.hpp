@@ -6,7 +6,7 @@
 
 #include <atomic>
 
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 /// As std::atomic.
 template <class T>
@@ -50,4 +50,4 @@ private:
     T value_;
 };
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail

@@ -12,7 +12,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 class BiasedCount {
 public:
@@ -72,7 +72,7 @@ private:
     Atomic<int> calls_{0};
 };
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
 FERRY_DETAIL_BEGIN_LATE_DEFINITIONS

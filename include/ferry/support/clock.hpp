@@ -1,10 +1,12 @@
 // Time that never goes back.
 #pragma once
 
+#include <ferry/version.hpp>
+
 #include <cstdint>
 #include <ctime>
 
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 using Nanoseconds = std::int64_t;
 inline constexpr Nanoseconds microsecond = 1000;
@@ -17,4 +19,4 @@ inline Nanoseconds now() {
     return time.tv_sec * oneSecond + time.tv_nsec;
 }
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail

@@ -6,7 +6,7 @@
 #include <cstdint>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 /// Keeps the first of values that are the same. `absorbs(first, other)` says whether they are, and may change `first`;
 /// they then have one `key(value)`. Neither throws, and a `T` can be moved to itself.
@@ -33,5 +33,5 @@ void keepDistinct(List<T>& values, Key const& key, Absorbs const& absorbs) {
     }
 }
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail
 FERRY_DETAIL_END_BOOKKEEPING

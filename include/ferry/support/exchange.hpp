@@ -5,7 +5,7 @@
 
 #include <type_traits>
 
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 /// Puts `value` in `place`, and returns what was there.
 template <class T>
@@ -15,4 +15,4 @@ FERRY_DETAIL_INLINE inline T exchange(T& place, std::type_identity_t<T> value) {
     return old;
 }
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail

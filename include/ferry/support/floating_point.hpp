@@ -7,7 +7,7 @@
 #include <cfenv>
 #endif
 
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 class FloatingPointMode {
 public:
@@ -80,4 +80,4 @@ public:
     FloatingPointMode const own = FloatingPointMode::current();
 };
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail

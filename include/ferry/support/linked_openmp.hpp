@@ -4,7 +4,7 @@
 
 #include <ferry/core/config.hpp>
 
-namespace ferry::detail::omp {
+namespace ferry::inline FERRY_DETAIL_ABI::detail::omp {
 
 // NOLINTBEGIN(misc-use-anonymous-namespace): a weakref has to be static
 [[maybe_unused]] static int maxThreads() noexcept __attribute__((weakref("omp_get_max_threads")));
@@ -59,4 +59,4 @@ FERRY_DETAIL_INLINE inline int visitPlaces(F const& f) {
     return processors();
 }
 
-} // namespace ferry::detail::omp
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail::omp

@@ -11,7 +11,7 @@
 #include <utility>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 /// The slots of a List.
 class Ring {
@@ -169,5 +169,5 @@ private:
     static constexpr Vacate vacate = __is_trivially_copyable(T) ? nullptr : &vacateOne;
 };
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail
 FERRY_DETAIL_END_BOOKKEEPING

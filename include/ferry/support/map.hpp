@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <utility>
 
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 /// A skip list. As in std::map, an entry stays where it is until it is erased.
 template <class Key, class Value>
@@ -144,4 +144,4 @@ private:
     std::uint64_t random_ = 0x9E3779B97F4A7C15U;
 };
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail

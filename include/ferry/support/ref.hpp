@@ -7,7 +7,7 @@
 #include <utility>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 class Counted {
 public:
@@ -115,5 +115,5 @@ FERRY_DETAIL_SHARED FERRY_DETAIL_OUTLINE T& immortal() {
     return *instance;
 }
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail
 FERRY_DETAIL_END_BOOKKEEPING

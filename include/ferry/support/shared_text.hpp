@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 class SharedText {
 public:
@@ -22,4 +22,4 @@ private:
     Ref<Kept<std::string>> kept_;
 };
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail

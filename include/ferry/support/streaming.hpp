@@ -9,7 +9,7 @@
 
 #include <unistd.h>
 
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 inline constexpr std::size_t cacheLine = 64;
 
@@ -64,4 +64,4 @@ inline void endStreaming() {
 #endif
 }
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail

@@ -5,7 +5,7 @@
 
 #include <cstring>
 
-namespace ferry::detail::portable {
+namespace ferry::inline FERRY_DETAIL_ABI::detail::portable {
 
 struct WriteBytes {
     static constexpr Index capacity = 2048;
@@ -28,4 +28,4 @@ T const* constant(backend::Target const& target, Scratch& scratch, T const& valu
     return place;
 }
 
-} // namespace ferry::detail::portable
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail::portable

@@ -4,7 +4,7 @@
 #include <ferry/algorithm/portable/scan.hpp>
 
 FERRY_DETAIL_BEGIN_KERNEL_CODE
-namespace ferry::detail::portable {
+namespace ferry::inline FERRY_DETAIL_ABI::detail::portable {
 
 inline constexpr Index filterRun = 32;
 
@@ -65,5 +65,5 @@ void copyIf(backend::Target const& target, Scratch& scratch, Span<T> dst, Count*
     }
 }
 
-} // namespace ferry::detail::portable
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail::portable
 FERRY_DETAIL_END_KERNEL_CODE

@@ -4,7 +4,7 @@
 #include <ferry/algorithm/portable/constant.hpp>
 
 FERRY_DETAIL_BEGIN_KERNEL_CODE
-namespace ferry::detail::portable {
+namespace ferry::inline FERRY_DETAIL_ABI::detail::portable {
 
 template <class T>
 struct Initial {
@@ -32,5 +32,5 @@ Initial<T> initial([[maybe_unused]] backend::Target const& target, [[maybe_unuse
 template <class T>
 concept Shareable = sizeof(T) <= 32;
 
-} // namespace ferry::detail::portable
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail::portable
 FERRY_DETAIL_END_KERNEL_CODE

@@ -9,7 +9,7 @@
 #include <ferry/kernel/atomic.hpp>
 
 FERRY_DETAIL_BEGIN_KERNEL_CODE
-namespace ferry::detail::portable {
+namespace ferry::inline FERRY_DETAIL_ABI::detail::portable {
 
 /// Two neighbouring sorted runs.
 template <class I>
@@ -207,5 +207,5 @@ void mergeSort(backend::Target const& target, Scratch& scratch, E* data, Index s
     }
 }
 
-} // namespace ferry::detail::portable
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail::portable
 FERRY_DETAIL_END_KERNEL_CODE

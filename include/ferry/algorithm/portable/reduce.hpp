@@ -6,7 +6,7 @@
 #include <ferry/kernel/collective.hpp>
 
 FERRY_DETAIL_BEGIN_KERNEL_CODE
-namespace ferry::detail::portable {
+namespace ferry::inline FERRY_DETAIL_ABI::detail::portable {
 
 inline constexpr Index sumItems = 256;
 inline constexpr Index sumTile = 16 * sumItems;
@@ -155,5 +155,5 @@ void reduce(backend::Target const& target, Scratch& scratch, T* result, Terms<T,
     }
 }
 
-} // namespace ferry::detail::portable
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail::portable
 FERRY_DETAIL_END_KERNEL_CODE

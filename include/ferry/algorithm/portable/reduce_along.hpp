@@ -6,7 +6,7 @@
 #include <ferry/core/block.hpp>
 
 FERRY_DETAIL_BEGIN_KERNEL_CODE
-namespace ferry::detail::portable {
+namespace ferry::inline FERRY_DETAIL_ABI::detail::portable {
 
 /// A block is `lanes()` items along the reduced dimension by `across()` items over the outputs, and each item has
 /// `rounds` outputs. Neighbouring items take neighbouring elements: first 2^groupBits outputs, and then the lanes.
@@ -266,5 +266,5 @@ void reduceAlong(backend::Target const& target, Scratch& scratch, T* dst, E cons
     });
 }
 
-} // namespace ferry::detail::portable
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail::portable
 FERRY_DETAIL_END_KERNEL_CODE

@@ -7,7 +7,7 @@
 #include <ferry/kernel/collective.hpp>
 
 FERRY_DETAIL_BEGIN_KERNEL_CODE
-namespace ferry::detail::portable {
+namespace ferry::inline FERRY_DETAIL_ABI::detail::portable {
 
 template <class I>
 struct FindCuts {
@@ -275,5 +275,5 @@ void reduceSegments(backend::Target const& target, Scratch& scratch, SegmentSums
     }
 }
 
-} // namespace ferry::detail::portable
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail::portable
 FERRY_DETAIL_END_KERNEL_CODE

@@ -4,7 +4,7 @@
 #include <ferry/algorithm/portable/constant.hpp>
 
 FERRY_DETAIL_BEGIN_KERNEL_CODE
-namespace ferry::detail::portable {
+namespace ferry::inline FERRY_DETAIL_ABI::detail::portable {
 
 inline constexpr Index scanRun = 16;
 
@@ -76,5 +76,5 @@ void scan(backend::Target const& target, Scratch& scratch, T* dst, S const* src,
     portable::scanFrom<Executor>(target, scratch, dst, src, size, start, op);
 }
 
-} // namespace ferry::detail::portable
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail::portable
 FERRY_DETAIL_END_KERNEL_CODE

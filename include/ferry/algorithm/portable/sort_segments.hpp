@@ -6,7 +6,7 @@
 #include <ferry/contract/grouping.hpp>
 
 FERRY_DETAIL_BEGIN_KERNEL_CODE
-namespace ferry::detail::portable {
+namespace ferry::inline FERRY_DETAIL_ABI::detail::portable {
 
 template <class E>
 struct InSegment {
@@ -173,5 +173,5 @@ void sortSegments(backend::Target const& target, Scratch& scratch, E* data, Segm
     }
 }
 
-} // namespace ferry::detail::portable
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail::portable
 FERRY_DETAIL_END_KERNEL_CODE

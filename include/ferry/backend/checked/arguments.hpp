@@ -4,7 +4,7 @@
 #include <ferry/backend/checked/poison.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry::detail::checked {
+namespace ferry::inline FERRY_DETAIL_ABI::detail::checked {
 
 /// Holds no resource, so that it keeps no memory alive.
 template <class Deferred = Ticket>
@@ -61,5 +61,5 @@ struct Argument {
     Ref<Layout> layout; // null unless Checked allocated it
 };
 
-} // namespace ferry::detail::checked
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail::checked
 FERRY_DETAIL_END_BOOKKEEPING

@@ -5,7 +5,7 @@
 #include <ferry/support/exchange.hpp>
 #include <ferry/support/first_exception.hpp>
 
-namespace ferry::detail::checked {
+namespace ferry::inline FERRY_DETAIL_ABI::detail::checked {
 
 inline constexpr int laneCount = 8;
 
@@ -137,4 +137,4 @@ private:
     Fiber<Deferred> director_;
 };
 
-} // namespace ferry::detail::checked
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail::checked

@@ -4,7 +4,7 @@
 #include <ferry/backend/checked/lanes.hpp>
 #include <ferry/backend/cpu/executor.hpp>
 
-namespace ferry::detail::checked {
+namespace ferry::inline FERRY_DETAIL_ABI::detail::checked {
 
 class Executor {
 public:
@@ -86,4 +86,4 @@ private:
     }
 };
 
-} // namespace ferry::detail::checked
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail::checked

@@ -17,7 +17,7 @@ __attribute__((weak)) void __tsan_switch_to_fiber(void* fiber, unsigned flags);
 }
 // NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming, readability-redundant-declaration)
 
-namespace ferry::detail::checked {
+namespace ferry::inline FERRY_DETAIL_ABI::detail::checked {
 
 /// It lasts as long as the process.
 template <class Deferred = Ticket>
@@ -125,4 +125,4 @@ private:
     ucontext_t context_{};
 };
 
-} // namespace ferry::detail::checked
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail::checked

@@ -5,7 +5,7 @@
 #include <ferry/contract/observer.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry::detail::checked {
+namespace ferry::inline FERRY_DETAIL_ABI::detail::checked {
 
 inline constexpr int guardByte = 0xA5;
 
@@ -73,5 +73,5 @@ private:
     List<Argument<Deferred>> arguments_;
 };
 
-} // namespace ferry::detail::checked
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail::checked
 FERRY_DETAIL_END_BOOKKEEPING

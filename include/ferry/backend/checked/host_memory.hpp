@@ -7,7 +7,7 @@
 #include <ferry/core/strided_span.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry::detail::checked {
+namespace ferry::inline FERRY_DETAIL_ABI::detail::checked {
 
 template <class T>
 constexpr bool isConstant(T const& /*value*/) {
@@ -147,5 +147,5 @@ private:
     int argument_ = 0;
 };
 
-} // namespace ferry::detail::checked
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail::checked
 FERRY_DETAIL_END_BOOKKEEPING

@@ -8,7 +8,7 @@
 #include <ferry/backend/checked/settings.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry::detail::checked {
+namespace ferry::inline FERRY_DETAIL_ABI::detail::checked {
 
 template <class Tick = Ticket>
 class FERRY_DETAIL_SHARED Inspector final : public Observer {
@@ -215,5 +215,5 @@ void resizeDevices(std::size_t bytes) {
     }
 }
 
-} // namespace ferry::detail::checked
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail::checked
 FERRY_DETAIL_END_BOOKKEEPING

@@ -7,7 +7,7 @@
 #include <compare>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry::detail::checked {
+namespace ferry::inline FERRY_DETAIL_ABI::detail::checked {
 
 /// Ranges are filed by the power of two of their length, so a search looks back no further than that in each file.
 template <class T>
@@ -64,5 +64,5 @@ private:
     Map<int, Map<Key, T>> files_;
 };
 
-} // namespace ferry::detail::checked
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail::checked
 FERRY_DETAIL_END_BOOKKEEPING

@@ -5,7 +5,7 @@
 #include <ferry/backend/checked/order.hpp>
 #include <ferry/core/block.hpp>
 
-namespace ferry::detail::checked {
+namespace ferry::inline FERRY_DETAIL_ABI::detail::checked {
 
 /// Which lane has which items. Neighbours are scattered, and the first and last items, which kernels single out, are
 /// on middle lanes: so whichever way a missing sync matters, some lane runs too early.
@@ -146,4 +146,4 @@ private:
     int shift_; // an item stands this much further on in the roster
 };
 
-} // namespace ferry::detail::checked
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail::checked

@@ -5,7 +5,7 @@
 #include <ferry/backend/checked/settings.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry::detail::checked {
+namespace ferry::inline FERRY_DETAIL_ABI::detail::checked {
 
 template <class Serial = std::uint64_t>
 class Loans {
@@ -199,5 +199,5 @@ private:
     Serial serial_ = 0;
 };
 
-} // namespace ferry::detail::checked
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail::checked
 FERRY_DETAIL_END_BOOKKEEPING

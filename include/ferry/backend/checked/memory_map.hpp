@@ -4,7 +4,7 @@
 #include <ferry/backend/checked/intervals.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry::detail::checked {
+namespace ferry::inline FERRY_DETAIL_ABI::detail::checked {
 
 template <class Deferred = Ticket>
 class FERRY_DETAIL_SHARED MemoryMap {
@@ -98,5 +98,5 @@ private:
     std::uint64_t serial_ = 0;
 };
 
-} // namespace ferry::detail::checked
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail::checked
 FERRY_DETAIL_END_BOOKKEEPING

@@ -3,7 +3,7 @@
 
 #include <ferry/backend/checked/watch.hpp>
 
-namespace ferry::detail::checked {
+namespace ferry::inline FERRY_DETAIL_ABI::detail::checked {
 
 inline std::uint64_t scramble(std::uint64_t value) {
     for (int round = 0; round < 3; ++round) {
@@ -118,4 +118,4 @@ private:
     Index left_ = 0; // in the round
 };
 
-} // namespace ferry::detail::checked
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail::checked

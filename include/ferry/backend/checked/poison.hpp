@@ -7,7 +7,7 @@
 #include <ferry/contract/work.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry::detail::checked {
+namespace ferry::inline FERRY_DETAIL_ABI::detail::checked {
 
 using Word = std::uint64_t;
 using LooseWord __attribute__((may_alias, aligned(1))) = Word;
@@ -76,5 +76,5 @@ inline void writePoison(std::byte* data, Index bytes, Word poison) {
     }
 }
 
-} // namespace ferry::detail::checked
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail::checked
 FERRY_DETAIL_END_BOOKKEEPING

@@ -5,7 +5,7 @@
 #include <ferry/backend/checked/intervals.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry::detail::checked {
+namespace ferry::inline FERRY_DETAIL_ABI::detail::checked {
 
 // Classes of Checked are templates only so that programs which do not use it do not compile it.
 template <class Tick = Ticket>
@@ -243,5 +243,5 @@ private:
     std::uint64_t serial_ = 0;
 };
 
-} // namespace ferry::detail::checked
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail::checked
 FERRY_DETAIL_END_BOOKKEEPING

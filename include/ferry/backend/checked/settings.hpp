@@ -4,7 +4,7 @@
 #include <ferry/contract/driver.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry {
+namespace ferry::inline FERRY_DETAIL_ABI {
 
 /// How the devices of `Checked` behave.
 struct CheckedSettings {
@@ -40,5 +40,5 @@ struct FERRY_DETAIL_SHARED Configuration {
 };
 
 } // namespace detail::checked
-} // namespace ferry
+} // namespace ferry::inline FERRY_DETAIL_ABI
 FERRY_DETAIL_END_BOOKKEEPING

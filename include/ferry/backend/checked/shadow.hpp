@@ -7,7 +7,7 @@
 #define FERRY_DETAIL_SCAN                                                                                              \
     __attribute__((noinline, no_sanitize("address", "thread", "undefined"))) FERRY_DETAIL_OPTIMISED
 
-namespace ferry::detail::checked {
+namespace ferry::inline FERRY_DETAIL_ABI::detail::checked {
 
 #if !FERRY_DETAIL_DEVICE_PASS
 using Quarter __attribute__((vector_size(16), may_alias, aligned(1))) = signed char; // of a chunk
@@ -192,5 +192,5 @@ private:
     Word* atomic_;
 };
 
-} // namespace ferry::detail::checked
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail::checked
 #undef FERRY_DETAIL_SCAN

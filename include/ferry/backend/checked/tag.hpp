@@ -7,15 +7,15 @@
 #if !FERRY_DETAIL_NVCC_DEVICE_PASS
 #include <ferry/backend/checked/inspector.hpp>
 #else
-namespace ferry::detail::checked {
+namespace ferry::inline FERRY_DETAIL_ABI::detail::checked {
 template <class Deferred>
 backend::Driver* const* allDrivers();
 template <class Deferred>
 void resizeDevices(std::size_t bytes);
-} // namespace ferry::detail::checked
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail::checked
 #endif
 
-namespace ferry {
+namespace ferry::inline FERRY_DETAIL_ABI {
 
 /// A discrete GPU at its least forgiving, simulated on the CPU. Always available.
 struct FERRY_DETAIL_SHARED Checked {
@@ -57,4 +57,4 @@ struct FERRY_DETAIL_SHARED Checked {
     /// \endcond
 };
 
-} // namespace ferry
+} // namespace ferry::inline FERRY_DETAIL_ABI

@@ -5,7 +5,7 @@
 #include <ferry/backend/checked/shadow.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry::detail::checked {
+namespace ferry::inline FERRY_DETAIL_ABI::detail::checked {
 
 template <class Deferred = Ticket>
 class UnwrittenReads {
@@ -95,5 +95,5 @@ private:
     List<Memory> const& arguments_;
 };
 
-} // namespace ferry::detail::checked
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail::checked
 FERRY_DETAIL_END_BOOKKEEPING

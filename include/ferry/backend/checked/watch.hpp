@@ -8,7 +8,7 @@
 #include <ferry/support/exchange.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry::detail::checked {
+namespace ferry::inline FERRY_DETAIL_ABI::detail::checked {
 
 /// The operation that this thread is running on Checked.
 template <class Deferred = Ticket>
@@ -238,5 +238,5 @@ private:
     bool meetsHost_ = false;
 };
 
-} // namespace ferry::detail::checked
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail::checked
 FERRY_DETAIL_END_BOOKKEEPING

@@ -7,7 +7,7 @@
 #include <ferry/backend/cpu/sort.hpp>
 #include <ferry/backend/cpu/sort_segments.hpp>
 
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 /// The executor does its work during the call, on memory that the host can address. No other gets these algorithms.
 template <class Executor>
@@ -16,4 +16,4 @@ concept RunsOnHost = Executor::runsOnHost;
 template <RunsOnHost Executor>
 struct AlgorithmsOf<Executor> : AlgorithmDefaults, cpu::Reduce, cpu::Scan, cpu::Sort, cpu::SortSegments, cpu::Bin {};
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail

@@ -5,7 +5,7 @@
 #include <ferry/backend/cpu/parts.hpp>
 #include <ferry/contract/grouping.hpp>
 
-namespace ferry::detail::cpu {
+namespace ferry::inline FERRY_DETAIL_ABI::detail::cpu {
 
 /// A stable counting sort on all threads, of up to `size` elements into up to `bins` bins. `C` holds any position.
 template <class C>
@@ -179,4 +179,4 @@ private:
     }
 };
 
-} // namespace ferry::detail::cpu
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail::cpu

@@ -42,7 +42,7 @@
 #endif
 
 FERRY_DETAIL_BEGIN_HOST_PRAGMAS
-namespace ferry {
+namespace ferry::inline FERRY_DETAIL_ABI {
 namespace detail {
 
 template <int D = 0, int Rank, class F>
@@ -255,5 +255,5 @@ private:
 
 #pragma GCC diagnostic pop
 
-} // namespace ferry
+} // namespace ferry::inline FERRY_DETAIL_ABI
 FERRY_DETAIL_END_HOST_PRAGMAS

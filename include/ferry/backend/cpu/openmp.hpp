@@ -9,10 +9,7 @@
 
 #include <omp.h>
 
-#define FERRY_DETAIL_QUOTED(text) #text
-#define FERRY_DETAIL_TEXT_OF(macro) FERRY_DETAIL_QUOTED(macro)
-
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 class FERRY_DETAIL_SHARED OpenMpDriver final : public backend::Driver {
 public:
@@ -49,5 +46,5 @@ __attribute__((constructor(101))) static void linkOpenMp() {
     pthread_atfork(nullptr, nullptr, [] { lostItsTeam = true; });
 }
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail
 #endif

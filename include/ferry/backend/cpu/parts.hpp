@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-namespace ferry::detail::cpu {
+namespace ferry::inline FERRY_DETAIL_ABI::detail::cpu {
 
 /// A range cut into one part for each thread, or into fewer where it is small.
 class Parts {
@@ -49,4 +49,4 @@ private:
     Index count_;
 };
 
-} // namespace ferry::detail::cpu
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail::cpu

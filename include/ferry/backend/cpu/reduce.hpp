@@ -5,7 +5,7 @@
 #include <ferry/backend/cpu/parts.hpp>
 
 FERRY_DETAIL_BEGIN_HOST_PRAGMAS
-namespace ferry::detail::cpu {
+namespace ferry::inline FERRY_DETAIL_ABI::detail::cpu {
 
 /// Whether the order of `Op` on values of `T` is sure to make no difference.
 template <class T, class Op>
@@ -108,5 +108,5 @@ private:
     }
 };
 
-} // namespace ferry::detail::cpu
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail::cpu
 FERRY_DETAIL_END_HOST_PRAGMAS

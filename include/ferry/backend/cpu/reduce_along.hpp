@@ -5,7 +5,7 @@
 #include <ferry/contract/along.hpp>
 
 FERRY_DETAIL_BEGIN_HOST_PRAGMAS
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 namespace cpu {
 
 /// One pass. A task is one chunk of a strip of neighbouring outputs.
@@ -203,5 +203,5 @@ struct ReduceAlongOf<Executor> {
     }
 };
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail
 FERRY_DETAIL_END_HOST_PRAGMAS

@@ -4,7 +4,7 @@
 #include <ferry/backend/cpu/algorithms.hpp>
 #include <ferry/contract/segments.hpp>
 
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 template <RunsOnHost Executor>
 struct ReduceSegmentsOf<Executor> {
@@ -32,4 +32,4 @@ private:
     }
 };
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail

@@ -3,7 +3,7 @@
 
 #include <ferry/core/range.hpp>
 
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 /// Cuts the positions from `first` up to `last` into at most 2 Rank - 1 boxes, in order.
 template <int Rank>
@@ -69,4 +69,4 @@ FERRY_DETAIL_INLINE inline void visitRows(Range<Rank> const& range, Index first,
     }
 }
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail

@@ -5,7 +5,7 @@
 
 #include <cstring>
 
-namespace ferry::detail::cpu {
+namespace ferry::inline FERRY_DETAIL_ABI::detail::cpu {
 
 /// Unlike in a reduction, the order of operands is kept.
 template <bool Exclusive, class T, class S, class Op>
@@ -163,4 +163,4 @@ private:
     }
 };
 
-} // namespace ferry::detail::cpu
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail::cpu

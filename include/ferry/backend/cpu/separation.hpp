@@ -9,7 +9,7 @@
 #include <ferry/contract/work.hpp>
 #include <ferry/core/rebinding.hpp>
 
-namespace ferry::detail::cpu {
+namespace ferry::inline FERRY_DETAIL_ABI::detail::cpu {
 
 template <class T>
 inline constexpr bool mayHoldArrays = !std::is_trivially_copyable_v<T>;
@@ -87,10 +87,10 @@ struct Pointers {
     int count;
 };
 
-} // namespace ferry::detail::cpu
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail::cpu
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry::detail::cpu {
+namespace ferry::inline FERRY_DETAIL_ABI::detail::cpu {
 
 /// Whether each pointer leads into another allocation of ferry's own. Other memory may be a global array, which a
 /// kernel can use by its name, with no pointer at all.
@@ -115,5 +115,5 @@ FERRY_DETAIL_OUTLINE inline bool separate(Work const& work, Rebinding::Slot* slo
     return count >= 2;
 }
 
-} // namespace ferry::detail::cpu
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail::cpu
 FERRY_DETAIL_END_BOOKKEEPING

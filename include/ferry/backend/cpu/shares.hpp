@@ -10,7 +10,7 @@
 #include <cstdint>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 /// One run of a loop: `runAlone()`, and if that leaves any work, `run(share)` for each share and then `finish()`.
 /// Times are integers here: the thread has the floating-point traps of the user.
@@ -168,5 +168,5 @@ private:
     std::atomic<Index> tookOther_{0};
 };
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail
 FERRY_DETAIL_END_BOOKKEEPING

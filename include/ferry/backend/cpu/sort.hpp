@@ -4,7 +4,7 @@
 
 #include <ferry/backend/cpu/parts.hpp>
 
-namespace ferry::detail::cpu {
+namespace ferry::inline FERRY_DETAIL_ABI::detail::cpu {
 
 /// Stable, and with no branch to mispredict.
 template <class E, class Compare>
@@ -185,4 +185,4 @@ private:
     }
 };
 
-} // namespace ferry::detail::cpu
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail::cpu

@@ -4,7 +4,7 @@
 #include <ferry/backend/cpu/sort.hpp>
 #include <ferry/contract/grouping.hpp>
 
-namespace ferry::detail::cpu {
+namespace ferry::inline FERRY_DETAIL_ABI::detail::cpu {
 
 struct SortSegments {
     template <class E, class I, class Compare>
@@ -48,4 +48,4 @@ private:
     }
 };
 
-} // namespace ferry::detail::cpu
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail::cpu

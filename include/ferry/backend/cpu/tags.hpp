@@ -3,7 +3,7 @@
 
 #include <ferry/backend/cpu/executor.hpp>
 
-namespace ferry {
+namespace ferry::inline FERRY_DETAIL_ABI {
 
 namespace backend {
 /// The one device of an accelerator whose driver class is `D`, made at first use.
@@ -53,4 +53,4 @@ struct FERRY_DETAIL_SHARED Tbb {
     /// \endcond
 };
 
-} // namespace ferry
+} // namespace ferry::inline FERRY_DETAIL_ABI

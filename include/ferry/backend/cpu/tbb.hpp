@@ -12,7 +12,7 @@
 #include <oneapi/tbb/task_arena.h>
 #include <oneapi/tbb/version.h>
 
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 class FERRY_DETAIL_SHARED TbbDriver final : public backend::Driver {
 public:
@@ -72,5 +72,5 @@ __attribute__((constructor(101))) static void linkTbb() {
     askArenaSize = TbbDriver::unusualArenaSize;
 }
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail
 #endif

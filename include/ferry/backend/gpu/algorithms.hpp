@@ -22,7 +22,7 @@
 #include <hipcub/device/device_select.hpp>
 #endif
 
-namespace ferry::detail::FERRY_DETAIL_VENDOR {
+namespace ferry::inline FERRY_DETAIL_ABI::detail::FERRY_DETAIL_VENDOR {
 
 #ifndef __HIP__
 namespace library = ::cub;
@@ -203,7 +203,7 @@ private:
     }
 };
 
-} // namespace ferry::detail::FERRY_DETAIL_VENDOR
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail::FERRY_DETAIL_VENDOR
 
 template <>
 struct ferry::detail::AlgorithmsOf<ferry::detail::FERRY_DETAIL_VENDOR::Executor>

@@ -18,7 +18,7 @@
 #define FERRY_DETAIL_CALL(name, ...) check(FERRY_DETAIL_API(name)(__VA_ARGS__), #name)
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry::detail::FERRY_DETAIL_VENDOR {
+namespace ferry::inline FERRY_DETAIL_ABI::detail::FERRY_DETAIL_VENDOR {
 
 using Status = FERRY_DETAIL_API(Error_t);
 using RawStream = FERRY_DETAIL_API(Stream_t);
@@ -66,6 +66,6 @@ FERRY_DETAIL_OUTLINE inline bool isOurs(Place const& place) {
     return place.kind != MemoryKind::host && place.driver->accelerator() == Api::Tag::name;
 }
 
-} // namespace ferry::detail::FERRY_DETAIL_VENDOR
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail::FERRY_DETAIL_VENDOR
 FERRY_DETAIL_END_BOOKKEEPING
 #endif

@@ -8,7 +8,7 @@
 #include <ferry/contract/images.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry::detail::FERRY_DETAIL_VENDOR {
+namespace ferry::inline FERRY_DETAIL_ABI::detail::FERRY_DETAIL_VENDOR {
 
 class GpuArray final : public NativeArray {
 public:
@@ -132,6 +132,6 @@ private:
     Texture textures_[32]{};
 };
 
-} // namespace ferry::detail::FERRY_DETAIL_VENDOR
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail::FERRY_DETAIL_VENDOR
 FERRY_DETAIL_END_BOOKKEEPING
 #endif

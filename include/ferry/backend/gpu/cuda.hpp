@@ -9,7 +9,7 @@
 #define FERRY_DETAIL_VENDOR cuda
 #define FERRY_DETAIL_API(name) cuda##name
 
-namespace ferry::detail::cuda {
+namespace ferry::inline FERRY_DETAIL_ABI::detail::cuda {
 
 struct Api : NvidiaPlatform {
     using Tag = Cuda;
@@ -21,5 +21,5 @@ struct Api : NvidiaPlatform {
     static cudaError_t freePinned(void* memory) { return cudaFreeHost(memory); }
 };
 
-} // namespace ferry::detail::cuda
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail::cuda
 #endif

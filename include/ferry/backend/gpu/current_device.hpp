@@ -8,7 +8,7 @@
 #include <ferry/backend/gpu/api.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry::detail::FERRY_DETAIL_VENDOR {
+namespace ferry::inline FERRY_DETAIL_ABI::detail::FERRY_DETAIL_VENDOR {
 
 /// Makes a device current, and gives the caller's back. Alone, it is for calls that no other thread can hold up.
 class CurrentDevice {
@@ -55,6 +55,6 @@ public:
     explicit OutsideCapture(int device) noexcept : Asking(device) { LockChecks::beforeSlowCall(); }
 };
 
-} // namespace ferry::detail::FERRY_DETAIL_VENDOR
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail::FERRY_DETAIL_VENDOR
 FERRY_DETAIL_END_BOOKKEEPING
 #endif

@@ -8,7 +8,7 @@
 #include <ferry/contract/janitor.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry::detail::FERRY_DETAIL_VENDOR {
+namespace ferry::inline FERRY_DETAIL_ABI::detail::FERRY_DETAIL_VENDOR {
 
 /// Calls `destroy(object)` now, or on the janitor's thread if a stream is held. It is not always left to the janitor,
 /// since the application may reset the device next.
@@ -37,6 +37,6 @@ FERRY_DETAIL_OUTLINE inline void destroyUnlessHeld(int device, void* object, Sta
     }
 }
 
-} // namespace ferry::detail::FERRY_DETAIL_VENDOR
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail::FERRY_DETAIL_VENDOR
 FERRY_DETAIL_END_BOOKKEEPING
 #endif

@@ -8,7 +8,7 @@
 #include <ferry/backend/gpu/staging.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry::detail::FERRY_DETAIL_VENDOR {
+namespace ferry::inline FERRY_DETAIL_ABI::detail::FERRY_DETAIL_VENDOR {
 
 class GpuDriver final : public backend::Driver, StreamDevice, PointerInspector, ImageUnits {
 public:
@@ -180,17 +180,17 @@ __attribute__((constructor(101))) static void linkGpu() {
     linkedDrivers<Api::Tag> = findDrivers;
 }
 
-} // namespace ferry::detail::FERRY_DETAIL_VENDOR
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail::FERRY_DETAIL_VENDOR
 FERRY_DETAIL_END_BOOKKEEPING
 #elif FERRY_DETAIL_GPU
 #include <ferry/backend/gpu/move.hpp>
 
-namespace ferry::detail::FERRY_DETAIL_VENDOR {
+namespace ferry::inline FERRY_DETAIL_ABI::detail::FERRY_DETAIL_VENDOR {
 
 /// The driver's one kernel, for nvcc's device pass.
 __attribute__((used)) static void const* driverKernel() {
     return reinterpret_cast<void const*>(moveWords<>);
 }
 
-} // namespace ferry::detail::FERRY_DETAIL_VENDOR
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail::FERRY_DETAIL_VENDOR
 #endif

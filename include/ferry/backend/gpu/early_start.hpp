@@ -8,7 +8,7 @@
 #include <ferry/backend/gpu/current_device.hpp>
 #include <ferry/backend/gpu/stream.hpp>
 
-namespace ferry::detail::FERRY_DETAIL_VENDOR {
+namespace ferry::inline FERRY_DETAIL_ABI::detail::FERRY_DETAIL_VENDOR {
 
 /// The first statement of a kernel that may start early. One with `restrict` pointers may not, since a compiler would
 /// be free to load through them before this.
@@ -64,5 +64,5 @@ private:
     Atomic<std::uint64_t> early_{0};
 };
 
-} // namespace ferry::detail::FERRY_DETAIL_VENDOR
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail::FERRY_DETAIL_VENDOR
 #endif

@@ -8,7 +8,7 @@
 #include <ferry/backend/gpu/lanes.hpp>
 #include <ferry/backend/gpu/stream.hpp>
 
-namespace ferry::detail::FERRY_DETAIL_VENDOR {
+namespace ferry::inline FERRY_DETAIL_ABI::detail::FERRY_DETAIL_VENDOR {
 
 /// Any rank as planes, rows and columns: the last two dimensions, and all before them as one.
 template <int Rank>
@@ -117,5 +117,5 @@ public:
     }
 };
 
-} // namespace ferry::detail::FERRY_DETAIL_VENDOR
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail::FERRY_DETAIL_VENDOR
 #endif

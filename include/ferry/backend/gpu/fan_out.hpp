@@ -6,7 +6,7 @@
 #include <ferry/support/list.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 inline constexpr int maxCopyThreads = 12;
 
@@ -110,5 +110,5 @@ FERRY_DETAIL_OUTLINE inline int copyThreads(Index bytes) {
     return static_cast<int>(lesser<Index>(greater<Index>(bytes >> 20, 1), most));
 }
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail
 FERRY_DETAIL_END_BOOKKEEPING

@@ -8,7 +8,7 @@
 #include <ferry/support/list.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry::detail::FERRY_DETAIL_VENDOR {
+namespace ferry::inline FERRY_DETAIL_ABI::detail::FERRY_DETAIL_VENDOR {
 
 /// The events of a device that no fence uses. Whatever waits for one has taken its last record, so it can be recorded
 /// again at once.
@@ -91,6 +91,6 @@ private:
     RawEvent event_;
 };
 
-} // namespace ferry::detail::FERRY_DETAIL_VENDOR
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail::FERRY_DETAIL_VENDOR
 FERRY_DETAIL_END_BOOKKEEPING
 #endif

@@ -12,7 +12,7 @@
 
 #include <bit>
 
-namespace ferry::detail::FERRY_DETAIL_VENDOR {
+namespace ferry::inline FERRY_DETAIL_ABI::detail::FERRY_DETAIL_VENDOR {
 
 /// Fewer positions than this fill no more than a few blocks, however they are launched.
 inline constexpr Index fewPositions = 512;
@@ -238,11 +238,11 @@ public:
     }
 };
 
-} // namespace ferry::detail::FERRY_DETAIL_VENDOR
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail::FERRY_DETAIL_VENDOR
 #elif FERRY_DETAIL_GPU
 #include <ferry/backend/gpu/for_each_kernels.hpp>
 
-namespace ferry::detail::FERRY_DETAIL_VENDOR {
+namespace ferry::inline FERRY_DETAIL_ABI::detail::FERRY_DETAIL_VENDOR {
 
 /// For nvcc's device pass, which only has to meet the same kernels.
 class ForEach {
@@ -263,5 +263,5 @@ public:
     }
 };
 
-} // namespace ferry::detail::FERRY_DETAIL_VENDOR
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail::FERRY_DETAIL_VENDOR
 #endif

@@ -19,7 +19,7 @@
 #endif
 
 FERRY_DETAIL_BEGIN_KERNEL_CODE
-namespace ferry::detail::FERRY_DETAIL_VENDOR {
+namespace ferry::inline FERRY_DETAIL_ABI::detail::FERRY_DETAIL_VENDOR {
 
 template <int Turns, int Rank, class Kernel, class... Args>
 __device__ __forceinline__ void takeTurns(gpu::Patch<Rank> const& patch, Kernel const& kernel, Args const&... args) {
@@ -146,7 +146,7 @@ void* addressOf(T const& value) {
     return const_cast<void*>(static_cast<void const*>(__builtin_addressof(value)));
 }
 
-} // namespace ferry::detail::FERRY_DETAIL_VENDOR
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail::FERRY_DETAIL_VENDOR
 FERRY_DETAIL_END_KERNEL_CODE
 #undef FERRY_DETAIL_FOR_EACH_KERNEL
 #endif

@@ -8,7 +8,7 @@
 #include <ferry/contract/capture.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry::detail::FERRY_DETAIL_VENDOR {
+namespace ferry::inline FERRY_DETAIL_ABI::detail::FERRY_DETAIL_VENDOR {
 
 class GpuGraph final : public NativeGraph {
 public:
@@ -41,6 +41,6 @@ private:
     mutable Mutex mutex_{locks::driverObject};
 };
 
-} // namespace ferry::detail::FERRY_DETAIL_VENDOR
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail::FERRY_DETAIL_VENDOR
 FERRY_DETAIL_END_BOOKKEEPING
 #endif

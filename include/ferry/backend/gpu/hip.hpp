@@ -15,7 +15,7 @@
 #define FERRY_DETAIL_VENDOR hip
 #define FERRY_DETAIL_API(name) hip##name
 
-namespace ferry::detail::hip {
+namespace ferry::inline FERRY_DETAIL_ABI::detail::hip {
 
 #ifdef __HIP_PLATFORM_NVIDIA__
 struct Platform : NvidiaPlatform {
@@ -133,5 +133,5 @@ struct Api : Platform {
     static hipError_t freePinned(void* memory) { return hipHostFree(memory); }
 };
 
-} // namespace ferry::detail::hip
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail::hip
 #endif

@@ -9,7 +9,7 @@
 #include <ferry/support/list.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry::detail::FERRY_DETAIL_VENDOR {
+namespace ferry::inline FERRY_DETAIL_ABI::detail::FERRY_DETAIL_VENDOR {
 
 /// The holds of all devices that have not been let go.
 FERRY_DETAIL_SHARED inline Atomic<int> openHolds{0};
@@ -105,6 +105,6 @@ private:
     State state_ = State::coming;
 };
 
-} // namespace ferry::detail::FERRY_DETAIL_VENDOR
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail::FERRY_DETAIL_VENDOR
 FERRY_DETAIL_END_BOOKKEEPING
 #endif

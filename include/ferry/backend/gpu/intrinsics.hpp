@@ -29,7 +29,7 @@
 #define FERRY_DETAIL_TEXTURES 1
 #endif
 
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 template <class>
 FERRY_FN void gpuTrap() {
@@ -187,7 +187,7 @@ FERRY_FN void gpuWriteTexel([[maybe_unused]] std::uint64_t surface, [[maybe_unus
 #endif
 }
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail
 
 #undef FERRY_DETAIL_IN_BLOCK
 #undef FERRY_DETAIL_SCOPED

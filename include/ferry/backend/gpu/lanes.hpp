@@ -10,7 +10,7 @@
 #include <ferry/core/block.hpp>
 #include <ferry/core/operators.hpp>
 
-namespace ferry::detail::FERRY_DETAIL_VENDOR {
+namespace ferry::inline FERRY_DETAIL_ABI::detail::FERRY_DETAIL_VENDOR {
 
 using gpu::wave;
 
@@ -244,5 +244,5 @@ private:
     }
 };
 
-} // namespace ferry::detail::FERRY_DETAIL_VENDOR
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail::FERRY_DETAIL_VENDOR
 #endif

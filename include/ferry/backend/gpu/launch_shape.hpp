@@ -7,7 +7,7 @@
 #include <span>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry::detail::gpu {
+namespace ferry::inline FERRY_DETAIL_ABI::detail::gpu {
 
 /// Collectives and launches work in waves of 32 even where the hardware's have 64.
 inline constexpr int wave = 32;
@@ -78,5 +78,5 @@ private:
     std::uint32_t shift_ = 0;
 };
 
-} // namespace ferry::detail::gpu
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail::gpu
 FERRY_DETAIL_END_BOOKKEEPING

@@ -7,7 +7,7 @@
 #include <ferry/backend/gpu/current_device.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry::detail::FERRY_DETAIL_VENDOR {
+namespace ferry::inline FERRY_DETAIL_ABI::detail::FERRY_DETAIL_VENDOR {
 
 struct Move {
     static constexpr Index patternCapacity = 256;
@@ -152,6 +152,6 @@ FERRY_DETAIL_OUTLINE inline void moveOnStream(backend::Driver& device, RawStream
 }
 #endif
 
-} // namespace ferry::detail::FERRY_DETAIL_VENDOR
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail::FERRY_DETAIL_VENDOR
 FERRY_DETAIL_END_BOOKKEEPING
 #endif

@@ -9,7 +9,7 @@
 #include <cuda_runtime.h>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 struct NvidiaPlatform {
     static constexpr unsigned maxGridX = 0x7FFFFFFF;
@@ -194,6 +194,6 @@ private:
     };
 };
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail
 FERRY_DETAIL_END_BOOKKEEPING
 #endif

@@ -4,7 +4,7 @@
 #include <ferry/backend/gpu/launch_shape.hpp>
 
 FERRY_DETAIL_BEGIN_KERNEL_CODE
-namespace ferry::detail::gpu {
+namespace ferry::inline FERRY_DETAIL_ABI::detail::gpu {
 
 /// Numbers of threads or of blocks, and a thread's place among them, with the last dimension first as in `dim3`.
 struct Triple {
@@ -126,5 +126,5 @@ void eachPatch(Range<Rank> const& range, LaunchShape const& shape, Launch const&
     launch(patch, triple(ceilDiv(needed, threads)), triple(threads));
 }
 
-} // namespace ferry::detail::gpu
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail::gpu
 FERRY_DETAIL_END_KERNEL_CODE

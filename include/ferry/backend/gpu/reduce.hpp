@@ -9,7 +9,7 @@
 #include <ferry/core/strider.hpp>
 
 FERRY_DETAIL_BEGIN_KERNEL_CODE
-namespace ferry::detail::FERRY_DETAIL_VENDOR {
+namespace ferry::inline FERRY_DETAIL_ABI::detail::FERRY_DETAIL_VENDOR {
 
 /// Such a value fits a tile of shared memory, and several fit the registers of a thread.
 template <class T>
@@ -167,7 +167,7 @@ struct Numeric {
     }
 };
 
-} // namespace ferry::detail::FERRY_DETAIL_VENDOR
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail::FERRY_DETAIL_VENDOR
 FERRY_DETAIL_END_KERNEL_CODE
 
 template <>

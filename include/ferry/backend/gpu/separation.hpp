@@ -7,7 +7,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-namespace ferry::detail::gpu {
+namespace ferry::inline FERRY_DETAIL_ABI::detail::gpu {
 
 using Word = std::uintptr_t;
 
@@ -114,4 +114,4 @@ bool separate(Work const& work, Word const (&words)[Size], bool opaque) {
 }
 #endif
 
-} // namespace ferry::detail::gpu
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail::gpu

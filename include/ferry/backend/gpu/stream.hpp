@@ -10,7 +10,7 @@
 #include <ferry/backend/gpu/stream_stock.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry::detail::FERRY_DETAIL_VENDOR {
+namespace ferry::inline FERRY_DETAIL_ABI::detail::FERRY_DETAIL_VENDOR {
 
 class GpuStream final : public Stream, StreamCapture, StreamHolds {
 public:
@@ -147,6 +147,6 @@ private:
     Ref<Flag> flag_;
 };
 
-} // namespace ferry::detail::FERRY_DETAIL_VENDOR
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail::FERRY_DETAIL_VENDOR
 FERRY_DETAIL_END_BOOKKEEPING
 #endif

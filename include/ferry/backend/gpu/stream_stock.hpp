@@ -8,7 +8,7 @@
 #include <ferry/backend/gpu/destroy.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry::detail::FERRY_DETAIL_VENDOR {
+namespace ferry::inline FERRY_DETAIL_ABI::detail::FERRY_DETAIL_VENDOR {
 
 /// The streams that ferry has made on a device and that nobody else has seen, so that they are never captured.
 class StreamStock {
@@ -147,6 +147,6 @@ private:
     Atomic<void*> raw_; // `this` until then, as null is the default stream
 };
 
-} // namespace ferry::detail::FERRY_DETAIL_VENDOR
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail::FERRY_DETAIL_VENDOR
 FERRY_DETAIL_END_BOOKKEEPING
 #endif

@@ -14,7 +14,7 @@ struct hipArray;
 #endif
 // NOLINTEND(readability-identifier-naming)
 
-namespace ferry {
+namespace ferry::inline FERRY_DETAIL_ABI {
 
 namespace detail::cuda {
 class Executor;
@@ -57,4 +57,4 @@ struct FERRY_DETAIL_SHARED Hip {
     /// \endcond
 };
 
-} // namespace ferry
+} // namespace ferry::inline FERRY_DETAIL_ABI

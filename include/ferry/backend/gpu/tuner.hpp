@@ -9,7 +9,7 @@
 #include <cstdlib>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry::detail::gpu {
+namespace ferry::inline FERRY_DETAIL_ABI::detail::gpu {
 
 enum class Tuning { on, off, show };
 
@@ -116,5 +116,5 @@ private:
     Trial trials_[rounds * maxShapes];
 };
 
-} // namespace ferry::detail::gpu
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail::gpu
 FERRY_DETAIL_END_BOOKKEEPING
