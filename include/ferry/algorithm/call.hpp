@@ -135,6 +135,7 @@ public:
     void submit([[maybe_unused]] Run const& run) {
         if constexpr (compiledInThisPass<typename Acc::Executor>) {
             using Own = Steps<typename Acc::Executor>;
+            FERRY_DETAIL_NAME_BUFFERS(submission);
             Scratch measure;
 #pragma GCC diagnostic push
 #ifndef __clang__ // g++ takes a reference to an empty operation inside `run` for a read of uninitialised memory

@@ -25,21 +25,24 @@ struct alignas(N * sizeof(T)) Pack {
 /// Each position is `N` elements, moved with one access for each array.
 template <std::size_t N, class F, class D, class... S>
 struct PackedTransformKernel {
-    FERRY_FN void operator()(Index i, F const& f, Span<Pack<D, N>> packs, Span<D> dst, Span<S const>... srcs) const {
+    FERRY_DETAIL_INLINE FERRY_FN void operator()(Index i, F const& f, Span<Pack<D, N>> packs, Span<D> dst,
+                                                 Span<S const>... srcs) const {
         constexpr auto width = static_cast<Index>(N);
         if (i < packs.size()) {
-            packs[i] = apply(f, reinterpret_cast<Pack<S, N> const*>(srcs.data())[i]...);
+            packs[i] = apply(i * width, f, reinterpret_cast<Pack<S, N> const*>(srcs.data())[i]...);
             return;
         }
         for (Index rest = i * width; rest < dst.size(); ++rest) {
+            detail::notePosition(Vec{rest});
             dst[rest] = static_cast<D>(f(srcs[rest]...));
         }
     }
 
-    FERRY_FN static Pack<D, N> apply(F const& f, Pack<S, N> const... loaded) {
+    FERRY_DETAIL_INLINE FERRY_FN static Pack<D, N> apply(Index first, F const& f, Pack<S, N> const... loaded) {
         Pack<D, N> result;
         FERRY_UNROLL
         for (std::size_t k = 0; k < N; ++k) {
+            detail::notePosition(Vec{first + static_cast<Index>(k)});
             result.values[k] = static_cast<D>(f(loaded.values[k]...));
         }
         return result;
@@ -60,13 +63,13 @@ struct StreamingTransformKernel {
         for (; i + batch <= end; i += batch) {
             alignas(cacheLine) D results[batch];
             for (Index k = 0; k < batch; ++k) {
-                results[k] = static_cast<D>(f(srcs[i + k]...));
+                FERRY_DETAIL_AT(position, Vec{i + k}, results[k] = static_cast<D>(f(srcs[i + k]...)));
             }
             detail::streamLines(reinterpret_cast<std::byte*>(dst.data() + i), reinterpret_cast<std::byte*>(results),
                                 sizeof results);
         }
         for (; i < end; ++i) {
-            dst[i] = static_cast<D>(f(srcs[i]...));
+            FERRY_DETAIL_AT(position, Vec{i}, dst[i] = static_cast<D>(f(srcs[i]...)));
         }
         detail::endStreaming();
     }

@@ -44,6 +44,7 @@ namespace detail {
 class Observer;
 class Pools;
 class StreamDevice;
+struct Caption;
 class Stream;
 
 /// What a driver has learned of a loop from its earlier runs. Only a hint, so updates that race may be lost.
@@ -166,8 +167,9 @@ struct Target {
     Driver& driver;
     /// \cond
     detail::Stream* stream = nullptr;
-    bool drained = false;  // the stream is known to be idle
-    bool separate = false; // what the kernel writes, it reaches through one pointer only
+    bool drained = false;                     // the stream is known to be idle
+    bool separate = false;                    // what the kernel writes, it reaches through one pointer only
+    detail::Caption const* caption = nullptr; // of the operation
     /// \endcond
 };
 

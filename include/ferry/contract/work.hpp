@@ -29,6 +29,8 @@ enum class Subject {
     nativeCalls, // what they throw goes to the next wait, even where they run during the call
 };
 
+class KeptBufferNames : public Counted, public BufferNames {};
+
 /// What messages and profilers call an operation.
 struct Caption {
     char const* verb = "";
@@ -36,6 +38,7 @@ struct Caption {
     Subject subject = Subject::ferry;
     char const* signature = ""; // of signatureWith, where the operation has a function of the user's
     SharedText name{};
+    Ref<KeptBufferNames> buffers{}; // under FERRY_CHECK_BOUNDS
 
     template <class F>
     void describe(Subject role) {
@@ -92,7 +95,9 @@ class FunctionOperation final : public Operation {
 public:
     explicit FunctionOperation(F&& function) : function_(std::move(function)) {}
     ~FunctionOperation() override = default;
-    void run(backend::Target const& target) override { function_(target); }
+    void run(backend::Target const& target) override {
+        function_({target.driver, target.stream, target.drained, target.separate, &caption});
+    }
 
 private:
     F function_;

@@ -201,9 +201,9 @@ FERRY_DETAIL_INLINE FERRY_FN inline void runBlock(Lanes const& lanes, Vec<Rank> 
                                                   Args const&... args) {
     Block<Lanes, Rank> const block(lanes, index, grid, {shared + staticSharedBytes<Kernel>(), dynamicBytes});
     if constexpr (HasShared<Kernel>) {
-        kernel(block, *reinterpret_cast<typename Kernel::Shared*>(shared), args...);
+        FERRY_DETAIL_AT(block, index, kernel(block, *reinterpret_cast<typename Kernel::Shared*>(shared), args...));
     } else {
-        kernel(block, args...);
+        FERRY_DETAIL_AT(block, index, kernel(block, args...));
     }
 }
 

@@ -1,6 +1,7 @@
 // How a function is called at a position, and which positions its parameters can hold.
 #pragma once
 
+#include <ferry/core/fault.hpp>
 #include <ferry/core/range.hpp>
 
 #include <limits>
@@ -154,7 +155,7 @@ struct Shifted {
 
     template <class... Args>
     FERRY_DETAIL_INLINE FERRY_FN void operator()(Vec<Rank> const& position, Args const&... args) const {
-        detail::callAt(f, position + begin, args...);
+        FERRY_DETAIL_AT(position, position + begin, detail::callAt(f, position + begin, args...));
     }
 };
 

@@ -48,6 +48,13 @@
 #define FERRY_DETAIL_AMDGCN 0
 #endif
 
+// Whether kernels keep their launch and position in named registers: see device_fault.hpp. Under -G little is inlined.
+#if defined(__NVCC__) && defined(__CUDA_ARCH__) && !defined(__CUDACC_DEBUG__)
+#define FERRY_DETAIL_NOTES_IN_REGISTERS 1
+#else
+#define FERRY_DETAIL_NOTES_IN_REGISTERS 0
+#endif
+
 // Whether the optimiser turns tests of a float's bits into tests of the float, which -ffinite-math-only then folds.
 #if defined(__GNUC__) && !defined(__clang__)
 #define FERRY_DETAIL_SEES_FLOATS_IN_BITS false
@@ -193,4 +200,13 @@
 #define FERRY_DETAIL_SMALL FERRY_DETAIL_INLINE
 #else
 #define FERRY_DETAIL_SMALL
+#endif
+
+// Without optimisation, what a kernel does for each element takes a shorter way.
+#if defined(__OPTIMIZE__) || FERRY_DETAIL_DEVICE_PASS
+#define FERRY_DETAIL_UNOPTIMISED 0
+#define FERRY_DETAIL_ACCESSOR
+#else
+#define FERRY_DETAIL_UNOPTIMISED 1
+#define FERRY_DETAIL_ACCESSOR FERRY_DETAIL_INLINE
 #endif

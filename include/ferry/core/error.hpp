@@ -100,6 +100,12 @@ public:
         }
     }
 
+    AnyVec(Index const* values, int rank) : rank_(rank) {
+        for (int d = 0; d < rank; ++d) {
+            values_[d] = values[d];
+        }
+    }
+
     int rank() const { return rank_; }
     Index operator[](int dimension) const { return values_[dimension]; }
 

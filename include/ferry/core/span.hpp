@@ -1,7 +1,8 @@
 // What a kernel sees of memory.
 #pragma once
 
-#include <ferry/core/error.hpp>
+#include <ferry/core/device_fault.hpp>
+#include <ferry/core/fault.hpp>
 #include <ferry/core/intrinsics.hpp>
 #include <ferry/core/mistake.hpp>
 #include <ferry/core/vec.hpp>
@@ -12,7 +13,9 @@ namespace ferry {
 namespace detail {
 
 template <int Rank>
-__attribute__((noinline)) FERRY_FN void failIndex(Vec<Rank> position, Vec<Rank> extent) {
+__attribute__((noinline)) FERRY_FN void
+failIndex(Vec<Rank> position, Vec<Rank> extent,
+          [[maybe_unused]] void const volatile* memory = nullptr FERRY_DETAIL_WHEREABOUTS) {
 #if FERRY_DETAIL_DEVICE_PASS
     for (int d = 0; d < Rank; ++d) {
         if (position[d] < 0 || position[d] >= extent[d]) {
@@ -20,33 +23,42 @@ __attribute__((noinline)) FERRY_FN void failIndex(Vec<Rank> position, Vec<Rank> 
                      static_cast<long long>(position[d]), d, static_cast<long long>(extent[d]));
         }
     }
+    detail::recordFault(where, [&](FaultRecord& record) {
+        record.rank = Rank;
+        for (int d = 0; d < Rank; ++d) {
+            record.index[d] = position[d];
+            record.extent[d] = extent[d];
+        }
+    });
     gpuTrap();
 #else
-    fail(ErrorCode::outOfBounds, "the index %s is outside the extent %s", AnyVec(position).text(),
-         AnyVec(extent).text());
+    failCheck(ErrorCode::outOfBounds, const_cast<void const*>(memory), "the index %s is outside the extent %s",
+              AnyVec(position).text(), AnyVec(extent).text());
 #endif
 }
 
 template <int Rank>
-__attribute__((noinline)) FERRY_FN void failStrides(Vec<Rank> strides) {
+__attribute__((noinline)) FERRY_FN void failStrides(Vec<Rank> strides FERRY_DETAIL_WHEREABOUTS) {
 #if FERRY_DETAIL_DEVICE_PASS
     ::printf("ferry: the last stride of a Span is %lld, and must be 1\n", static_cast<long long>(strides[Rank - 1]));
+    detail::recordFault(
+        where, [](FaultRecord& record) { detail::copyText(record.condition, "the last stride of a Span must be 1"); });
     gpuTrap();
 #else
-    fail(ErrorCode::invalidArgument, "Span: the last of the strides %s must be 1; use a StridedSpan",
-         AnyVec(strides).text());
+    failCheck(ErrorCode::invalidArgument, nullptr, "Span: the last of the strides %s must be 1; use a StridedSpan",
+              AnyVec(strides).text());
 #endif
 }
 
 /// Under FERRY_CHECK_BOUNDS, fails unless a box is inside `whole`.
-template <int Rank>
-FERRY_DETAIL_INLINE FERRY_FN constexpr void checkBounds([[maybe_unused]] Vec<Rank> const& offset,
-                                                        [[maybe_unused]] Vec<Rank> const& extent,
-                                                        [[maybe_unused]] Vec<Rank> const& whole) {
+template <int Rank, class Element>
+FERRY_DETAIL_INLINE FERRY_FN constexpr void
+checkBounds([[maybe_unused]] Vec<Rank> const& offset, [[maybe_unused]] Vec<Rank> const& extent,
+            [[maybe_unused]] Vec<Rank> const& whole, [[maybe_unused]] Element* memory) {
 #ifdef FERRY_CHECK_BOUNDS
     for (int d = 0; d < Rank; ++d) {
         if (offset[d] < 0 || extent[d] < 0 || offset[d] + extent[d] > whole[d]) {
-            detail::failIndex(offset[d] < 0 ? offset : extent[d] < 0 ? extent : offset + extent - 1, whole);
+            detail::failIndex(offset[d] < 0 ? offset : extent[d] < 0 ? extent : offset + extent - 1, whole, memory);
         }
     }
 #endif
@@ -86,14 +98,23 @@ public:
 
     /// Adds const to the elements.
     template <detail::AddsConst<T> U>
-    FERRY_FN constexpr Span(Span<U, Rank> const& other) : Span(other.data(), other.extent(), other.strides()) {}
+    FERRY_FN constexpr Span(Span<U, Rank> const& other)
+#if FERRY_DETAIL_UNOPTIMISED
+        : data_(other.data_), extent_(other.extent_), strides_(other.strides_){}
+#else
+        : Span(other.data(), other.extent(), other.strides()) {
+    }
+#endif
 
-    /// The first element.
-    FERRY_FN constexpr T* data() const { return data_; }
+                                                          /// The first element.
+                                                          FERRY_DETAIL_ACCESSOR FERRY_FN constexpr T
+                                                          * data() const {
+        return data_;
+    }
     /// The number of elements in each dimension.
     FERRY_FN constexpr Vec<Rank> extent() const { return extent_; }
     /// The number of elements in one dimension.
-    FERRY_FN constexpr Index extent(int dimension) const { return extent_[dimension]; }
+    FERRY_DETAIL_ACCESSOR FERRY_FN constexpr Index extent(int dimension) const { return extent_[dimension]; }
     /// The number of elements.
     FERRY_FN constexpr Index size() const { return extent_.product(); }
     /// The distance between neighbours in each dimension, in elements.
@@ -118,7 +139,17 @@ public:
     FERRY_DETAIL_INLINE FERRY_FN constexpr T& operator[](Vec<Rank> const& position) const {
 #ifdef FERRY_CHECK_BOUNDS
         if (!contains(position)) {
-            detail::failIndex(position, extent_);
+            detail::failIndex(position, extent_, data_);
+        }
+#endif
+#if FERRY_DETAIL_UNOPTIMISED
+        if constexpr (Rank == 1) {
+            return data_[position.values_[0]];
+        } else if constexpr (Rank == 2) {
+            return data_[position.values_[0] * strides_.values_[0] + position.values_[1]];
+        } else if constexpr (Rank == 3) {
+            return data_[position.values_[0] * strides_.values_[0] + position.values_[1] * strides_.values_[1] +
+                         position.values_[2]];
         }
 #endif
         return data_[offset(position, std::make_integer_sequence<int, Rank - 1>{})];
@@ -135,9 +166,34 @@ public:
         return (*this)[Vec<Rank>(indices...)];
     }
 
+#if FERRY_DETAIL_UNOPTIMISED && !defined(FERRY_CHECK_BOUNDS)
+    /// \cond
+    // Even a call that is inlined copies its arguments.
+    template <detail::IndexLike I>
+    FERRY_DETAIL_INLINE FERRY_FN constexpr T& operator()(I i) const
+        requires(Rank == 1)
+    {
+        return data_[static_cast<Index>(i)];
+    }
+    template <detail::IndexLike I, detail::IndexLike J>
+    FERRY_DETAIL_INLINE FERRY_FN constexpr T& operator()(I i, J j) const
+        requires(Rank == 2)
+    {
+        return data_[static_cast<Index>(i) * strides_.values_[0] + static_cast<Index>(j)];
+    }
+    template <detail::IndexLike I, detail::IndexLike J, detail::IndexLike K>
+    FERRY_DETAIL_INLINE FERRY_FN constexpr T& operator()(I i, J j, K k) const
+        requires(Rank == 3)
+    {
+        return data_[static_cast<Index>(i) * strides_.values_[0] + static_cast<Index>(j) * strides_.values_[1] +
+                     static_cast<Index>(k)];
+    }
+    /// \endcond
+#endif
+
     /// The box of `extent` elements from `offset` on, which is checked under `FERRY_CHECK_BOUNDS`.
     FERRY_FN constexpr Span subView(Vec<Rank> const& offset, Vec<Rank> const& extent) const {
-        detail::checkBounds(offset, extent, extent_);
+        detail::checkBounds(offset, extent, extent_, data_);
         return {data_ + this->offset(offset, std::make_integer_sequence<int, Rank - 1>{}), extent, strides_};
     }
 
@@ -147,7 +203,7 @@ public:
     {
 #ifdef FERRY_CHECK_BOUNDS
         if (i < 0 || i >= extent_[0]) {
-            detail::failIndex(Vec{i}, Vec{extent_[0]});
+            detail::failIndex(Vec{i}, Vec{extent_[0]}, data_);
         }
 #endif
         return {data_ + i * strides_[0], detail::withoutDimension(extent_, 0), detail::withoutDimension(strides_, 0)};
@@ -169,6 +225,8 @@ public:
 
 private:
     friend detail::Rebinding;
+    template <class, int>
+    friend class Span;
 
     template <int... D>
     FERRY_DETAIL_INLINE FERRY_FN constexpr Index offset(Vec<Rank> const& position,

@@ -56,7 +56,7 @@ public:
     FERRY_DETAIL_INLINE FERRY_FN constexpr T& operator[](Vec<Rank> const& position) const {
 #ifdef FERRY_CHECK_BOUNDS
         if (!contains(position)) {
-            detail::failIndex(position, extent_);
+            detail::failIndex(position, extent_, data_);
         }
 #endif
         return data_[distanceTo(position, std::make_integer_sequence<int, Rank>{})];
@@ -75,7 +75,7 @@ public:
 
     /// The box of `extent` elements from `offset` on, which is checked under `FERRY_CHECK_BOUNDS`.
     FERRY_FN constexpr StridedSpan subView(Vec<Rank> const& offset, Vec<Rank> const& extent) const {
-        detail::checkBounds(offset, extent, extent_);
+        detail::checkBounds(offset, extent, extent_, data_);
         Index const first = extent.product() == 0 ? 0 : distanceTo(offset, std::make_integer_sequence<int, Rank>{});
         return {data_ + first, extent, strides_};
     }
@@ -84,7 +84,7 @@ public:
     FERRY_FN constexpr StridedSpan<T, (Rank > 1 ? Rank - 1 : 1)> slice(Index i) const
         requires(Rank > 1)
     {
-        detail::checkBounds(Vec{i}, Vec{1}, Vec{extent_[0]});
+        detail::checkBounds(Vec{i}, Vec{1}, Vec{extent_[0]}, data_);
         return {data_ + (size() == 0 ? 0 : i * strides_[0]), detail::withoutDimension(extent_, 0),
                 detail::withoutDimension(strides_, 0)};
     }
@@ -156,7 +156,7 @@ FERRY_DETAIL_INLINE FERRY_FN constexpr StridedSpan<T, Rank> permutedSpan(Strided
 template <class T, int Rank>
 FERRY_DETAIL_INLINE FERRY_FN constexpr StridedSpan<T, Rank - 1> slicedSpan(StridedSpan<T, Rank> const& span,
                                                                            int dimension, Index i) {
-    detail::checkBounds(Vec{i}, Vec{1}, Vec{span.extent(dimension)});
+    detail::checkBounds(Vec{i}, Vec{1}, Vec{span.extent(dimension)}, span.data());
     return {span.data() + (span.size() == 0 ? 0 : i * span.strides()[dimension]),
             detail::withoutDimension(span.extent(), dimension), detail::withoutDimension(span.strides(), dimension)};
 }

@@ -16,7 +16,8 @@ struct AtPosition {
 
     template <class... Args>
     FERRY_FN T operator()(Vec<Rank> const& position, Args const&... args) const {
-        return static_cast<T>(detail::callAt(f, shifted(position, Dimensions<Rank>{}), args...));
+        FERRY_DETAIL_AT(position, shifted(position, Dimensions<Rank>{}),
+                        return static_cast<T>(detail::callAt(f, shifted(position, Dimensions<Rank>{}), args...)));
     }
 
     /// With no loop, which g++ would vectorise in place of the one over the terms.
@@ -36,6 +37,18 @@ struct WithArgument {
         return f(position, argument, later...);
     }
 };
+
+/// The position that the user's function is given, where `f` is called at `position`.
+template <int Rank, class F>
+FERRY_DETAIL_INLINE FERRY_FN inline Vec<Rank> asGiven(Vec<Rank> const& position, F const& f) {
+    if constexpr (requires { f.argument; }) {
+        return detail::asGiven(position, f.f);
+    } else if constexpr (requires { f.shifted(position, Dimensions<Rank>{}); }) {
+        return f.shifted(position, Dimensions<Rank>{});
+    } else {
+        return position;
+    }
+}
 
 template <class F>
 F bindAll(F const& f) {

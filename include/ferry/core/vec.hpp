@@ -20,8 +20,12 @@ inline constexpr int maxRank = 8;
 template <int N>
 class Vec;
 
+template <class T, int Rank>
+class Span;
+
 namespace detail {
 struct Rebinding;
+struct Unoptimised;
 
 template <class T>
 concept IndexLike = std::integral<T> || std::same_as<T, Vec<1>>;
@@ -53,7 +57,7 @@ public:
     /// From one index per dimension.
     template <detail::IndexLike... I>
         requires(sizeof...(I) == N)
-    FERRY_FN constexpr Vec(I... values) : values_{static_cast<Index>(values)...} {}
+    FERRY_DETAIL_ACCESSOR FERRY_FN constexpr Vec(I... values) : values_{static_cast<Index>(values)...} {}
 
     /// `value` in every dimension.
     FERRY_FN static constexpr Vec all(Index value) {
@@ -65,12 +69,12 @@ public:
     }
 
     /// The index of one dimension.
-    FERRY_FN constexpr Index& operator[](int dimension) { return values_[dimension]; }
+    FERRY_DETAIL_ACCESSOR FERRY_FN constexpr Index& operator[](int dimension) { return values_[dimension]; }
     /// The index of one dimension.
-    FERRY_FN constexpr Index operator[](int dimension) const { return values_[dimension]; }
+    FERRY_DETAIL_ACCESSOR FERRY_FN constexpr Index operator[](int dimension) const { return values_[dimension]; }
 
     /// At rank 1, the plain index.
-    FERRY_FN constexpr operator Index() const
+    FERRY_DETAIL_ACCESSOR FERRY_FN constexpr operator Index() const
         requires(N == 1)
     {
         return values_[0];
@@ -87,12 +91,15 @@ public:
 
     /// For structured bindings.
     template <std::size_t D>
-    FERRY_FN constexpr Index get() const {
+    FERRY_DETAIL_ACCESSOR FERRY_FN constexpr Index get() const {
         return values_[D];
     }
 
 private:
     friend detail::Rebinding;
+    friend detail::Unoptimised;
+    template <class, int>
+    friend class Span;
 
     Index values_[static_cast<std::size_t>(N)]{};
 };

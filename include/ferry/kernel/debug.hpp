@@ -1,7 +1,8 @@
 // Printing and asserting in kernels.
 #pragma once
 
-#include <ferry/core/error.hpp>
+#include <ferry/core/device_fault.hpp>
+#include <ferry/core/fault.hpp>
 #include <ferry/core/intrinsics.hpp>
 
 namespace ferry {
@@ -10,17 +11,23 @@ namespace ferry {
 using ::printf;
 
 namespace detail {
-__attribute__((noinline)) FERRY_FN inline void failAssertion(char const* condition, char const* file, int line) {
+__attribute__((noinline)) FERRY_FN inline void failAssertion(char const* condition, char const* file,
+                                                             int line FERRY_DETAIL_WHEREABOUTS) {
 #if FERRY_DETAIL_DEVICE_PASS
     ::printf("ferry: the assertion '%s' at %s:%d failed\n", condition, file, line);
+    detail::recordFault(where, [&](FaultRecord& record) {
+        detail::copyText(record.condition, condition);
+        detail::copyText(record.file, file);
+        record.line = line;
+    });
     gpuTrap();
 #else
-    fail(ErrorCode::assertion, "the assertion '%s' at %s:%d failed", condition, file, line);
+    failCheck(ErrorCode::assertion, nullptr, "the assertion '%s' at %s:%d failed", condition, file, line);
 #endif
 }
 } // namespace detail
 } // namespace ferry
 
-/// Checks a condition in a kernel, in release builds too: an `Error` from the next wait on a CPU, and a message and a
-/// trap on a GPU.
+/// Checks a condition in a kernel, in release builds too: an `Error` from the next wait, which names the launch and the
+/// position. A GPU also prints a message, and traps.
 #define FERRY_ASSERT(...) ((__VA_ARGS__) ? void() : ::ferry::detail::failAssertion(#__VA_ARGS__, __FILE__, __LINE__))

@@ -5,6 +5,7 @@
 #include <ferry/kernel/argument.hpp>
 #include <ferry/kernel/const_parameters.hpp>
 #include <ferry/kernel/over.hpp>
+#include <ferry/runtime/buffer_names.hpp>
 #include <ferry/runtime/queue.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
@@ -69,7 +70,8 @@ Ref<Operation> forEachOperation([[maybe_unused]] Work const& work, Range<Rank> r
     return detail::makeOperation(
         [=, kernel = static_cast<Kernel&&>(kernel)]([[maybe_unused]] backend::Target const& target) {
             if constexpr (compiledInThisPass<Executor> && takesRanges<Executor>) {
-                Executor::forEach({target.driver, target.stream, target.drained, separate}, range, kernel, args...);
+                Executor::forEach({target.driver, target.stream, target.drained, separate, target.caption}, range,
+                                  kernel, args...);
             } else if constexpr (compiledInThisPass<Executor>) {
                 Executor::forEach(target, range.extent(), Shifted<Rank, Kernel>{range.begin, kernel}, args...);
             }
@@ -100,6 +102,7 @@ void submitForEach(Submission& submission, Over<Rank> const& over, Kernel kernel
             if constexpr (Searches<Acc>) {
                 detail::requireInReach<Acc>(submission, kernel, args...);
             }
+            FERRY_DETAIL_NAME_BUFFERS(submission);
             if constexpr (requires { Acc::Executor::validates; }) {
                 if constexpr (requires {
                                   detail::noteConstParameters(submission.work, detail::signatureOf<Kernel>(), args...);
@@ -133,6 +136,7 @@ void submitLaunch(Submission& submission, Over<Rank> const& over, Kernel const& 
             if constexpr (Searches<Acc>) {
                 detail::requireInReach<Acc>(submission, kernel, args...);
             }
+            FERRY_DETAIL_NAME_BUFFERS(submission);
             if constexpr ((isAccumulator<Args> || ...)) { // NOLINT(misc-redundant-expression)
                 submission.submit(Accumulation<Acc>::launch(submission, over.extent(), bytes, kernel, args...));
             } else {

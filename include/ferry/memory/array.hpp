@@ -212,7 +212,12 @@ public:
     FERRY_FN bool contains(Vec<Rank> const& position) const { return this->span_.contains(position); }
 
     /// The element at `position`. Outside a kernel this does not wait, and device memory is an `Error`.
-    FERRY_DETAIL_INLINE FERRY_FN T& operator[](Vec<Rank> const& position) const { return reachable()[position]; }
+    FERRY_DETAIL_INLINE FERRY_FN T& operator[](Vec<Rank> const& position) const {
+        if constexpr (!Acc::usesHostMemory) {
+            detail::beforeIndexing<T, Acc>(this->allocation_);
+        }
+        return this->span_[position];
+    }
 
     /// \cond
     FERRY_DETAIL_REFUSE_SUBSCRIPT
@@ -221,7 +226,10 @@ public:
     /// The element at one index per dimension.
     template <detail::IndexLike... I>
     FERRY_DETAIL_INLINE FERRY_FN T& operator()(I... indices) const {
-        return reachable()(indices...);
+        if constexpr (!Acc::usesHostMemory) {
+            detail::beforeIndexing<T, Acc>(this->allocation_);
+        }
+        return this->span_(indices...);
     }
 
     /// At rank 1, the first element as an iterator.

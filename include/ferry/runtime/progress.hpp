@@ -137,6 +137,9 @@ private:
         try {
             awaitTurn(step);
             run(step);
+        } catch (KernelFault& fault) {
+            fault.leaves(step.operation->caption.text().c_str(), step.operation->caption.buffers.get());
+            errors.put(new Failure(driver.title()));
         } catch (...) {
             errors.put(new Failure(driver.title()));
         }

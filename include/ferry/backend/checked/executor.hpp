@@ -74,7 +74,7 @@ private:
             for (; i < end; i += Step, --count) {
                 Vec<Rank> position = row;
                 position[Rank - 1] = i;
-                detail::callAt(kernel, position, args...);
+                FERRY_DETAIL_AT(position, position, detail::callAt(kernel, position, args...));
             }
             row[Rank - 1] = i;
             for (int d = Rank - 1; d > 0; --d) {

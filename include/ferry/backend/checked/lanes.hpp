@@ -64,16 +64,20 @@ public:
 
     template <Index... E, class F>
     void visit(Shape<E...> /*shape*/, F& f) const {
-        visitNumbers(Shape<E...>::size,
-                     [&](std::uint64_t n) { detail::callAt(f, detail::unflatten(n, Shape<E...>::extent())); });
+        visitNumbers(Shape<E...>::size, [&](std::uint64_t n) {
+            auto const position = detail::unflatten(n, Shape<E...>::extent());
+            FERRY_DETAIL_AT(position, position, detail::callAt(f, position));
+        });
     }
 
     template <int Rank, class F>
     void visit(Vec<Rank> const extent, F& f) const {
         Index const count = extent.product();
         visitNumbers(count, [&](std::uint64_t n) {
-            detail::callAt(f, Rank > 1 && count <= UINT32_MAX ? detail::unflatten(static_cast<std::uint32_t>(n), extent)
-                                                              : detail::unflatten(n, extent));
+            Vec<Rank> const position = Rank > 1 && count <= UINT32_MAX
+                                           ? detail::unflatten(static_cast<std::uint32_t>(n), extent)
+                                           : detail::unflatten(n, extent);
+            FERRY_DETAIL_AT(position, position, detail::callAt(f, position));
         });
     }
 

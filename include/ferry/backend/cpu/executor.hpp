@@ -3,6 +3,7 @@
 
 #include <ferry/backend/cpu/rows.hpp>
 #include <ferry/backend/cpu/separation.hpp>
+#include <ferry/backend/cpu/unoptimised.hpp>
 #include <ferry/contract/accelerator.hpp>
 #include <ferry/core/block.hpp>
 
@@ -53,7 +54,7 @@ FERRY_DETAIL_INLINE inline void visitBox(Vec<Rank> const& extent, F& f, Vec<Rank
         if constexpr (D + 1 < Rank) {
             detail::visitBox<D + 1>(extent, f, position);
         } else {
-            detail::callAt(f, position);
+            FERRY_DETAIL_AT(position, position, detail::callAt(f, position));
         }
     }
 }
@@ -189,13 +190,18 @@ private:
     template <int Rank, class Kernel, class... Args>
     FERRY_DETAIL_INLINE static void visit(Index first, Index last, Range<Rank> const& range, Kernel const& kernel,
                                           Args const&... args) {
-        detail::visitRows(range, first, last, [&](Vec<Rank> const& start, Index begin, Index end) {
+        detail::visitRows(range, first, last, [&](Vec<Rank> const& start, Index begin, Index end) FERRY_DETAIL_INLINE {
+#if FERRY_DETAIL_UNOPTIMISED
+            detail::Unoptimised::row(detail::Dimensions<Rank>{}, detail::heldFor<Rank, Kernel, Args...>(), start, begin,
+                                     end, kernel, args...);
+#else
             FERRY_DETAIL_INDEPENDENT
             for (Index i = begin; i < end; ++i) {
                 Vec<Rank> position = start;
                 position[Rank - 1] = i;
-                detail::callAt(kernel, position, args...);
+                FERRY_DETAIL_AT(position, position, detail::callAt(kernel, position, args...));
             }
+#endif
         });
     }
 

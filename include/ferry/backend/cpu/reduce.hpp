@@ -68,11 +68,15 @@ private:
     FERRY_DETAIL_INLINE static void visitTerms(Terms<T, Rank, F> const& terms, Index first, Index last,
                                                Row const& row) {
         detail::visitRows(Range<Rank>({}, terms.extent), first, last, [&](Vec<Rank> position, Index begin, Index end) {
+#if FERRY_DETAIL_UNOPTIMISED
+            Unoptimised::terms<T>(position, begin, end, row, terms.f);
+#else
             auto const term = [&](Index i) {
                 position[Rank - 1] = i;
                 return terms.at(position);
             };
             row(term, begin, end);
+#endif
         });
     }
 

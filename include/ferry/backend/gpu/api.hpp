@@ -5,6 +5,7 @@
 #include <ferry/core/config.hpp>
 
 #if FERRY_DETAIL_GPU
+#include <ferry/backend/gpu/fault.hpp>
 #include <ferry/contract/pointers.hpp>
 #include <ferry/contract/stream.hpp>
 
@@ -24,6 +25,8 @@ using Status = FERRY_DETAIL_API(Error_t);
 using RawStream = FERRY_DETAIL_API(Stream_t);
 using RawEvent = FERRY_DETAIL_API(Event_t);
 
+FERRY_DETAIL_SHARED inline constinit gpu::FaultRecords faultRecords;
+
 /// Whether `status` is success. A failure is cleared, or a later call would be blamed for it.
 FERRY_DETAIL_OUTLINE inline bool succeeded(Status status) {
     if (status != FERRY_DETAIL_API(Success)) {
@@ -37,9 +40,9 @@ FERRY_DETAIL_OUTLINE inline void failCall(Status status, char const* call) {
     (void)FERRY_DETAIL_API(GetDevice)(&device);
     succeeded(status);
     if (!Api::isExiting(status)) { // after main the runtime may be gone, and its work with it
-        fail(status == Api::outOfMemory ? ErrorCode::outOfMemory : ErrorCode::driver, "%s failed on %s:%d: %s (%s)",
+        fail(status == Api::outOfMemory ? ErrorCode::outOfMemory : ErrorCode::driver, "%s failed on %s:%d: %s (%s)%s",
              call, Api::Tag::name.data(), device, FERRY_DETAIL_API(GetErrorString)(status),
-             FERRY_DETAIL_API(GetErrorName)(status));
+             FERRY_DETAIL_API(GetErrorName)(status), faultRecords.explanation(device).c_str());
     }
 }
 

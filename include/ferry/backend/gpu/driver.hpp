@@ -72,6 +72,9 @@ private:
     FERRY_DETAIL_OUTLINE Ref<Stream> createStream() override {
         CurrentDevice(index()).require();
         if (!used_.exchange(true)) {
+            if (void* const record = allocate(MemoryKind::mapped, sizeof(FaultRecord))) {
+                faultRecords.set(index(), new (record) FaultRecord{});
+            }
             prepare(Room::grow);
         }
         return new GpuStream(*this, streamStock_, eventStock_);

@@ -39,16 +39,17 @@ __device__ __forceinline__ Vec<Rank> unfold(Index plane, Index row, Index column
 
 template <int Rank, class Kernel, class... Args>
 __global__ void __launch_bounds__(lesser<Index>(Kernel::Items::size, 1024))
-    blockKernel(Vec<3> const first, Vec<Rank> const grid, unsigned const dynamicBytes, Kernel const kernel,
-                Args const... args) {
+    blockKernel(LaunchNote const note, Vec<3> const first, Vec<Rank> const grid, unsigned const dynamicBytes,
+                Kernel const kernel, Args const... args) {
+    detail::noteLaunch(note);
     extern __shared__ __align__(128) unsigned char ferrySharedMemory[];
     auto* shared = reinterpret_cast<std::byte*>(ferrySharedMemory);
     if constexpr (sharedAlignment<Kernel>() > 128) {
         shared += -reinterpret_cast<std::uintptr_t>(shared) % sharedAlignment<Kernel>();
     }
-    detail::runBlock(ThreadLanes<typename Kernel::Items>{},
-                     unfold(first[0] + blockIdx.z, first[1] + blockIdx.y, first[2] + blockIdx.x, grid), grid, shared,
-                     dynamicBytes, kernel, args...);
+    Vec<Rank> const index = unfold(first[0] + blockIdx.z, first[1] + blockIdx.y, first[2] + blockIdx.x, grid);
+    detail::notePosition<-1>(index);
+    detail::runBlock(ThreadLanes<typename Kernel::Items>{}, index, grid, shared, dynamicBytes, kernel, args...);
 }
 
 /// Lets a kernel use all the shared memory that its collectives leave. Beyond 48 KiB in all, that has to be asked for.
@@ -106,8 +107,13 @@ public:
                        Kernel const& kernel, Args const&... args) {
         Vec<3> first;
         auto dynamicBytes = static_cast<unsigned>(sharedBytes);
-        void* arguments[] = {&first, FERRY_DETAIL_VENDOR::addressOf(grid), &dynamicBytes,
-                             FERRY_DETAIL_VENDOR::addressOf(kernel), FERRY_DETAIL_VENDOR::addressOf(args)...};
+        LaunchNote note = faultRecords.noteFor(target);
+        void* arguments[] = {&note,
+                             &first,
+                             FERRY_DETAIL_VENDOR::addressOf(grid),
+                             &dynamicBytes,
+                             FERRY_DETAIL_VENDOR::addressOf(kernel),
+                             FERRY_DETAIL_VENDOR::addressOf(args)...};
         auto const* const entry = reinterpret_cast<void const*>(blockKernel<Rank, Kernel, Args...>);
         std::size_t const bytes = sharedAlignment<Kernel>() - 128 + staticSharedBytes<Kernel>() + sharedBytes;
         static SharedAllowance allowance;

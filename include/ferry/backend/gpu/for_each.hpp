@@ -23,7 +23,8 @@ FERRY_DETAIL_OUTLINE void launchShaped(backend::Target const& target, Range<Rank
                                        gpu::LaunchShape const& shape, void const* kernel, void** arguments,
                                        Start start) {
     gpu::eachPatch(range, shape, [&](gpu::Patch<Rank>& patch, gpu::Triple blocks, gpu::Triple threads) {
-        arguments[0] = &patch;
+        Noted<gpu::Patch<Rank>> first{faultRecords.noteFor(target), patch};
+        arguments[0] = &first;
         launchKernel(target, kernel, dim3(blocks.x, blocks.y, blocks.z), dim3(threads.x, threads.y, threads.z),
                      arguments, start);
     });

@@ -21,19 +21,32 @@
 FERRY_DETAIL_BEGIN_KERNEL_CODE
 namespace ferry::detail::FERRY_DETAIL_VENDOR {
 
+/// The first parameter of a kernel.
+template <class T>
+struct Noted {
+    LaunchNote note;
+    T value;
+};
+
 template <int Turns, int Rank, class Kernel, class... Args>
 __device__ __forceinline__ void takeTurns(gpu::Patch<Rank> const& patch, Kernel const& kernel, Args const&... args) {
     gpu::Triple const place{blockIdx.x * blockDim.x + threadIdx.x, blockIdx.y * blockDim.y + threadIdx.y,
                             blockIdx.z * blockDim.z + threadIdx.z};
-    patch.template visit<Turns>(place, [&](Vec<Rank> const& position)
-                                           FERRY_DETAIL_INLINE { detail::callAt(kernel, position, args...); });
+    patch.template visit<Turns>(place, [&](Vec<Rank> const& position) FERRY_DETAIL_INLINE {
+        if constexpr (Turns == 0) {
+            detail::notePosition(position);
+        }
+        detail::callAt(kernel, position, args...);
+    });
 }
 
 /// For any arguments and any number of turns.
 template <int Rank, class Kernel, class... Args>
-FERRY_DETAIL_FOR_EACH_KERNEL void forEachKernel(gpu::Patch<Rank> const patch, Kernel const kernel, Args const... args) {
+FERRY_DETAIL_FOR_EACH_KERNEL void forEachKernel(Noted<gpu::Patch<Rank>> const first, Kernel const kernel,
+                                                Args const... args) {
+    detail::noteLaunch(first.note);
     awaitEarlierKernels();
-    FERRY_DETAIL_VENDOR::takeTurns<0>(patch, kernel, args...);
+    FERRY_DETAIL_VENDOR::takeTurns<0>(first.value, kernel, args...);
 }
 
 /// The alignment that lets the elements of a Span be moved with wider accesses, or 1.
@@ -88,14 +101,15 @@ struct Rebuilder {
 ///
 /// They would then also move accesses across a fence. Whether the kernel has one, or stores through a pointer that it
 /// found elsewhere, shows in whether the compiler can tell that `canary` keeps its value. If it cannot, `marker` stays,
-/// and a kernel with shared memory is never launched.
+/// and a kernel with shared memory is never launched. That also leaves each check that can fail to the kernel above,
+/// which knows its position.
 template <int Turns, int Rank, class Values, std::size_t... W>
-FERRY_DETAIL_FOR_EACH_KERNEL void separateKernel(gpu::Patch<Rank> const patch, char const* const canary,
+FERRY_DETAIL_FOR_EACH_KERNEL void separateKernel(Noted<gpu::Patch<Rank>> const first, char const* const canary,
                                                  typename Parameter<W>::Type __restrict__... parameters) {
     __shared__ int marker;
     char const before = *canary;
     char* words[] = {parameters...};
-    Values::template run<Turns>(patch, words, typename Values::Each{});
+    Values::template run<Turns>(first.value, words, typename Values::Each{});
     if (*canary != before) {
         *static_cast<int volatile*>(&marker) = 1;
     }

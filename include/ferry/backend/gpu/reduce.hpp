@@ -39,10 +39,16 @@ struct Partial {
     bool present; // an operation need have no identity
 };
 
+template <class T, int Rank, class F>
+__device__ __forceinline__ T termAt(Terms<T, Rank, F> const& terms, Vec<Rank> const& position) {
+    detail::notePosition(detail::asGiven(position, terms.f));
+    return terms.at(position);
+}
+
 template <int Count, class T, class Source, int Rank, class Op>
 __device__ __forceinline__ T nextTerms(Source const& terms, Strider<Rank>& strider, Op const& op) {
     if constexpr (Count == 1) {
-        return terms.at(strider.next());
+        return FERRY_DETAIL_VENDOR::termAt(terms, strider.next());
     } else {
         T const first = FERRY_DETAIL_VENDOR::nextTerms<Count / 2, T>(terms, strider, op);
         return op(first, FERRY_DETAIL_VENDOR::nextTerms<Count / 2, T>(terms, strider, op));
@@ -58,7 +64,7 @@ template <int Count, int First = 0, class T, int Rank, class F, class Op>
 __device__ __forceinline__ T runOfTerms(Terms<T, Rank, F> const& terms, Vec<Rank> position, Op const& op) {
     if constexpr (Count == 1) {
         position[0] += First;
-        return terms.at(position);
+        return FERRY_DETAIL_VENDOR::termAt(terms, position);
     } else {
         T const first = FERRY_DETAIL_VENDOR::runOfTerms<Count / 2, First>(terms, position, op);
         return op(first, FERRY_DETAIL_VENDOR::runOfTerms<Count / 2, First + Count / 2>(terms, position, op));
@@ -68,8 +74,9 @@ __device__ __forceinline__ T runOfTerms(Terms<T, Rank, F> const& terms, Vec<Rank
 /// The last block waits for the totals of the others, which wait for nothing.
 template <class T, int Rank, class F, class Op>
 __global__ void __launch_bounds__(reduceThreads)
-    reduceKernel(T* const result, Letter<T>* const letters, Vec<Rank> const stride, Terms<T, Rank, F> const terms,
-                 T const init, Op const op) {
+    reduceKernel(LaunchNote const note, T* const result, Letter<T>* const letters, Vec<Rank> const stride,
+                 Terms<T, Rank, F> const terms, T const init, Op const op) {
+    detail::noteLaunch(note);
     awaitEarlierKernels();
     auto const combine = [&](T const& a, T const& b) { return static_cast<T>(detail::applyOperation(op, a, b)); };
     auto const overBlock = [&](Partial<T> const& own) {
@@ -118,7 +125,7 @@ __global__ void __launch_bounds__(reduceThreads)
     }
 #pragma unroll 1
     for (; left > 0; left -= step) {
-        add(terms.at(strider.next()));
+        add(FERRY_DETAIL_VENDOR::termAt(terms, strider.next()));
     }
 
     if (blockIdx.x + 1 == gridDim.x) {
@@ -155,7 +162,9 @@ struct Numeric {
             return;
         }
         Vec<Rank> stride = detail::unflatten(blocks * reduceThreads, terms.extent);
-        void* arguments[] = {&result,
+        LaunchNote note = faultRecords.noteFor(target);
+        void* arguments[] = {&note,
+                             &result,
                              &letters,
                              &stride,
                              FERRY_DETAIL_VENDOR::addressOf(terms),
