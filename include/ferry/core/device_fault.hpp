@@ -18,7 +18,7 @@ FERRY_DETAIL_EACH_NOTE(FERRY_DETAIL_DECLARE)
 #undef FERRY_DETAIL_DECLARE
 #endif
 
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 struct LaunchNote {
     static constexpr std::uint64_t ours = 0xC81F'52D7'9B3A'E604; // no other kernel's parameters start so by chance
@@ -150,14 +150,14 @@ __device__ void copyText(char (&to)[N], char const* from) {
 }
 #endif
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail
 #undef FERRY_DETAIL_EACH_NOTE
 #undef FERRY_DETAIL_EACH_INDEX
 #else
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 template <int Rank>
 void notePosition(Vec<Rank> const& /*position*/) {}
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail
 #endif
 
 // The last parameter of a function that fails. It is filled in where the call stands.

@@ -4,7 +4,7 @@
 #include <ferry/core/error.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 /// The memory that a launch was given.
 class BufferNames {
@@ -71,10 +71,10 @@ private:
     throw KernelFault(code, format("ferry: %s", text.c_str()), memory);
 }
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail
 FERRY_DETAIL_END_BOOKKEEPING
 
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 /// By value, so that the loop's own position stays in registers.
 template <int Rank>
@@ -83,7 +83,7 @@ template <int Rank>
     throw;
 }
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail
 
 // Runs a statement that calls the user's code at `where`. This costs nothing where that cannot throw.
 #if FERRY_DETAIL_DEVICE_PASS

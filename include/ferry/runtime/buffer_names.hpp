@@ -6,7 +6,7 @@
 
 #ifdef FERRY_CHECK_BOUNDS
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 class NamesOfAccesses final : public KeptBufferNames {
 public:
@@ -36,7 +36,7 @@ private:
     List<Entry> entries_;
 };
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail
 FERRY_DETAIL_END_BOOKKEEPING
 
 // Once a call has all its arguments.

@@ -4,7 +4,7 @@
 
 #include <ferry/core/terms.hpp>
 
-namespace ferry::detail {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 template <class... T>
 struct TypesOf {};
@@ -101,4 +101,4 @@ private:
 };
 #pragma GCC diagnostic pop
 
-} // namespace ferry::detail
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail

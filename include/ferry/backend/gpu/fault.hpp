@@ -8,7 +8,7 @@
 #include <ferry/core/device_fault.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry::detail::gpu {
+namespace ferry::inline FERRY_DETAIL_ABI::detail::gpu {
 
 /// The places that kernels are launched from. They last as long as the process, since a graph of the application may.
 class Sites {
@@ -109,6 +109,6 @@ private:
     std::atomic<FaultRecord const*> records_[devices]{};
 };
 
-} // namespace ferry::detail::gpu
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail::gpu
 FERRY_DETAIL_END_BOOKKEEPING
 #endif
