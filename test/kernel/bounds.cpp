@@ -115,7 +115,8 @@ ACCELERATOR_TEST("a fault in a transform names the element", "[element]") {
         ferry::transform(queue, x, Halve{}, x);
         queue.wait();
     };
-    requireFault<Acc>(halve, ErrorCode::assertion, __LINE__ - 3, "value < 4321", "Halve", "position {5003}");
+    requireFault<Acc>(halve, ErrorCode::assertion, __LINE__ - 3, "value < 4321", "Halve",
+                      onGpu<Acc> ? "position {5000} or one of the next 3" : "position {5003}");
 }
 
 } // namespace

@@ -25,29 +25,31 @@ struct alignas(N * sizeof(T)) Pack {
 /// Each position is `N` elements, moved with one access for each array.
 template <std::size_t N, class F, class D, class... S>
 struct PackedTransformKernel {
+    static constexpr auto width = static_cast<Index>(N);
+
     FERRY_DETAIL_INLINE FERRY_FN void operator()(Index i, F const& f, Span<Pack<D, N>> packs, Span<D> dst,
                                                  Span<S const>... srcs) const {
-        constexpr auto width = static_cast<Index>(N);
         if (i < packs.size()) {
-            packs[i] = apply(i * width, f, reinterpret_cast<Pack<S, N> const*>(srcs.data())[i]...);
+            packs[i] = apply(f, reinterpret_cast<Pack<S, N> const*>(srcs.data())[i]...);
             return;
         }
         for (Index rest = i * width; rest < dst.size(); ++rest) {
-            detail::notePosition(Vec{rest});
             dst[rest] = static_cast<D>(f(srcs[rest]...));
         }
     }
 
-    FERRY_DETAIL_INLINE FERRY_FN static Pack<D, N> apply(Index first, F const& f, Pack<S, N> const... loaded) {
+    FERRY_DETAIL_INLINE FERRY_FN static Pack<D, N> apply(F const& f, Pack<S, N> const... loaded) {
         Pack<D, N> result;
         FERRY_UNROLL
         for (std::size_t k = 0; k < N; ++k) {
-            detail::notePosition(Vec{first + static_cast<Index>(k)});
             result.values[k] = static_cast<D>(f(loaded.values[k]...));
         }
         return result;
     }
 };
+
+template <std::size_t N, class F, class D, class... S>
+inline constexpr Index elementsPerCall<PackedTransformKernel<N, F, D, S...>> = static_cast<Index>(N);
 
 /// For a CPU: each position is a stretch of elements, whose results go to memory past the caches, a few lines at a
 /// time.

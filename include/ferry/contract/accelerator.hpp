@@ -119,6 +119,10 @@ inline constexpr bool takesRanges = DeviceExecutor<E> || std::same_as<E, backend
 template <class Kernel>
 inline constexpr bool gainsFromRestrict = true;
 
+/// How many of the user's positions one call of a kernel of rank 1 stands for.
+template <class Kernel>
+inline constexpr Index elementsPerCall = 1;
+
 /// What only a CPU runs is left out of nvcc's device pass, so that it needs no FERRY_FN.
 template <class E>
 inline constexpr bool compiledInThisPass = !FERRY_DETAIL_NVCC_DEVICE_PASS || DeviceExecutor<E>;

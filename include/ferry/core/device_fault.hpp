@@ -48,32 +48,38 @@ struct FaultRecord {
     unsigned complete;
 };
 
-/// Once, at the start of a kernel.
-__device__ __forceinline__ void noteLaunch([[maybe_unused]] LaunchNote const& note) {
-#if FERRY_DETAIL_NOTES_IN_REGISTERS
-#define FERRY_DETAIL_DECLARE(d) ".reg .b64 ferryNote" #d "; mov.b64 ferryNote" #d ", 0;"
-    asm volatile(
-        FERRY_DETAIL_EACH_INDEX(FERRY_DETAIL_DECLARE) FERRY_DETAIL_DECLARE(
-            Rank) ".reg .b64 ferryNoteRecord, ferryNoteSite; mov.b64 ferryNoteRecord, %0; mov.b64 ferryNoteSite, %1;"
-        :
-        : "l"(note.record), "l"(note.site));
-#undef FERRY_DETAIL_DECLARE
-#endif
+/// Index `D` of a position. After the only one of rank 1 comes the number of further positions that the call stands
+/// for.
+template <int D, int Rank>
+FERRY_DETAIL_INLINE FERRY_FN inline Index notedIndex(Vec<Rank> const& position, Index further) {
+    if constexpr (D < Rank) {
+        return position[D];
+    } else {
+        return further;
+    }
 }
 
-/// Only for code that is always inlined into a kernel with `noteLaunch`. `Sign` is -1 for a block.
-template <int Sign = 1, int Rank>
-FERRY_DETAIL_INLINE FERRY_FN inline void notePosition([[maybe_unused]] Vec<Rank> const& position) {
+// These two stand in the body of a kernel itself. A function may not be inlined, and would then not have the registers.
 #if FERRY_DETAIL_NOTES_IN_REGISTERS
-    asm volatile("mov.b64 ferryNoteRank, %0;" : : "n"(Sign * Rank));
-#define FERRY_DETAIL_SET(d)                                                                                            \
-    if constexpr (d < Rank) {                                                                                          \
-        asm volatile("mov.b64 ferryNote" #d ", %0;" : : "l"(position[d]));                                             \
-    }
-    FERRY_DETAIL_EACH_INDEX(FERRY_DETAIL_SET)
-#undef FERRY_DETAIL_SET
+#define FERRY_DETAIL_NOTE_LAUNCH(note)                                                                                 \
+    asm volatile(".reg .b64 ferryNoteRecord, ferryNoteSite, ferryNoteRank, ferryNote0, ferryNote1, ferryNote2, "       \
+                 "ferryNote3, ferryNote4, ferryNote5, ferryNote6, ferryNote7; mov.b64 ferryNoteRecord, %0; "           \
+                 "mov.b64 ferryNoteSite, %1;"                                                                          \
+                 :                                                                                                     \
+                 : "l"((note).record), "l"((note).site));                                                              \
+    FERRY_DETAIL_NOTE_POSITION(0, ::ferry::Vec<1>{}, 0)
+#define FERRY_DETAIL_NOTE_INDEX(d, position, further)                                                                  \
+    asm volatile("mov.b64 ferryNote" #d ", %0;" : : "l"(::ferry::detail::notedIndex<d>(position, further)));
+#define FERRY_DETAIL_NOTE_POSITION(rank, position, further)                                                            \
+    FERRY_DETAIL_NOTE_INDEX(0, position, further)                                                                      \
+    FERRY_DETAIL_NOTE_INDEX(1, position, further) FERRY_DETAIL_NOTE_INDEX(2, position, further)                        \
+        FERRY_DETAIL_NOTE_INDEX(3, position, further) FERRY_DETAIL_NOTE_INDEX(4, position, further)                    \
+            FERRY_DETAIL_NOTE_INDEX(5, position, further) FERRY_DETAIL_NOTE_INDEX(6, position, further)                \
+                FERRY_DETAIL_NOTE_INDEX(7, position, further) asm volatile("mov.b64 ferryNoteRank, %0;" : : "n"(rank))
+#else
+#define FERRY_DETAIL_NOTE_LAUNCH(note) (void)(note)
+#define FERRY_DETAIL_NOTE_POSITION(rank, position, further) (void)(position)
 #endif
-}
 
 #if FERRY_DETAIL_DEVICE_PASS
 FERRY_FN __forceinline__ Whereabouts whereabouts() {
@@ -153,11 +159,6 @@ __device__ void copyText(char (&to)[N], char const* from) {
 } // namespace ferry::detail
 #undef FERRY_DETAIL_EACH_NOTE
 #undef FERRY_DETAIL_EACH_INDEX
-#else
-namespace ferry::detail {
-template <int Rank>
-void notePosition(Vec<Rank> const& /*position*/) {}
-} // namespace ferry::detail
 #endif
 
 // The last parameter of a function that fails. It is filled in where the call stands.

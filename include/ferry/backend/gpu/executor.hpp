@@ -41,14 +41,14 @@ template <int Rank, class Kernel, class... Args>
 __global__ void __launch_bounds__(lesser<Index>(Kernel::Items::size, 1024))
     blockKernel(LaunchNote const note, Vec<3> const first, Vec<Rank> const grid, unsigned const dynamicBytes,
                 Kernel const kernel, Args const... args) {
-    detail::noteLaunch(note);
+    FERRY_DETAIL_NOTE_LAUNCH(note);
     extern __shared__ __align__(128) unsigned char ferrySharedMemory[];
     auto* shared = reinterpret_cast<std::byte*>(ferrySharedMemory);
     if constexpr (sharedAlignment<Kernel>() > 128) {
         shared += -reinterpret_cast<std::uintptr_t>(shared) % sharedAlignment<Kernel>();
     }
     Vec<Rank> const index = unfold(first[0] + blockIdx.z, first[1] + blockIdx.y, first[2] + blockIdx.x, grid);
-    detail::notePosition<-1>(index);
+    FERRY_DETAIL_NOTE_POSITION(-Rank, index, 0);
     detail::runBlock(ThreadLanes<typename Kernel::Items>{}, index, grid, shared, dynamicBytes, kernel, args...);
 }
 

@@ -101,6 +101,10 @@ private:
             return format("thread %s of the hardware's block %s", AnyVec(record.thread, 3).text(),
                           AnyVec(record.block, 3).text());
         }
+        if (rank == 1 && record.where.indices[1] != 0) {
+            return format("position %s or one of the next %lld", AnyVec(record.where.indices, 1).text(),
+                          static_cast<long long>(record.where.indices[1]));
+        }
         return rank > 0 ? format("position %s", AnyVec(record.where.indices, rank).text())
                         : format("block %s, item %lld", AnyVec(record.where.indices, -rank).text(),
                                  static_cast<long long>(record.thread[0]));

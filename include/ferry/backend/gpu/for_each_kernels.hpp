@@ -28,25 +28,35 @@ struct Noted {
     T value;
 };
 
+__device__ __forceinline__ gpu::Triple placeInGrid() {
+    return {blockIdx.x * blockDim.x + threadIdx.x, blockIdx.y * blockDim.y + threadIdx.y,
+            blockIdx.z * blockDim.z + threadIdx.z};
+}
+
 template <int Turns, int Rank, class Kernel, class... Args>
 __device__ __forceinline__ void takeTurns(gpu::Patch<Rank> const& patch, Kernel const& kernel, Args const&... args) {
-    gpu::Triple const place{blockIdx.x * blockDim.x + threadIdx.x, blockIdx.y * blockDim.y + threadIdx.y,
-                            blockIdx.z * blockDim.z + threadIdx.z};
-    patch.template visit<Turns>(place, [&](Vec<Rank> const& position) FERRY_DETAIL_INLINE {
-        if constexpr (Turns == 0) {
-            detail::notePosition(position);
-        }
-        detail::callAt(kernel, position, args...);
-    });
+    patch.template visit<Turns>(placeInGrid(), [&](Vec<Rank> const& position)
+                                                   FERRY_DETAIL_INLINE { detail::callAt(kernel, position, args...); });
 }
 
 /// For any arguments and any number of turns.
 template <int Rank, class Kernel, class... Args>
 FERRY_DETAIL_FOR_EACH_KERNEL void forEachKernel(Noted<gpu::Patch<Rank>> const first, Kernel const kernel,
                                                 Args const... args) {
-    detail::noteLaunch(first.note);
+    FERRY_DETAIL_NOTE_LAUNCH(first.note);
     awaitEarlierKernels();
-    FERRY_DETAIL_VENDOR::takeTurns<0>(first.value, kernel, args...);
+    gpu::Patch<Rank> const& patch = first.value;
+    auto start = patch.startOf(placeInGrid(), patch.turns);
+    FERRY_DETAIL_ROLLED
+    for (std::uint32_t turn = 0; turn < patch.turns; ++turn, start.first += gpu::Patch<Rank>::step) {
+        if (start.first < start.limit) {
+            Vec<Rank> const position = patch.at(start.first, 0, start.row, start.column);
+            constexpr Index width = elementsPerCall<Kernel>;
+            Vec<Rank> const given = position * width;
+            FERRY_DETAIL_NOTE_POSITION(Rank, given, width - 1);
+            detail::callAt(kernel, position, args...);
+        }
+    }
 }
 
 /// The alignment that lets the elements of a Span be moved with wider accesses, or 1.

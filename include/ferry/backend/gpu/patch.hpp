@@ -21,20 +21,35 @@ struct Patch {
     std::uint32_t turns = 1;
     Divisor lengths[Rank > 3 ? Rank : 1];
 
-    /// Calls `f(position)` for those of the thread at `place` in the grid. `Turns` is 0, or else equal to `turns`.
-    template <int Turns, class F>
-    FERRY_DETAIL_INLINE FERRY_FN void visit(Triple const& place, F const& f) const {
-        std::uint32_t const count = Turns == 0 ? turns : Turns;
-        // A wave's turns follow each other in memory; a thread's rows or planes do, so a stencil finds them again.
-        constexpr std::uint32_t step = numberedFlat(Rank) ? wave : 1;
-        std::uint32_t const limit = numberedFlat(Rank) ? extent.x : Rank == 2 ? extent.y : extent.z;
+    // A wave's turns follow each other in memory; a thread's rows or planes do, so a stencil finds them again.
+    static constexpr std::uint32_t step = numberedFlat(Rank) ? wave : 1;
+
+    /// Turn `n` of a thread is `first + n * step`, where that is below `limit`.
+    struct Start {
+        std::uint32_t first, limit, row, column;
+    };
+
+    /// Of the thread at `place` in the grid, which takes `count` turns.
+    FERRY_DETAIL_INLINE FERRY_FN Start startOf(Triple const& place, std::uint32_t count) const {
+        std::uint32_t limit = numberedFlat(Rank) ? extent.x : Rank == 2 ? extent.y : extent.z;
         std::uint32_t first = (Rank == 2 ? place.y : place.z) * count;
         std::uint32_t const column = place.x - skipped; // wraps around before the row
         if constexpr (numberedFlat(Rank)) {
             first = (place.x - place.x % wave) * count + place.x % wave - skipped;
         } else if (column >= extent.x || (Rank == 3 && place.y >= extent.y)) {
-            return;
+            limit = 0;
         }
+        return {first, limit, place.y, column};
+    }
+
+    /// Calls `f(position)` for those of the thread at `place`. `Turns` is 0, or else equal to `turns`.
+    template <int Turns, class F>
+    FERRY_DETAIL_INLINE FERRY_FN void visit(Triple const& place, F const& f) const {
+        std::uint32_t const count = Turns == 0 ? turns : Turns;
+        Start const start = startOf(place, count);
+        std::uint32_t first = start.first;
+        std::uint32_t const limit = start.limit;
+        std::uint32_t const column = start.column;
         if constexpr (Turns > 0) {
             if (first < limit && (Turns == 1 || first + (Turns - 1) * step < limit)) {
                 FERRY_UNROLL
@@ -54,7 +69,6 @@ struct Patch {
         }
     }
 
-private:
     // `further` is added in 64 bits, so that the compiler sees which addresses the turns have in common.
     FERRY_DETAIL_INLINE FERRY_FN Vec<Rank> at(std::uint32_t first, std::uint32_t further,
                                               [[maybe_unused]] std::uint32_t row,

@@ -39,19 +39,13 @@ struct Partial {
     bool present; // an operation need have no identity
 };
 
-template <class T, int Rank, class F>
-__device__ __forceinline__ T termAt(Terms<T, Rank, F> const& terms, Vec<Rank> const& position) {
-    detail::notePosition(detail::asGiven(position, terms.f));
-    return terms.at(position);
-}
-
-template <int Count, class T, class Source, int Rank, class Op>
-__device__ __forceinline__ T nextTerms(Source const& terms, Strider<Rank>& strider, Op const& op) {
+template <int Count, class T, class Op>
+__device__ __forceinline__ T inPairs(T const* values, Op const& op) {
     if constexpr (Count == 1) {
-        return FERRY_DETAIL_VENDOR::termAt(terms, strider.next());
+        return values[0];
     } else {
-        T const first = FERRY_DETAIL_VENDOR::nextTerms<Count / 2, T>(terms, strider, op);
-        return op(first, FERRY_DETAIL_VENDOR::nextTerms<Count / 2, T>(terms, strider, op));
+        return op(FERRY_DETAIL_VENDOR::inPairs<Count / 2>(values, op),
+                  FERRY_DETAIL_VENDOR::inPairs<Count / 2>(values + Count / 2, op));
     }
 }
 
@@ -60,15 +54,22 @@ __device__ __forceinline__ T nextTerms(Source const& terms, Strider<Rank>& strid
 template <class T, int Rank>
 inline constexpr int runLength = Rank > 1 && termsInFlight<T> > 1 ? 4 : 1;
 
-template <int Count, int First = 0, class T, int Rank, class F, class Op>
-__device__ __forceinline__ T runOfTerms(Terms<T, Rank, F> const& terms, Vec<Rank> position, Op const& op) {
-    if constexpr (Count == 1) {
-        position[0] += First;
-        return FERRY_DETAIL_VENDOR::termAt(terms, position);
-    } else {
-        T const first = FERRY_DETAIL_VENDOR::runOfTerms<Count / 2, First>(terms, position, op);
-        return op(first, FERRY_DETAIL_VENDOR::runOfTerms<Count / 2, First + Count / 2>(terms, position, op));
-    }
+// Adds `Count` terms, of which term `k` is at `next`. A macro, since it notes their positions.
+#define FERRY_DETAIL_ADD_TERMS(Count, next)                                                                            \
+    T values[Count];                                                                                                   \
+    FERRY_UNROLL                                                                                                       \
+    for (int k = 0; k < (Count); ++k) {                                                                                \
+        Vec<Rank> const at = next;                                                                                     \
+        Vec<Rank> const given = detail::asGiven(at, terms.f);                                                          \
+        FERRY_DETAIL_NOTE_POSITION(Rank, given, 0);                                                                    \
+        values[k] = terms.at(at);                                                                                      \
+    }                                                                                                                  \
+    add(FERRY_DETAIL_VENDOR::inPairs<Count>(values, combine))
+
+template <int Rank>
+__device__ __forceinline__ Vec<Rank> planesOn(Vec<Rank> position, int planes) {
+    position[0] += planes;
+    return position;
 }
 
 /// The last block waits for the totals of the others, which wait for nothing.
@@ -76,7 +77,7 @@ template <class T, int Rank, class F, class Op>
 __global__ void __launch_bounds__(reduceThreads)
     reduceKernel(LaunchNote const note, T* const result, Letter<T>* const letters, Vec<Rank> const stride,
                  Terms<T, Rank, F> const terms, T const init, Op const op) {
-    detail::noteLaunch(note);
+    FERRY_DETAIL_NOTE_LAUNCH(note);
     awaitEarlierKernels();
     auto const combine = [&](T const& a, T const& b) { return static_cast<T>(detail::applyOperation(op, a, b)); };
     auto const overBlock = [&](Partial<T> const& own) {
@@ -106,7 +107,7 @@ __global__ void __launch_bounds__(reduceThreads)
         for (; strider.position[0] < runs; left -= step) {
             Vec<Rank> position = strider.next();
             position[0] *= run;
-            add(FERRY_DETAIL_VENDOR::runOfTerms<run>(terms, position, combine));
+            FERRY_DETAIL_ADD_TERMS(run, planesOn(position, k));
         }
         Index inPlane = 1;
 #pragma unroll
@@ -120,12 +121,12 @@ __global__ void __launch_bounds__(reduceThreads)
     if constexpr (batch > 1) {
 #pragma unroll 1
         for (; left > (batch - 1) * step; left -= batch * step) {
-            add(FERRY_DETAIL_VENDOR::nextTerms<batch, T>(terms, strider, combine));
+            FERRY_DETAIL_ADD_TERMS(batch, strider.next());
         }
     }
 #pragma unroll 1
     for (; left > 0; left -= step) {
-        add(FERRY_DETAIL_VENDOR::termAt(terms, strider.next()));
+        FERRY_DETAIL_ADD_TERMS(1, strider.next());
     }
 
     if (blockIdx.x + 1 == gridDim.x) {
@@ -148,6 +149,8 @@ __global__ void __launch_bounds__(reduceThreads)
         *static_cast<unsigned long long volatile*>(&letters[blockIdx.x].mark) = Letter<T>::posted;
     }
 }
+
+#undef FERRY_DETAIL_ADD_TERMS
 
 struct Numeric {
     static constexpr bool wideAccesses = true;
