@@ -3,6 +3,8 @@
 
 #include <ferry/ferry.hpp>
 
+#include <sys/stat.h>
+
 #include <cctype>
 #include <cstdio>
 #include <memory>
@@ -41,14 +43,8 @@ public:
         ferry::Index const columns = number("width", 1, Picture::longestSide);
         ferry::Index const rows = number("height", 1, Picture::longestSide);
         ferry::Index const white = number("largest value", 1, 65535);
-        if (magic == '6' && delimiter_ == '\r') { // a header from Windows, unless the pixels need that byte
-            long const here = std::ftell(file_.get());
-            bool const spare = std::fseek(file_.get(), rows * columns * (white > 255 ? 6 : 3), SEEK_CUR) == 0 &&
-                               std::fgetc(file_.get()) != EOF;
-            if (here >= 0 &&
-                (std::fseek(file_.get(), here, SEEK_SET) != 0 || !spare || std::fgetc(file_.get()) != '\n')) {
-                (void)std::fseek(file_.get(), here, SEEK_SET);
-            }
+        if (magic == '6') {
+            readRaster(static_cast<std::size_t>(rows * columns * (white > 255 ? 6 : 3)));
         }
         Picture picture{{rows, columns}, {}};
         for (ferry::Index n = 0; n < rows * columns; ++n) { // grows with the data, so a false header costs no memory
@@ -69,13 +65,20 @@ public:
 private:
     [[noreturn]] void refuse(std::string const& why) const { throw std::runtime_error(path_ + " " + why); }
 
-    int byte() {
-        int const value = std::fgetc(file_.get());
-        if (value == EOF) {
+    /// Never seeks, since the file may be a pipe. A header from Windows ends in two characters, unless the pixels need
+    /// the second.
+    void readRaster(std::size_t bytes) {
+        std::size_t const most = bytes + (delimiter_ == '\r' ? 1 : 0);
+        for (int value = 0; raster_.size() < most && (value = std::fgetc(file_.get())) != EOF;) {
+            raster_.push_back(static_cast<unsigned char>(value));
+        }
+        if (raster_.size() < bytes) {
             refuse("is truncated: it ends before all the pixels that its header announces");
         }
-        return value;
+        next_ = raster_.size() > bytes && raster_[0] == '\n' ? 1 : 0;
     }
+
+    int byte() { return raster_[next_++]; }
 
     /// A comment counts as the end of its line.
     int character() {
@@ -107,19 +110,33 @@ private:
     std::string path_;
     std::unique_ptr<std::FILE, CloseFile> file_;
     int delimiter_ = 0;
+    std::vector<unsigned char> raster_;
+    std::size_t next_ = 0;
 };
 
-/// Writes beside `path` and then renames, so that a failure leaves no half a picture.
+inline bool writeFile(std::string const& path, char const* mode, std::string const& bytes) {
+    std::FILE* const file = std::fopen(path.c_str(), mode);
+    bool const written = file != nullptr && std::fwrite(bytes.data(), 1, bytes.size(), file) == bytes.size();
+    return file != nullptr && std::fclose(file) == 0 && written;
+}
+
+/// A plain file is written beside `path` and then renamed, so that a failure leaves no half a picture. That would
+/// replace a link, a FIFO or a device, so those are written through.
 inline void writePpm(std::string const& path, Picture const& picture) {
     std::string bytes =
         "P6\n" + std::to_string(picture.extent[1]) + " " + std::to_string(picture.extent[0]) + "\n255\n";
     for (Pixel const& pixel : picture.pixels) {
         bytes.append(reinterpret_cast<char const*>(pixel.channels), 3);
     }
+    struct stat old{};
+    bool const exists = lstat(path.c_str(), &old) == 0;
+    bool const through = exists && (!S_ISREG(old.st_mode) || old.st_nlink > 1);
     std::string const draft = path + "." + std::to_string(getpid()) + ".part";
-    std::FILE* const file = std::fopen(draft.c_str(), "wbx");
-    bool const written = file != nullptr && std::fwrite(bytes.data(), 1, bytes.size(), file) == bytes.size();
-    if (file == nullptr || std::fclose(file) != 0 || !written || std::rename(draft.c_str(), path.c_str()) != 0) {
+    auto const replace = [&] {
+        return writeFile(draft, "wbx", bytes) && (!exists || chmod(draft.c_str(), old.st_mode & 0777U) == 0) &&
+               std::rename(draft.c_str(), path.c_str()) == 0;
+    };
+    if (!(through ? writeFile(path, "wb", bytes) : replace())) {
         std::string const why = std::strerror(errno);
         (void)std::remove(draft.c_str());
         throw std::runtime_error(path + " cannot be written: " + why);

@@ -28,7 +28,27 @@ for picture in 'P6 2 1 255\nabcdef' 'P6\r\n# note\r\n2\t1\r\n255\r\nabcdef' 'P6#
     "${rotate[@]}" >/dev/null
     printf 'P6\n2 1\n255\ndefabc' | cmp - out.ppm
     rm out.ppm
+    printf '%b' "$picture" | "${rotate[@]/#in.ppm//dev/stdin}" >/dev/null
+    printf 'P6\n2 1\n255\ndefabc' | cmp - out.ppm
+    mv out.ppm expected.ppm
 done
+
+# What stands at the output's path is written through, and stays what it is.
+for link in "ln -s" ln; do
+    echo old >target.ppm
+    $link target.ppm out.ppm
+    "${rotate[@]}" >/dev/null
+    cmp expected.ppm target.ppm
+    rm out.ppm target.ppm
+done
+mkfifo out.ppm
+timeout 60 cat out.ppm >piped.ppm &
+"${rotate[@]}" >/dev/null
+[ -p out.ppm ]
+wait $!
+cmp expected.ppm piped.ppm
+rm out.ppm
+
 bad() { printf '%b' "$2" >in.ppm && refused "$1" "${rotate[@]}" && [ ! -e out.ppm ]; }
 bad truncated 'P6 2 1 255\nabcde'
 bad truncated 'P3 2'
