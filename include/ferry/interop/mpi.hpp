@@ -13,7 +13,8 @@ namespace mpi {
 /// A private duplicate of a communicator, so that ferry's messages and the application's cannot be confused.
 class Communicator {
 public:
-    /// Collective over `parent`. Throws `Error` unless MPI runs with `MPI_THREAD_MULTIPLE`.
+    /// Collective over `parent`. Throws `Error` unless MPI runs with `MPI_THREAD_MULTIPLE`. Reads the environment
+    /// variable `FERRY_MPI_DEVICE_MEMORY`: `auto`, `staged` or `direct`.
     explicit Communicator(MPI_Comm parent) : channel_(new detail::MpiChannel(parent)) {}
     /// The same communicator. There is no move, so a handle is never empty.
     Communicator(Communicator const&) = default;
@@ -51,12 +52,11 @@ namespace detail {
 struct Wire {
     Wire() = default;
 
-    /// `onHost`: ferry's own code reads it, so even a GPU-aware library is not given device memory.
-    Wire(Submission& submission, Region const& region, bool onHost = false)
+    Wire(Submission& submission, Region const& region, MpiPath path)
         : user(region.allocation), userBox(region.box), place(region.place()), box(collapsed(region.box)) {
         if (userBox.bytes() == 0) {
             box = {};
-        } else if (box.rank != 0 || (place.kind == MemoryKind::device && (onHost || !mpiTakes(*place.driver)))) {
+        } else if (box.rank != 0 || (place.kind == MemoryKind::device && !mpiTakes(path, *place.driver))) {
             Place const near = place.kind == MemoryKind::device ? Place{place.driver, MemoryKind::pinned} : Place{};
             packed = allocateBytes(
                 near, &submission.queue,
@@ -138,8 +138,11 @@ inline void submitExchange(Submission& submission, mpi::Communicator const& comm
     if (from != MPI_PROC_NULL && to != MPI_PROC_NULL) {
         requireApart(call, *in, *out);
     }
-    Wire const receiving = from != MPI_PROC_NULL ? Wire(submission, *in) : Wire();
-    Wire const sending = to != MPI_PROC_NULL ? Wire(submission, *out) : Wire();
+    // A GPU-aware library calls the driver, which may wait for the stream that is held for this very message. A graph
+    // may be replayed on such a stream.
+    MpiPath const path = submission.queue.shared() || submission.queue.recording() ? MpiPath::staged : channel->path;
+    Wire const receiving = from != MPI_PROC_NULL ? Wire(submission, *in, path) : Wire();
+    Wire const sending = to != MPI_PROC_NULL ? Wire(submission, *out, path) : Wire();
     submission.submit(prepareMessage(submission, receiving, sending, [=](Box const& into, Box const& outOf) {
         channel->exchange(call, into, from, outOf, to, tag);
     }));
@@ -212,9 +215,9 @@ void allReduce(Queue<Acc> const& queue, Communicator const& communicator, Dst&& 
             detail::requireApart("allReduce", to, from);
         }
         detail::Ref<detail::MpiChannel> const channel = detail::Internals::of(communicator);
-        constexpr bool onHost = !detail::mpiReduces<Op, T>;
-        detail::Wire const receiving(submission, to, onHost);
-        detail::Wire const sending(submission, from, onHost);
+        // Libraries that send device memory still combine on the host, in some of their algorithms or in all.
+        detail::Wire const receiving(submission, to, detail::MpiPath::staged);
+        detail::Wire const sending(submission, from, detail::MpiPath::staged);
         detail::Ref<detail::Operation> const operation = detail::prepareMessage(
             submission, receiving, sending, [channel](detail::Box const& in, detail::Box const& out) {
                 detail::MpiReduction<Op, T> const reduction;

@@ -1,15 +1,12 @@
 // Messages of any size on a private communicator, free of queues and element types.
 #pragma once
 
+#include <ferry/interop/mpi_staging.hpp>
 #include <ferry/runtime/marker.hpp>
 
 #include <mpi.h>
 
 #include <memory>
-
-#if defined(OPEN_MPI) && __has_include(<mpi-ext.h>)
-#include <mpi-ext.h>
-#endif
 
 namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
@@ -20,29 +17,6 @@ inline void checkMpi(int status, char const* call) {
         MPI_Error_string(status, text, &length);
         fail(ErrorCode::communication, "%s failed: %s", call, text);
     }
-}
-
-/// Whether the MPI library says that it takes device memory of `driver`.
-inline bool mpiTakes(backend::Driver const& driver) {
-    if (!driver.hasStreams()) {
-        return false;
-    }
-#ifdef OMPI_HAVE_MPI_EXT_CUDA
-    if (driver.accelerator() == "cuda" && MPIX_Query_cuda_support() == 1) {
-        return true;
-    }
-#endif
-#ifdef OMPI_HAVE_MPI_EXT_ROCM
-    if (driver.accelerator() == "hip" && MPIX_Query_rocm_support() == 1) {
-        return true;
-    }
-#endif
-#ifdef MPICH_VERSION
-    char const* const enabled = std::getenv("MPICH_GPU_SUPPORT_ENABLED");
-    return enabled != nullptr && *enabled == '1';
-#else
-    return false;
-#endif
 }
 
 /// A count and a type that describe any number of bytes, although MPI counts are ints.
@@ -169,6 +143,7 @@ public:
     int size = 0;
     int localRank = 0;
     int maxTag = 0;
+    MpiPath const path = chosenMpiPath();
 
     // For CollectiveOrder.
     Mutex collectiveMutex{locks::turns};
