@@ -3,6 +3,7 @@
 #pragma once
 
 #include <ferry/ferry.hpp>
+#include <ferry/interop/python_deleters.hpp>
 
 #include <cfloat>
 
@@ -43,6 +44,34 @@ constexpr int dlpackCode() {
         return 6;
     default:
         return 5; // Complex
+    }
+}
+
+/// An element type as NumPy names it, such as float32.
+inline std::string dlpackTypeName(int code, int bits, int lanes) {
+    constexpr char const* names[] = {"int", "uint", "float", "handle", "bfloat", "complex", "bool"};
+    std::string const name = code == 6 && bits == 8 ? "bool"
+                             : code < 7             ? names[code] + std::to_string(bits)
+                                                    : "an unknown type of " + std::to_string(bits) + " bits";
+    return lanes == 1 ? name : name + "x" + std::to_string(lanes);
+}
+
+inline char const* dlpackDeviceName(int type) {
+    switch (type) {
+    case 1:
+        return "CPU";
+    case 2:
+        return "CUDA";
+    case 3:
+        return "CUDA pinned";
+    case 10:
+        return "ROCm";
+    case 11:
+        return "ROCm pinned";
+    case 13:
+        return "CUDA managed";
+    default:
+        return "other";
     }
 }
 
@@ -119,11 +148,11 @@ Result importTensor(M* managed) {
     constexpr int code = detail::dlpackCode<std::remove_const_t<T>>();
     if (tensor.ndim != rank || tensor.dtype.code != code || tensor.dtype.bits != 8 * sizeof(T) ||
         tensor.dtype.lanes != 1) {
-        detail::fail(
-            ErrorCode::invalidArgument,
-            "fromDLPack: the tensor has rank %d and type code %d with %d bits and %d lanes; asked for were rank %d "
-            "and type code %d with %zu bits",
-            tensor.ndim, tensor.dtype.code, tensor.dtype.bits, tensor.dtype.lanes, rank, code, 8 * sizeof(T));
+        detail::fail(ErrorCode::invalidArgument,
+                     "fromDLPack: the tensor has rank %d and holds %s (type code %d); asked for were rank %d and %s",
+                     tensor.ndim,
+                     detail::dlpackTypeName(tensor.dtype.code, tensor.dtype.bits, tensor.dtype.lanes).c_str(),
+                     tensor.dtype.code, rank, detail::dlpackTypeName(code, 8 * sizeof(T), 1).c_str());
     }
     auto const type = static_cast<int>(tensor.device.device_type);
     auto const all = devices<typename Space::Owner>();
@@ -131,10 +160,11 @@ Result importTensor(M* managed) {
     bool const onHost = std::same_as<Space, HostMemory> && (type == 3 || type == 11 || type == 13);
     if ((type != detail::dlpackDevice<Space>() && !onHost) || number < 0 ||
         std::cmp_greater_equal(number, all.size())) {
-        detail::fail(
-            ErrorCode::wrongDevice,
-            "fromDLPack: the tensor is on device %d of type %d; the space asked for has type %d and %zu devices",
-            tensor.device.device_id, type, detail::dlpackDevice<Space>(), all.size());
+        detail::fail(ErrorCode::wrongDevice,
+                     "fromDLPack: the tensor is on device %d of type %d (%s); the space asked for has type %d (%s) and "
+                     "%zu devices",
+                     tensor.device.device_id, type, detail::dlpackDeviceName(type), detail::dlpackDevice<Space>(),
+                     detail::dlpackDeviceName(detail::dlpackDevice<Space>()), all.size());
     }
     Vec<rank> extent;
     for (int d = 0; d < rank; ++d) {
@@ -146,10 +176,14 @@ Result importTensor(M* managed) {
         strides[d] = extent[d] > 1 ? tensor.strides[d] : strides[d];
     }
     auto* const data = reinterpret_cast<T*>(static_cast<std::byte*>(tensor.data) + tensor.byte_offset);
-    auto const release = [managed](T* /*data*/) {
-        if (managed->deleter != nullptr) {
-            managed->deleter(managed);
-        }
+    bool const fromPython = PythonDeleters::noteImport();
+    auto const release = [managed, fromPython](T* /*data*/) {
+        auto const call = [](void* self) {
+            if (auto* const owner = static_cast<M*>(self); owner->deleter != nullptr) {
+                owner->deleter(owner);
+            }
+        };
+        fromPython ? PythonDeleters::release(call, managed) : call(managed);
     };
     if constexpr (StridedLike<Result>) {
         return ferry::adoptStrided<Space>(all[static_cast<std::size_t>(number)], data, extent, strides, transfer,
@@ -162,7 +196,8 @@ Result importTensor(M* managed) {
 } // namespace detail
 
 /// A buffer over the memory of `managed`, whose deleter is called once, after the last handle and the work that uses
-/// it, on any thread. Throws `Error`, and takes nothing over, where the type, rank, device or layout do not match.
+/// it, on any thread. If a thread of Python's imports it, that is left to Python's threads, so a wait may hold the GIL.
+/// Throws `Error`, and takes nothing over, where the type, rank, device or layout do not match.
 template <class T, int Rank, MemorySpace Space = HostMemory, ManagedTensor M>
 Buffer<T, Rank, Space> fromDLPack(M* managed) {
     return detail::importTensor<Buffer<T, Rank, Space>>(managed);
