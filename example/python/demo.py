@@ -1,32 +1,40 @@
-"""Runs a ferry kernel in place on a NumPy array or a PyTorch CUDA tensor. The module `scale` must be importable."""
+"""Runs a ferry kernel on a NumPy array, or on a CUDA tensor of PyTorch. The module `scale` must be importable."""
 import argparse
 import sys
 
+import numpy
 import scale
 
-parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("--accelerator", choices=["serial", "cuda"], default="serial")
 
-if parser.parse_args().accelerator == "cuda":
+def torch_has_gpu() -> bool:
     try:
         import torch
     except ImportError:
-        torch = None
-    if torch is None or not torch.cuda.is_available():
-        print("skipped: there is no PyTorch with a CUDA device")
-        sys.exit(77)
-    array = torch.arange(6, dtype=torch.float32, device="cuda").reshape(2, 3)
-else:
-    import numpy
+        return False
+    return scale.accelerator == "cuda" and torch.cuda.is_available()
 
-    array = numpy.arange(6, dtype=numpy.float32).reshape(2, 3)
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("--accelerator", choices=["auto", "serial", "cuda"], default="auto")
+accelerator = parser.parse_args().accelerator
+
+array = numpy.arange(6, dtype=numpy.float32).reshape(2, 3)
+if accelerator != "serial" and torch_has_gpu():
+    import torch
+
+    array = torch.from_numpy(array).cuda()
+elif accelerator == "cuda":
+    print("skipped: this needs PyTorch with a CUDA device, and a module that was built for cuda")
+    sys.exit(77)
 
 scale.by(array[:, 1:], 10)
+print("changed in place:", repr(array), sep="\n")
+halves = scale.scaled(array.T, 0.5)
+print("returned:", repr(halves), sep="\n")
 try:
-    scale.by(array.T, 10)
+    scale.by(numpy.ones((2, 3)), 10)
 except ValueError as error:
-    print("a transposed array is refused:", error)
-print(array)
-if array.tolist() != [[0, 10, 20], [3, 40, 50]]:
+    print("refused:", error)
+if array.tolist() != [[0, 10, 20], [3, 40, 50]] or halves.tolist() != [[0, 1.5], [5, 20], [10, 25]]:
     sys.exit("WRONG RESULT")
 print("verified")
