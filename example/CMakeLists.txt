@@ -106,6 +106,6 @@ if(Python_FOUND AND FERRY_DLPACK_INCLUDE_DIR AND BUILD_TESTING)
     target_compile_options(held_gil PRIVATE -O0)
     target_link_libraries(held_gil PRIVATE ferry::ferry)
 endif()
-add_python_test(serial python.held_gil held_gil test/interop/held_gil.py)
+add_python_test(serial python.held_gil held_gil test/interop/use_held_gil.py)
 
 ferry_add_test(serial example.command_line bash ${PROJECT_SOURCE_DIR}/test/example/command_line.sh ${CMAKE_CURRENT_BINARY_DIR})

@@ -1,4 +1,4 @@
-// A Python module that never releases the GIL, as binding libraries have it by default. held_gil.py drives it.
+// A Python module that never releases the GIL, as binding libraries have it by default. use_held_gil.py runs it.
 #include <Python.h>
 
 #include <ferry/interop/dlpack.hpp>
