@@ -32,6 +32,15 @@ function(_ferry_define_targets)
     target_compile_features(ferry::ferry INTERFACE cxx_std_20)
     target_link_libraries(ferry::ferry INTERFACE Threads::Threads ${CMAKE_DL_LIBS})
 
+    # A plug-in has the program's devices only if the program exports the variables that hold them.
+    include(CheckLinkerFlag)
+    set(CMAKE_REQUIRED_QUIET ON)
+    set(export_state "LINKER:--export-dynamic-symbol=*ferry_state*")
+    check_linker_flag(CXX "${export_state}" FERRY_LINKER_EXPORTS_STATE)
+    if(FERRY_LINKER_EXPORTS_STATE)
+        target_link_options(ferry::ferry INTERFACE "$<HOST_LINK:${export_state}>")
+    endif()
+
     find_package(OpenMP QUIET COMPONENTS CXX)
     _ferry_optional_target(openmp "${OpenMP_CXX_FOUND}" "needs a compiler with OpenMP - install g++, or libomp-dev for clang")
     if(OpenMP_CXX_FOUND)

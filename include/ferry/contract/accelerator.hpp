@@ -100,7 +100,15 @@ namespace detail {
 /// Set before main by every file that is compiled for the optional back end `Acc`. Going through this pointer gives
 /// `Acc::drivers()` one definition in all files, whichever compiler they had.
 template <class Acc>
-FERRY_DETAIL_SHARED inline backend::Drivers (*linkedDrivers)() = nullptr;
+FERRY_DETAIL_STATE inline backend::Drivers (*linkedDrivers)() = nullptr;
+
+/// The first library's stays, so that one which is loaded later cannot change the devices.
+template <class Acc>
+FERRY_DETAIL_INLINE inline void linkDrivers(backend::Drivers (*find)()) {
+    if (linkedDrivers<Acc> == nullptr) {
+        linkedDrivers<Acc> = find;
+    }
+}
 
 template <class Acc>
 backend::Drivers driversIfLinked() {

@@ -4,6 +4,7 @@
 #include <ferry/contract/lock_order.hpp>
 #include <ferry/core/box.hpp>
 #include <ferry/core/error.hpp>
+#include <ferry/support/loader.hpp>
 #include <ferry/support/ref.hpp>
 #include <ferry/support/thread.hpp>
 
@@ -46,6 +47,9 @@ class Pools;
 class StreamDevice;
 struct Caption;
 class Stream;
+
+/// Its address differs between a program and a plug-in that have not come to share ferry's state.
+FERRY_DETAIL_STATE inline char stateMark;
 
 /// What a driver has learned of a loop from its earlier runs. Only a hint, so updates that race may be lost.
 struct LoopCost {
@@ -150,6 +154,7 @@ public:
         nullptr;                          // set where work goes to streams, and the host cannot address device memory
     detail::Observer* observer = nullptr; // set by Checked
     detail::Atomic<detail::Pools*> pools{nullptr};
+    char const* state = &detail::stateMark;
     /// \endcond
 
 private:
@@ -182,8 +187,23 @@ inline Index shareStart(Index count, Index shares, Index number) {
     return count / shares * number + lesser(number, count % shares);
 }
 
+[[noreturn]] FERRY_DETAIL_INLINE inline void failUnsharedState(backend::Driver const& device) {
+    fail(ErrorCode::wrongDevice,
+         "%s exists twice, as a plug-in has devices of its own. Link the program to ferry::ferry, or with "
+         "-Wl,--export-dynamic-symbol=*" FERRY_DETAIL_STATE_TAG "* or -rdynamic, and leave those symbols global in "
+         "the plug-in. Load what clang has built with RTLD_GLOBAL, and without RTLD_DEEPBIND",
+         device.title());
+}
+
+/// For two devices that were found to differ: throws where the reason is that each has its own copy of ferry's state.
+FERRY_DETAIL_INLINE inline void requireSameState(backend::Driver const& one, backend::Driver const& other) {
+    if (one.state != other.state && std::strcmp(one.title(), other.title()) == 0) {
+        failUnsharedState(one);
+    }
+}
+
 /// Stands for plain host memory.
-FERRY_DETAIL_SHARED FERRY_DETAIL_OUTLINE inline backend::Driver& hostDriver() {
+FERRY_DETAIL_STATE FERRY_DETAIL_OUTLINE inline backend::Driver& hostDriver() {
     static auto* const driver = new backend::Driver("host", 0);
     return *driver;
 }

@@ -49,7 +49,7 @@ public:
 };
 
 /// Null until the process first uses Checked.
-FERRY_DETAIL_SHARED inline Atomic<Observer*> installedObserver{nullptr};
+FERRY_DETAIL_STATE inline Atomic<Observer*> installedObserver{nullptr};
 
 inline Observer* activeObserver() {
     Observer* const observer = installedObserver.load(std::memory_order_acquire);

@@ -20,6 +20,6 @@ protected:
 };
 
 /// Some device that has one, once it has been found.
-FERRY_DETAIL_SHARED inline Atomic<backend::Driver*> someInspectingDevice{nullptr};
+FERRY_DETAIL_STATE inline Atomic<backend::Driver*> someInspectingDevice{nullptr};
 
 } // namespace ferry::inline FERRY_DETAIL_ABI::detail

@@ -10,7 +10,7 @@ FERRY_DETAIL_BEGIN_BOOKKEEPING
 namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 /// Set where oneTBB is linked: the size of the calling thread's arena, or 0 where that is the default.
-FERRY_DETAIL_SHARED inline int (*askArenaSize)() = nullptr;
+FERRY_DETAIL_STATE inline int (*askArenaSize)() = nullptr;
 
 inline int arenaSize() {
     return askArenaSize != nullptr ? askArenaSize() : 0;
@@ -25,7 +25,7 @@ struct ThreadSettings {
 };
 
 class WithSettings;
-FERRY_DETAIL_SHARED inline thread_local WithSettings const* innermostSettings = nullptr;
+FERRY_DETAIL_STATE inline thread_local WithSettings const* innermostSettings = nullptr;
 
 /// Gives the calling thread some settings, and then its own back, whatever the work did to them.
 class WithSettings {
@@ -86,9 +86,9 @@ struct RoomyStack {
     std::uintptr_t high = 0;
 };
 
-FERRY_DETAIL_SHARED inline thread_local RoomyStack roomyStack;
+FERRY_DETAIL_STATE inline thread_local RoomyStack roomyStack;
 /// Set on the thread that comes out of fork() in a child, where its OpenMP team is gone.
-FERRY_DETAIL_SHARED inline thread_local bool lostItsTeam = false;
+FERRY_DETAIL_STATE inline thread_local bool lostItsTeam = false;
 
 /// Whether the calling thread, which is waiting for a queue, is as fit to run its work as the queue's own.
 FERRY_DETAIL_OUTLINE inline bool mayRunQueuedWork() {

@@ -159,8 +159,14 @@
 #define FERRY_DETAIL_ROLLED
 #endif
 
-// One copy in the process, even among shared libraries built with -fvisibility=hidden.
+// A class that is the same in the whole process, even among shared libraries built with -fvisibility=hidden.
 #define FERRY_DETAIL_SHARED __attribute__((visibility("default")))
+
+// A variable with one copy in the process, or a function that holds one. The tag in their symbols lets a program export
+// them to its plug-ins, and no other code: each library has to launch its kernels through its own copy of CUDA's
+// runtime.
+#define FERRY_DETAIL_STATE_TAG "ferry_state"
+#define FERRY_DETAIL_STATE __attribute__((visibility("default"), abi_tag(FERRY_DETAIL_STATE_TAG)))
 
 // Bookkeeping stands between these two, and is optimised lightly: that takes a third off the time to compile a program.
 // Marking it cold would not do, as g++ then optimises the user's code after each call for size.

@@ -22,6 +22,6 @@ protected:
 };
 
 /// Null but in a kernel on Checked.
-FERRY_DETAIL_SHARED inline constinit thread_local KernelWatch* kernelWatch = nullptr;
+FERRY_DETAIL_STATE inline constinit thread_local KernelWatch* kernelWatch = nullptr;
 
 } // namespace ferry::inline FERRY_DETAIL_ABI::detail

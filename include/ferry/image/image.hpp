@@ -56,6 +56,7 @@ struct ImageParts {
             return;
         }
         if (allocation->place.driver != &submission.queue.driver) {
+            requireSameState(*allocation->place.driver, submission.queue.driver);
             fail(ErrorCode::wrongDevice, "%s: %s cannot reach the image %s; memcpy it to an image there",
                  submission.caption.verb, submission.queue.driver.title(), Resource::describe(allocation).c_str());
         }
@@ -64,7 +65,7 @@ struct ImageParts {
 };
 
 /// Lets tests run on a GPU with texture units what one without them runs.
-FERRY_DETAIL_SHARED inline Atomic<bool> softwareImagesOnly{false};
+FERRY_DETAIL_STATE inline Atomic<bool> softwareImagesOnly{false};
 
 } // namespace detail
 

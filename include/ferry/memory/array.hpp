@@ -27,7 +27,7 @@ public:
     ArrayCapture& operator=(ArrayCapture const&) = delete;
     ~ArrayCapture() { active() = outer_; }
 
-    FERRY_DETAIL_SHARED static ArrayCapture*& active() {
+    FERRY_DETAIL_STATE static ArrayCapture*& active() {
         static thread_local ArrayCapture* capture = nullptr;
         return capture;
     }

@@ -83,13 +83,13 @@ private:
         std::size_t bytes = 0;
     };
 
-    static Atomic<bool>& exiting() {
+    FERRY_DETAIL_STATE static Atomic<bool>& exiting() {
         static Atomic<bool> flag{false};
         return flag;
     }
 
     /// Whether the calling thread is inside a deleter, which may call ferry.
-    static bool& freesHere() {
+    FERRY_DETAIL_STATE static bool& freesHere() {
         static thread_local bool flag = false;
         return flag;
     }

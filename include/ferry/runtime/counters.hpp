@@ -24,7 +24,7 @@ struct Totals {
     Atomic<Index> bytesCopied{0};
 };
 
-FERRY_DETAIL_SHARED inline Totals processTotals;
+FERRY_DETAIL_STATE inline Totals processTotals;
 
 } // namespace detail
 

@@ -49,8 +49,13 @@ public:
 
     /// Whether both stand for the same memory, as `host` and every CPU accelerator's device do.
     template <Accelerator Other>
-    bool operator==(Device<Other> const& other) const {
-        return (Acc::usesHostMemory && Other::usesHostMemory) || &internals() == &detail::Internals::of(other);
+    bool operator==([[maybe_unused]] Device<Other> const& other) const {
+        if constexpr (Acc::usesHostMemory && Other::usesHostMemory) {
+            return true;
+        } else {
+            detail::requireSameState(internals(), detail::Internals::of(other));
+            return &internals() == &detail::Internals::of(other);
+        }
     }
 
 private:

@@ -67,6 +67,7 @@ double elapsed(Event<Acc> const& start, Event<Acc> const& stop) {
         detail::fail(ErrorCode::invalidArgument, "elapsed: both events must come from record(timed)");
     }
     if (&first.queue->driver != &last.queue->driver) {
+        detail::requireSameState(first.queue->driver, last.queue->driver);
         detail::fail(ErrorCode::wrongDevice, "elapsed: the events are of two devices, %s and %s",
                      first.queue->driver.title(), last.queue->driver.title());
     }

@@ -50,6 +50,7 @@ public:
 
     FERRY_DETAIL_OUTLINE void replay(QueueState& queue) {
         if (&queue.driver != &driver) {
+            requireSameState(queue.driver, driver);
             fail(ErrorCode::wrongDevice, "replay: the graph was captured on %s, and the queue is on %s", driver.title(),
                  queue.driver.title());
         }

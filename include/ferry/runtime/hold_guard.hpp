@@ -76,7 +76,7 @@ private:
     };
 
     /// A deleter may free more, or enqueue.
-    static int& freesHere() {
+    FERRY_DETAIL_STATE static int& freesHere() {
         static thread_local int depth = 0;
         return depth;
     }

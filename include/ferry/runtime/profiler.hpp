@@ -14,10 +14,10 @@ struct Profiler {
 
 namespace detail {
 
-FERRY_DETAIL_SHARED inline Atomic<Profiler const*> profiler{nullptr};
+FERRY_DETAIL_STATE inline Atomic<Profiler const*> profiler{nullptr};
 
 /// Set before any profiler, so that programs with none do not compile the making of titles.
-FERRY_DETAIL_SHARED inline Atomic<void (*)(Profiler const&, Caption const&)> beginRange{nullptr};
+FERRY_DETAIL_STATE inline Atomic<void (*)(Profiler const&, Caption const&)> beginRange{nullptr};
 
 class ProfiledRange {
 public:

@@ -10,13 +10,13 @@
 FERRY_DETAIL_BEGIN_BOOKKEEPING
 namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
-FERRY_DETAIL_SHARED inline Atomic<Timeline> lastTimeline{0};
+FERRY_DETAIL_STATE inline Atomic<Timeline> lastTimeline{0};
 
 /// Whether the calling thread is inside a step for which a stream is held.
-FERRY_DETAIL_SHARED inline thread_local bool holdingAStream = false;
+FERRY_DETAIL_STATE inline thread_local bool holdingAStream = false;
 
 /// How many tasks, kernels, copies and messages threads of the host are doing with no help of a GPU.
-FERRY_DETAIL_SHARED inline Atomic<int> hostWorkUnderWay{0};
+FERRY_DETAIL_STATE inline Atomic<int> hostWorkUnderWay{0};
 
 class Progress : public Counted, Schedule::Performer {
 public:

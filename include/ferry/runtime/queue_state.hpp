@@ -31,9 +31,9 @@ template <class Deferred>
 Ref<StagedCopy> stageCopyOn(QueueState& queue, Ref<Operation> const& operation);
 
 /// How many captures the calling thread is inside.
-FERRY_DETAIL_SHARED inline thread_local int captureDepth = 0;
+FERRY_DETAIL_STATE inline thread_local int captureDepth = 0;
 /// The queue whose lock the calling thread holds while it runs the user's native calls.
-FERRY_DETAIL_SHARED inline thread_local backend::Driver const* insideNativeCalls = nullptr;
+FERRY_DETAIL_STATE inline thread_local backend::Driver const* insideNativeCalls = nullptr;
 
 class QueueState : public Sequencer {
 public:

@@ -8,7 +8,7 @@ namespace ferry::inline FERRY_DETAIL_ABI::detail {
 class Running;
 
 /// Innermost first.
-FERRY_DETAIL_SHARED inline thread_local Running const* running = nullptr;
+FERRY_DETAIL_STATE inline thread_local Running const* running = nullptr;
 
 class Running {
 public:

@@ -82,7 +82,7 @@ class Submission;
 
 /// `Submission::submitInGeneral`. Whatever can lead a call off the direct path sets it first, with
 /// `Submission::allowGeneralPath`, so that other programs do not compile it.
-FERRY_DETAIL_SHARED inline Atomic<void (*)(Submission&)> generalPath{nullptr};
+FERRY_DETAIL_STATE inline Atomic<void (*)(Submission&)> generalPath{nullptr};
 
 /// Brings the coherent buffers among some arguments up to date, and calls `Submission::enqueue`, in one step.
 class Coordinator : public Counted {
@@ -124,7 +124,7 @@ public:
 
     /// A step that does nothing, for a coordinator or Checked's observer, one of which there has to be.
     void submitNothing() {
-        generalPath.load(std::memory_order_acquire)(*this);
+        takeGeneralPath();
         queue.afterEnqueue();
     }
 
@@ -154,6 +154,14 @@ public:
 private:
     /// Returns the box to fill in, unless the argument is `empty`.
     Box* addArgument(Allocation* allocation, Access::Kind kind, bool onHost, bool empty);
+
+    FERRY_DETAIL_INLINE void takeGeneralPath() {
+        auto* const path = generalPath.load(std::memory_order_acquire);
+        if (path == nullptr) { // whatever led here has set another library's
+            failUnsharedState(queue.driver);
+        }
+        path(*this);
+    }
 
     template <class F>
     void eachWork(F const& f) {
@@ -192,6 +200,7 @@ FERRY_DETAIL_BEGIN_LATE_DEFINITIONS
 FERRY_DETAIL_OUTLINE inline Box* Submission::addArgument(Allocation* allocation, Access::Kind kind, bool onHost,
                                                          bool empty) {
     if (allocation != nullptr && !reaches(queue.driver, onHost, allocation->place)) {
+        requireSameState(*allocation->place.driver, queue.driver);
         fail(ErrorCode::wrongDevice, "%s: %s cannot reach %s; pass it through makeAvailable", caption.verb,
              queue.driver.title(), Resource::describe(allocation).c_str());
     }
@@ -214,7 +223,7 @@ FERRY_DETAIL_OUTLINE inline void Submission::submit(Ref<Operation> const& operat
     if (coordinator || queue.recording() || !before.empty() || !after.empty() || activeObserver() != nullptr ||
         (operation->hostStep && queue.shared())) {
         work.operation = operation;
-        generalPath.load(std::memory_order_acquire)(*this);
+        takeGeneralPath();
     } else {
         awaitContents(queue, work);
         Ticket const ticket = Sequencer::Turn(queue).push(operation, &work.accesses);

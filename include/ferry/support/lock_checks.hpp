@@ -69,7 +69,7 @@ private:
         bool urgent = false;
     };
 
-    static Held& ofThread() {
+    FERRY_DETAIL_STATE static Held& ofThread() {
         static thread_local Held held;
         return held;
     }

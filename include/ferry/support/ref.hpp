@@ -110,7 +110,7 @@ auto atEndOfScope(F f) {
 
 /// The process's one `T`. It is never destroyed, so that handles can be dropped after main.
 template <class T>
-FERRY_DETAIL_SHARED FERRY_DETAIL_OUTLINE T& immortal() {
+FERRY_DETAIL_STATE FERRY_DETAIL_OUTLINE T& immortal() {
     static T* const instance = new T;
     return *instance;
 }

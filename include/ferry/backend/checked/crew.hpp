@@ -40,7 +40,7 @@ public:
     }
 
     /// The crew whose lane is running on this thread.
-    static Crew*& active() {
+    FERRY_DETAIL_STATE static Crew*& active() {
         static thread_local Crew* crew = nullptr;
         return crew;
     }

@@ -17,7 +17,7 @@ struct FERRY_DETAIL_SHARED WatchedOperation {
     List<Argument<Deferred>> const& arguments;
     bool hadLoop = false;
 
-    static WatchedOperation*& current() {
+    FERRY_DETAIL_STATE static WatchedOperation*& current() {
         static thread_local WatchedOperation* operation = nullptr;
         return operation;
     }

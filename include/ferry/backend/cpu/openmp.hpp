@@ -41,7 +41,7 @@ public:
 };
 
 __attribute__((constructor(101))) static void linkOpenMp() {
-    linkedDrivers<OpenMp> = backend::singleDriver<OpenMpDriver>;
+    linkDrivers<OpenMp>(backend::singleDriver<OpenMpDriver>);
     // libgomp would wait for the parent's team. A queue's own thread starts a new one.
     pthread_atfork(nullptr, nullptr, [] { lostItsTeam = true; });
 }

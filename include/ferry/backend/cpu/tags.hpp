@@ -8,7 +8,7 @@ namespace ferry::inline FERRY_DETAIL_ABI {
 namespace backend {
 /// The one device of an accelerator whose driver class is `D`, made at first use.
 template <std::derived_from<Driver> D>
-FERRY_DETAIL_SHARED Drivers singleDriver() {
+FERRY_DETAIL_STATE Drivers singleDriver() {
     static Driver* const driver = new D;
     return {&driver, 1};
 }

@@ -68,7 +68,7 @@ private:
 };
 
 __attribute__((constructor(101))) static void linkTbb() {
-    linkedDrivers<Tbb> = backend::singleDriver<TbbDriver>;
+    linkDrivers<Tbb>(backend::singleDriver<TbbDriver>);
     askArenaSize = TbbDriver::unusualArenaSize;
 }
 

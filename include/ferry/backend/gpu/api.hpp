@@ -25,7 +25,7 @@ using Status = FERRY_DETAIL_API(Error_t);
 using RawStream = FERRY_DETAIL_API(Stream_t);
 using RawEvent = FERRY_DETAIL_API(Event_t);
 
-FERRY_DETAIL_SHARED inline constinit gpu::FaultRecords faultRecords;
+FERRY_DETAIL_STATE inline constinit gpu::FaultRecords faultRecords;
 
 /// Whether `status` is success. A failure is cleared, or a later call would be blamed for it.
 FERRY_DETAIL_OUTLINE inline bool succeeded(Status status) {

@@ -163,7 +163,7 @@ private:
     bool hasTextures_ = false;
 };
 
-FERRY_DETAIL_OUTLINE FERRY_DETAIL_SHARED inline backend::Drivers findDrivers() {
+FERRY_DETAIL_OUTLINE FERRY_DETAIL_STATE inline backend::Drivers findDrivers() {
     static backend::Drivers const found = [] {
         int count = 0;
         if (!succeeded(FERRY_DETAIL_API(GetDeviceCount)(&count)) || count == 0) {
@@ -180,7 +180,7 @@ FERRY_DETAIL_OUTLINE FERRY_DETAIL_SHARED inline backend::Drivers findDrivers() {
 }
 
 __attribute__((constructor(101))) static void linkGpu() {
-    linkedDrivers<Api::Tag> = findDrivers;
+    linkDrivers<Api::Tag>(findDrivers);
 }
 
 } // namespace ferry::inline FERRY_DETAIL_ABI::detail::FERRY_DETAIL_VENDOR

@@ -52,7 +52,7 @@ private:
     std::atomic<std::size_t> names_{0};
 };
 
-FERRY_DETAIL_SHARED inline constinit Sites sites;
+FERRY_DETAIL_STATE inline constinit Sites sites;
 
 /// One for each device that has a queue, in pinned memory that is never freed.
 class FaultRecords {

@@ -12,7 +12,7 @@ FERRY_DETAIL_BEGIN_BOOKKEEPING
 namespace ferry::inline FERRY_DETAIL_ABI::detail::FERRY_DETAIL_VENDOR {
 
 /// The holds of all devices that have not been let go.
-FERRY_DETAIL_SHARED inline Atomic<int> openHolds{0};
+FERRY_DETAIL_STATE inline Atomic<int> openHolds{0};
 
 inline bool anyStreamHeld() {
     return openHolds != 0;

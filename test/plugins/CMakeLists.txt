@@ -1,0 +1,15 @@
+# Links program.cpp, which check.sh has compiled to OBJECT, with what ferry::ferry gives it.
+cmake_minimum_required(VERSION 3.25)
+project(program LANGUAGES CXX)
+add_subdirectory(../.. ferry)
+add_executable(program "${OBJECT}")
+set_target_properties(program PROPERTIES LINKER_LANGUAGE CXX)
+target_link_libraries(program PRIVATE ferry::ferry)
+
+file(STRINGS ../../include/ferry/version.hpp parts REGEX "^#define FERRY_VERSION_")
+list(TRANSFORM parts REPLACE ".* " "")
+list(JOIN parts . in_header)
+get_directory_property(in_project DIRECTORY ../.. DEFINITION PROJECT_VERSION)
+if(NOT in_header STREQUAL in_project)
+    message(FATAL_ERROR "version.hpp says ${in_header}, and CMakeLists.txt ${in_project}")
+endif()
