@@ -27,24 +27,20 @@ bool counts(ferry::Queue<A> const& queue) {
 
 } // namespace
 
-#pragma GCC visibility push(default)
-
 /// Works by itself. Each result here is 0 for success.
-extern "C" int work() {
+extern "C" __attribute__((visibility("default"))) int work() {
     return counts(ferry::Queue<ferry::OpenMp>{}) && counts(ferry::Queue<Acc>{}) ? 0 : 1;
 }
 
-extern "C" void* makeQueue() {
+extern "C" __attribute__((visibility("default"))) void* makeQueue() {
     return new ferry::Queue<Acc>;
 }
 
 /// Uses memory of its own on a queue of someone else's.
-extern "C" int workOn(void* given) try {
+extern "C" __attribute__((visibility("default"))) int workOn(void* given) try {
     auto const& queue = *static_cast<ferry::Queue<Acc>*>(given);
     return counts(queue) && queue.device() == ferry::Device<Acc>{} ? 0 : 1;
 } catch (ferry::Error const& error) {
     std::puts(error.what());
     return 1;
 }
-
-#pragma GCC visibility pop
