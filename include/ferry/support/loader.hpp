@@ -13,7 +13,6 @@ namespace ferry::inline FERRY_DETAIL_ABI::detail::loader {
 // NOLINTBEGIN(misc-use-anonymous-namespace): a weakref has to be static, and each file has its own constructors
 // Before glibc 2.34 these are null in a program that does not link libdl, and so loads nothing.
 [[maybe_unused]] static void* find(void*, char const*) noexcept __attribute__((weakref("dlsym")));
-[[maybe_unused]] static void* reopen(char const*, int) noexcept __attribute__((weakref("dlopen")));
 [[maybe_unused]] static int locate(void const*, Dl_info*) noexcept __attribute__((weakref("dladdr")));
 [[maybe_unused]] static char* clearError() noexcept __attribute__((weakref("dlerror")));
 
@@ -59,12 +58,16 @@ __attribute__((visibility("hidden"))) inline bool pinned = false;
 
 /// Keeps this library loaded for good. Drivers, hooks, threads and queued work that others use may refer to its code.
 __attribute__((constructor(101))) static void pinLibrary() {
-    Dl_info library{};
-    if (!pinned && locate != nullptr && reopen != nullptr && locate(&pinned, &library) != 0 &&
-        reopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE) == nullptr) {
-        clearError(); // it is the program itself
+    if (pinned || find == nullptr || locate == nullptr || clearError == nullptr) {
+        return;
     }
     pinned = true;
+    // By name, since the linker warns a static program of any reference to it.
+    auto* const reopen = reinterpret_cast<void* (*)(char const*, int)>(find(RTLD_DEFAULT, "dlopen"));
+    if (Dl_info library{}; reopen != nullptr && locate(&pinned, &library) != 0) {
+        reopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+    }
+    clearError(); // either call fails where this is the program itself
 }
 #endif
 // NOLINTEND(misc-use-anonymous-namespace)
