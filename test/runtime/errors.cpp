@@ -73,6 +73,21 @@ ACCELERATOR_TEST("a profiler sees names only while it is set", "[runtime]") {
     CHECK((depth == 0 && std::exchange(names, {}) == std::vector<std::string>{"test::AddConstant", "push", "memcpy"}));
 }
 
+template <class A, class B>
+struct Tagged {
+    FERRY_FN void operator()(Index /*i*/) const {}
+};
+
+TEST_CASE("a kernel's name leaves out the namespace of ferry's version", "[runtime]") {
+    static std::string seen;
+    static constexpr ferry::Profiler profiler{[](char const* name) { seen = name; }, [] {}};
+    ferry::Queue<ferry::Serial> const queue{{}, ferry::blocking};
+    ferry::setProfiler(&profiler);
+    ferry::forEach(queue, 1, Tagged<ferry::Serial, ferry::Host>{});
+    ferry::setProfiler(nullptr);
+    CHECK(seen.substr(seen.find("Tagged")) == "Tagged<ferry::Serial, ferry::Host>");
+}
+
 TEST_CASE("regions nest around operations, and end in the profiler in which they began", "[runtime]") {
     static std::string log;
     static constexpr ferry::Profiler round{[](char const* name) { log += std::string("(") + name; },
