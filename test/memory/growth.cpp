@@ -1,6 +1,7 @@
 // In a long run with steady demand, nothing grows and the driver is left alone.
 #include "support/support.hpp"
 
+#include <ferry/backend/checked/races.hpp>
 #include <ferry/memory/pools.hpp>
 
 namespace test {

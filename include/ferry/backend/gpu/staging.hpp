@@ -113,13 +113,14 @@ private:
         transferNow(hostDriver(), piece);
     }
 
-    /// The copy engine reads a slot sooner from memory than from a processor's cache.
-    FERRY_DETAIL_OUTLINE static void pack(Box const& slot, Box const& from, Place const& place) {
-        if (from.rank == 0 && !place.remote()) {
+    /// The copy engine reads a slot sooner from memory than from a processor's cache. But a long copy is bound by the
+    /// memory's bandwidth, and so keeps its slots in the cache.
+    FERRY_DETAIL_OUTLINE static void pack(Box const& slot, Box const& from, Transfer const& whole) {
+        if (from.rank == 0 && !whole.fromPlace.remote() && whole.to.bytes() <= Index{32} << 20) {
             streamBytes(slot.data, from.data, static_cast<std::size_t>(from.rowBytes));
             endStreaming();
         } else {
-            moveOnHost({slot, {}, from, place});
+            moveOnHost({slot, {}, from, whole.fromPlace});
         }
     }
 
@@ -129,7 +130,7 @@ private:
         for (Index n = next.fetchAdd(1); n < pieces.count(); n = next.fetchAdd(1), slot = 1 - slot) {
             Box const to = pieces.piece(whole.to, n);
             lease.await(slot);
-            pack(lease.slot(slot, to), pieces.piece(whole.from, n), whole.fromPlace);
+            pack(lease.slot(slot, to), pieces.piece(whole.from, n), whole);
             lease.move(slot, {to, whole.toPlace, lease.slot(slot, to), lease.place()}, Direction::up);
         }
         lease.await(1 - slot);
