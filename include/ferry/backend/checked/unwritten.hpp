@@ -72,7 +72,7 @@ private:
     void report(unsigned mark, Memory const& output, std::byte const* place, Proof proof) const {
         std::string source = mark == Poison::ofShared ? format("shared memory") : std::string();
         if (output.layout && output.layout->mark == mark) {
-            source = output.name(place);
+            source = format("a part of %s", output.description.c_str());
         }
         for (Memory const& argument : arguments_) {
             if (argument.layout && argument.layout->mark == mark && argument.whole != output.whole) {
