@@ -38,8 +38,9 @@ TEST_CASE("each feature installs the general path, and plain calls do without it
     }
     SECTION("a call in parts") {
         ferry::detail::Submission call(ferry::detail::Internals::of(queue), "parts", {});
-        call.after.push(call.part(ferry::detail::makeOperation([&](auto const& /*target*/) { values[3] += 4; })));
-        call.submit(ferry::detail::makeOperation([&](auto const& /*target*/) { values[3] = 3; }));
+        call.after.push(
+            call.part(ferry::detail::makeOperation([&](ferry::backend::Target const& /*target*/) { values[3] += 4; })));
+        call.submit(ferry::detail::makeOperation([&](ferry::backend::Target const& /*target*/) { values[3] = 3; }));
     }
     queue.wait();
     CHECK(values[3] == 7);

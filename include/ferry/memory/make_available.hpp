@@ -22,9 +22,10 @@ FERRY_DETAIL_OUTLINE void lendInPlace(Submission& submission, Region const& sour
     if constexpr (MayHaveStream) {
         if (prefetches) { // the access keeps the memory alive, and touches none of it
             submission.work.addAccess(source.allocation, Access::Kind::reads);
-            submission.submit(makeOperation([box = submission.work.lent, toHost](backend::Target const& target) {
-                target.stream->prefetch(box->value, toHost);
-            }));
+            submission.submit(
+                detail::makeOperation([box = submission.work.lent, toHost](backend::Target const& target) {
+                    target.stream->prefetch(box->value, toHost);
+                }));
             return;
         }
     }

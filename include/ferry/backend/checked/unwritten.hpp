@@ -15,7 +15,7 @@ public:
     UnwrittenReads(Caption const& caption, List<Memory> const& arguments) : caption_(caption), arguments_(arguments) {}
 
     void beforeAtomic(Memory const& memory, void const* place, std::size_t bytes) const {
-        if (memory.layout && holdsPoison(place, static_cast<Index>(bytes), memory.layout->poison)) {
+        if (memory.layout && checked::holdsPoison(place, static_cast<Index>(bytes), memory.layout->poison)) {
             fail(ErrorCode::uninitialisedRead, "%s does an atomic on %s, which nothing has written. Fill it first.",
                  caption_.text().c_str(), memory.name(place).c_str());
         }
@@ -60,12 +60,13 @@ private:
     /// A struct may be copied with its padding, or with a member that is not set, but not with nothing else.
     static bool isCopy(unsigned mark, Memory const& output, std::byte const* place) {
         return output.layout && output.layout->mark != mark && output.elementBytes() >= 4 &&
-               (holdsPoison(output.elementAt(place), output.elementBytes(), Poison::pattern(mark, 4)) ||
-                holdsPoison(output.elementAt(place), output.elementBytes(), Poison::pattern(mark, 8)));
+               (checked::holdsPoison(output.elementAt(place), output.elementBytes(), Poison::pattern(mark, 4)) ||
+                checked::holdsPoison(output.elementAt(place), output.elementBytes(), Poison::pattern(mark, 8)));
     }
 
     static bool upperHalfIsLeft(unsigned mark, Memory const& output, std::byte const* place) {
-        return output.elementBytes() == 8 && holdsPoison(output.elementAt(place) + 4, 4, Poison::pattern(mark, 8));
+        return output.elementBytes() == 8 &&
+               checked::holdsPoison(output.elementAt(place) + 4, 4, Poison::pattern(mark, 8));
     }
 
     /// Does nothing where no memory of the launch can have been the source.

@@ -107,7 +107,7 @@ __global__ void __launch_bounds__(reduceThreads)
         for (; strider.position[0] < runs; left -= step) {
             Vec<Rank> position = strider.next();
             position[0] *= run;
-            FERRY_DETAIL_ADD_TERMS(run, planesOn(position, k));
+            FERRY_DETAIL_ADD_TERMS(run, FERRY_DETAIL_VENDOR::planesOn(position, k));
         }
         Index inPlane = 1;
 #pragma unroll
@@ -174,8 +174,9 @@ struct Numeric {
                              FERRY_DETAIL_VENDOR::addressOf(init),
                              FERRY_DETAIL_VENDOR::addressOf(op)};
         static StartOf start(reinterpret_cast<void const*>(reduceKernel<T, Rank, F, Op>));
-        launchKernel(target, start.kernel(), dim3(static_cast<unsigned>(blocks)), dim3(reduceThreads), arguments,
-                     blocks < most ? start.earliest(target.driver) : Start::inTurn);
+        FERRY_DETAIL_VENDOR::launchKernel(target, start.kernel(), dim3(static_cast<unsigned>(blocks)),
+                                          dim3(reduceThreads), arguments,
+                                          blocks < most ? start.earliest(target.driver) : Start::inTurn);
     }
 };
 
