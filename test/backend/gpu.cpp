@@ -2,6 +2,8 @@
 #include "support/support.hpp"
 
 #include <dlfcn.h>
+#include <memory>
+#include <numeric>
 
 #define NATIVE(name) FERRY_DETAIL_API(name)
 #define REQUIRE_NATIVE(name, ...) REQUIRE(static_cast<int>(NATIVE(name)(__VA_ARGS__)) == 0)
@@ -270,6 +272,39 @@ ACCELERATOR_TEST("making and dropping queues waits for no kernel and no hold", "
     ferry::atomicExchange(flag[0], 1, ferry::Scope::system);
     gate.open();
     maker.join();
+}
+
+ACCELERATOR_TEST("host memory that is registered in part is adopted and copied", "[gpu]") {
+    constexpr std::size_t page = 65536 / sizeof(int); // whole pages on any host
+    ferry::Queue<Acc> const queue;
+    for (std::size_t const pages :
+         {std::size_t{8}, std::size_t{128}}) { // the runtime copies one, and staging the other
+        for (std::size_t const first : {std::size_t{0}, pages / 2, pages - 1}) {
+            CAPTURE(pages, first);
+            auto const size = static_cast<ferry::Index>(pages * page);
+            std::unique_ptr<int, void (*)(void*)> const memory(
+                static_cast<int*>(std::aligned_alloc(page * sizeof(int), pages * page * sizeof(int))), std::free);
+            int* const values = memory.get();
+            std::iota(values, values + size, 0);
+            REQUIRE_NATIVE(HostRegister, values + first * page, page * sizeof(int), 0);
+            auto const there = ferry::allocate<int>(queue.device(), size);
+            auto const roundTrip = [&](auto const& here) {
+                ferry::memcpy(queue, there, here);
+                ferry::forEach(queue, size, AddConstant{}, there, 1);
+                queue.wait();
+                ferry::memcpy(queue, here, there);
+                queue.wait();
+            };
+            roundTrip(ferry::adopt<ferry::HostMemory>(queue.device(), values, size, ferry::keep));
+            roundTrip(ferry::view(values, size));
+            CHECK_THROWS_AS(ferry::adopt<ferry::PinnedMemory<Acc>>(queue.device(), values, size, ferry::keep),
+                            ferry::Error);
+            REQUIRE_NATIVE(HostUnregister, values + first * page);
+            std::vector<int> expected(pages * page);
+            std::iota(expected.begin(), expected.end(), 2);
+            CHECK(std::equal(expected.begin(), expected.end(), values));
+        }
+    }
 }
 
 ACCELERATOR_TEST("native events are reused, and timed ones stay timed", "[gpu]") {

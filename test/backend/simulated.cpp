@@ -42,6 +42,25 @@ TEST_CASE("a full simulated stream blocks the next launch, and allocations with 
     CHECK(eventually([&] { return driver.raw.active().empty(); }));
 }
 
+TEST_CASE("branches of a capture wait for each other without a cycle of streams", "[simulated]") {
+    using Queue = ferry::Queue<Simulated>;
+    Queue const origin;
+    std::vector<Queue> const branches(3);
+    auto const counts = ferry::allocate<int>(origin.device(), 1);
+    ferry::fill(origin, counts, 0);
+    auto const graph = ferry::capture(origin, [&] {
+        ferry::fork(origin, branches);
+        for (std::size_t turn = 0; turn < 6; ++turn) {
+            Queue const& branch = branches[turn % 3];
+            ferry::runJoined(branch, branches,
+                             [&](Queue const& queue) { ferry::forEach(queue, 1, AddConstant{}, counts, 1); });
+        }
+        ferry::join(origin, branches);
+    });
+    ferry::replay(origin, graph);
+    CHECK(download(origin, counts) == std::vector{6});
+}
+
 TEST_CASE("a simulated free waits for a held stream, and blocks launches on others", "[simulated]") {
     Watchdog const watchdog("a test of the simulated device");
     simulated::FullDriver driver(0);

@@ -4,6 +4,7 @@
 #include <ferry/core/error.hpp>
 #include <ferry/support/lock_checks.hpp>
 
+#include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <condition_variable>
@@ -11,6 +12,7 @@
 #include <deque>
 #include <exception>
 #include <functional>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <thread>
@@ -86,6 +88,15 @@ private:
 struct RawCapture {
     std::vector<Job> jobs;
     std::atomic<bool> open{true};
+    void const* origin = nullptr;                    // of a capture that ferry began
+    std::multimap<void const*, void const*> waiters; // of each stream
+
+    /// Whether `waiter` is `stream`, or has waited for it by way of streams other than the origin.
+    bool follows(void const* waiter, void const* stream) const {
+        auto const [first, last] = waiters.equal_range(stream);
+        return waiter == stream ||
+               std::any_of(first, last, [&](auto const& next) { return follows(waiter, next.second); });
+    }
 };
 
 /// Runs jobs in order, on a thread that ends when there have been none for a moment.

@@ -73,6 +73,11 @@ public:
         auto const own = raw->capture();
         refuseIf(own ? fence.capture != own : fence.capture && !fence.capture->open, "an event from outside");
         if (fence.capture) {
+            if (RawCapture& capture = *fence.capture; capture.origin != nullptr && capture.origin != raw.get() &&
+                                                      !capture.follows(raw.get(), fence.stream.get())) {
+                refuseIf(capture.follows(fence.stream.get(), raw.get()), "a cycle of waits, as in ROCm,");
+                capture.waiters.emplace(fence.stream.get(), raw.get());
+            }
             raw->device.freeing.pass();
             raw->enterCapture(fence.capture);
         } else {
@@ -182,7 +187,10 @@ private:
         raw->device.passBothLocks();
         refuseIf(raw->capture() != nullptr, "another capture");
         raw->enterCapture();
+        raw->capture()->origin = raw.get();
     }
+
+    bool allowsMutualWaits() const override { return false; }
 
     detail::Ref<detail::NativeGraph> end() override {
         raw->device.passBothLocks();

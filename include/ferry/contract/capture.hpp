@@ -16,6 +16,8 @@ public:
     virtual void begin() = 0;
     virtual Ref<NativeGraph> end() = 0;
     virtual void abandon() noexcept = 0;
+    /// Whether streams that have joined the capture may wait for each other in turn, and not only for its origin.
+    virtual bool allowsMutualWaits() const = 0;
 
 protected:
     ~StreamCapture() = default;

@@ -39,6 +39,8 @@ struct DeviceProperties {
     bool hostAtomicsOnMapped = true;
     /// The same on managed memory.
     bool hostAtomicsOnManaged = true;
+    /// Whether the host may touch managed memory while any kernel runs on the device.
+    bool concurrentManagedAccess = true;
 };
 
 namespace detail {

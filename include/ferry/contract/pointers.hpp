@@ -8,7 +8,8 @@ namespace ferry::inline FERRY_DETAIL_ABI::detail {
 struct PointerFacts {
     MemoryKind kind = MemoryKind::host;
     int device = 0;
-    std::uintptr_t end = 0; // of its allocation, or 0 where the driver cannot tell
+    std::uintptr_t end = 0;  // of its allocation, or 0 where the driver cannot tell
+    bool sameAddress = true; // false where kernels know registered host memory by another address
 };
 
 class PointerInspector {

@@ -59,7 +59,7 @@ public:
                 return argument.template convert<Acc>(*submission_);
             }
         } else if constexpr (isStdArray<T>) {
-            return each(argument, std::make_index_sequence<std::tuple_size_v<T>>{});
+            return each(argument, std::make_index_sequence<std::tuple_size<T>::value>{});
         } else if constexpr (Operand<A> && !Text<A>) {
             constexpr bool reachable = zeroCopy<Acc, OperandSpace<A, Acc>> != Reach::never;
             static_assert(reachable,

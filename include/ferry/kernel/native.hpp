@@ -46,10 +46,13 @@ void submitNative(Submission& submission, F f, Args... args) {
             explicit Inside(backend::Driver const& driver) { insideNativeCalls = &driver; }
             ~Inside() { insideNativeCalls = nullptr; }
         } const inside(target.driver);
-        auto const body = [&](Index /*begin*/, Index /*end*/) {
-            call(static_cast<NativeQueue<Acc>>(target.stream->native()), held...);
-        };
-        target.driver.streams->whileCurrent(backend::Loop(body));
+        // The pack is passed on, since nvcc up to 12.4 loses its name in a lambda that captures it again.
+        [&](auto&... arguments) {
+            auto const body = [&](Index /*begin*/, Index /*end*/) {
+                call(static_cast<NativeQueue<Acc>>(target.stream->native()), arguments...);
+            };
+            target.driver.streams->whileCurrent(backend::Loop(body));
+        }(held...);
     };
     Ref<Operation> const operation = detail::makeOperation(std::move(calls));
     submission.submit(operation);

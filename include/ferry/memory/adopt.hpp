@@ -66,11 +66,19 @@ FERRY_DETAIL_OUTLINE inline Place verifyPointer(Place const& place, backend::Dri
         fail(ErrorCode::wrongDevice, "adopt: %p is on device %d, and not on %s", static_cast<void*>(box.data),
              facts.device, asked.title());
     }
-    if (facts.end != 0 && box.high() > facts.end) {
+    bool const overruns = facts.end != 0 && box.high() > facts.end;
+    if (facts.kind == MemoryKind::pinned && place.kind == MemoryKind::host && overruns) {
+        return {}; // somebody has registered its first pages
+    }
+    if (!facts.sameAddress && place.kind == MemoryKind::mapped) {
+        fail(ErrorCode::invalidArgument, "adopt: kernels on %s know %p by another address; adopt it as pinned memory",
+             asked.title(), static_cast<void*>(box.data));
+    }
+    if (overruns) {
         fail(ErrorCode::outOfBounds, "adopt: the extent reaches %llu bytes past the allocation at %p",
              static_cast<unsigned long long>(box.high() - facts.end), static_cast<void*>(box.data));
     }
-    return facts.kind == MemoryKind::host ? Place{} : Place{judge, facts.kind};
+    return facts.kind == MemoryKind::host || !facts.sameAddress ? Place{} : Place{judge, facts.kind};
 }
 
 /// Runs `freeing` when the memory is idle: at once on a CPU, and on a GPU when that holds nobody up.
@@ -94,10 +102,12 @@ template <class Result, class Acc, template <class, int> class AnySpan, class T,
           class Deleter>
 Result adoptSpan(Device<Acc> const& device, AnySpan<T, Rank> const& span, Ownership<Transfers> const& ownership,
                  Deleter deleter) {
-    Place const place = detail::placeOf<typename Result::Where, Acc>(Internals::of(device));
+    Place const named = detail::placeOf<typename Result::Where, Acc>(Internals::of(device));
     Box const box = detail::boxOf(span);
     Place const real =
-        detail::verifyPointer(place, place.kind == MemoryKind::host ? Internals::of(device) : *place.driver, box);
+        detail::verifyPointer(named, named.kind == MemoryKind::host ? Internals::of(device) : *named.driver, box);
+    // Copies of pinned memory may be done by kernels, so what those cannot address is copied as ordinary memory.
+    Place const place = named.kind == MemoryKind::pinned && box.bytes() != 0 ? real : named;
     Ref<Allocation> const allocation = Transfers ? new Allocation(box, place, {}) : borrowedAllocation(box, place);
     if (ownership.ready) {
         ownership.ready->refuseCapture("adopt");

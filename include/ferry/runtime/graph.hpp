@@ -176,7 +176,15 @@ private:
                 if (node.kind == Node::Kind::work) {
                     node.work.operation->run({driver, &stream});
                 } else if (node.kind == Node::Kind::wait && node.awaited >= begin) {
-                    stream.waitFor(*fences[node.awaited - begin]);
+                    Fence* awaited = fences[node.awaited - begin].get();
+                    // Waits for earlier branches form no cycle; the others then go by way of the origin.
+                    if (node.branch != 0 && nodes[node.awaited].branch >= node.branch &&
+                        !origin.capture()->allowsMutualWaits()) {
+                        origin.waitFor(*awaited);
+                        fences.back() = origin.record(Timing::untimed);
+                        awaited = fences.back().get();
+                    }
+                    stream.waitFor(*awaited);
                 }
             }
             for (std::size_t b = 1; b < branches; ++b) {

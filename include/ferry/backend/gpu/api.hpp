@@ -9,6 +9,8 @@
 #include <ferry/contract/pointers.hpp>
 #include <ferry/contract/stream.hpp>
 
+#include <unistd.h>
+
 #if FERRY_DETAIL_HIP
 #include <ferry/backend/gpu/hip.hpp>
 #else
@@ -52,13 +54,34 @@ inline void check(Status status, char const* call) {
     }
 }
 
+/// Whether a query or a wait was refused because of somebody's capture, and so says nothing about the work.
+inline bool refusedForCapture(Status status) {
+    return Api::ignoresRelaxedMode && status == FERRY_DETAIL_API(ErrorStreamCaptureUnsupported) && !succeeded(status);
+}
+
+/// Whether the work that a query asked about may still be running.
+inline bool isPending(Status status) {
+    return status == FERRY_DETAIL_API(ErrorNotReady) || refusedForCapture(status);
+}
+
 /// The answer of a query.
 inline bool isReady(Status status, char const* call) {
-    if (status == FERRY_DETAIL_API(ErrorNotReady)) {
+    if (isPending(status)) {
         return false;
     }
     check(status, call);
     return true;
+}
+
+/// Waits by `wait(handle)`. A capture that forbids it has twenty seconds to end, as it may be the caller's own.
+template <class Handle>
+void synchronize(Status (*wait)(Handle), Handle handle, char const* call) {
+    Status status = wait(handle);
+    for (int tries = 0; refusedForCapture(status) && tries < 20'000; ++tries) {
+        ::usleep(1000);
+        status = wait(handle);
+    }
+    check(status, call);
 }
 
 inline RawStream rawStream(Stream const& stream) {

@@ -91,7 +91,7 @@ private:
                  "stream cannot be adopted",
                  title());
         }
-        if (int const device = Api::deviceOf(raw); device >= 0 && device != index()) {
+        if (int const device = builtIn ? -1 : Api::deviceOf(raw); device >= 0 && device != index()) {
             fail(ErrorCode::wrongDevice, "adoptQueue: the stream belongs to device %d, and not to %s", device, title());
         }
         if (!used_.exchange(true)) { // growing the room would wait for the work that the stream already has
@@ -138,6 +138,10 @@ private:
         Asking const scope(device);
         check(Api::classify(pointer, facts.kind, facts.device), "PointerGetAttributes");
         facts.end = facts.kind == MemoryKind::host ? 0 : Api::allocationEnd(pointer);
+        if (void* there = nullptr; facts.kind == MemoryKind::pinned && succeeded(FERRY_DETAIL_API(HostGetDevicePointer)(
+                                                                           &there, const_cast<void*>(pointer), 0))) {
+            facts.sameAddress = there == pointer;
+        }
         return facts;
     }
 

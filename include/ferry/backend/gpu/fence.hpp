@@ -73,7 +73,7 @@ public:
 
     void wait() override {
         Asking const scope(driver->index());
-        FERRY_DETAIL_CALL(EventSynchronize, event_);
+        synchronize(FERRY_DETAIL_API(EventSynchronize), event_, "EventSynchronize");
     }
 
     double secondsSince(Fence& start) override {

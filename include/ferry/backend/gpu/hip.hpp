@@ -37,6 +37,12 @@ struct Platform : NvidiaPlatform {
 #else
 struct Platform {
     static constexpr unsigned maxGridX = 0x3FFFFF; // times 1024 threads stays below 2^32
+    // hipStreamEndCapture follows the waits among forked streams, and never returns from a cycle.
+    static constexpr bool allowsMutualWaits = false;
+    // hipMemPrefetchAsync returns only when the stream has done it, and so all that came before.
+    static constexpr bool prefetchBlocks = true;
+    // Older runtimes refuse queries and waits during any capture in the global mode, whatever the thread's own mode.
+    static constexpr bool ignoresRelaxedMode = true;
 
     /// How a thread came to a device, and the way back. Choosing a device opens nothing here.
     struct Entry {
@@ -75,7 +81,7 @@ struct Platform {
             (void)hipGetLastError();
             return 0;
         }
-        return reinterpret_cast<std::uintptr_t>(start) + size;
+        return start == nullptr ? 0 : reinterpret_cast<std::uintptr_t>(start) + size; // null for registered memory
     }
 
     static hipError_t classify(void const* pointer, MemoryKind& kind, int& device) {
@@ -98,7 +104,8 @@ struct Platform {
         return hipMemPrefetchAsync(memory, bytes, device < 0 ? hipCpuDeviceId : device, stream);
     }
 
-    static int deviceOf(hipStream_t stream) { return stream == nullptr ? -1 : hipGetStreamDeviceId(stream); }
+    /// Not for hipStreamLegacy, which the runtime would take for an address.
+    static int deviceOf(hipStream_t stream) { return hipGetStreamDeviceId(stream); }
 
     static void describe(int device, DeviceProperties& properties, bool& hasTextures) {
         hipDeviceProp_t all{};
@@ -113,6 +120,7 @@ struct Platform {
         properties.hostAtomicsOnMapped = all.hostNativeAtomicSupported != 0;
         // Managed memory may stay on the host, and then depends on the link as mapped memory does.
         properties.hostAtomicsOnManaged = properties.hostAtomicsOnMapped && all.concurrentManagedAccess != 0;
+        properties.concurrentManagedAccess = all.concurrentManagedAccess != 0;
         hasTextures = images != 0;
         if (hasTextures) {
             properties.maxImageSide = {all.maxTexture1D, all.maxTexture2D[1], all.maxTexture3D[2]};

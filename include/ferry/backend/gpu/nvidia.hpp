@@ -13,6 +13,9 @@ namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 struct NvidiaPlatform {
     static constexpr unsigned maxGridX = 0x7FFFFFFF;
+    static constexpr bool allowsMutualWaits = true;
+    static constexpr bool prefetchBlocks = false;
+    static constexpr bool ignoresRelaxedMode = false;
 
     /// How a thread came to a device, and the way back.
     struct Entry {
@@ -148,6 +151,7 @@ struct NvidiaPlatform {
                        lesser(all.maxTexture3D[0], all.maxSurface3D[0])}};
         properties.hostAtomicsOnMapped = all.hostNativeAtomicSupported != 0;
         properties.hostAtomicsOnManaged = all.concurrentManagedAccess != 0; // the page moves to whoever updates it
+        properties.concurrentManagedAccess = all.concurrentManagedAccess != 0;
         hasTextures = true;
     }
 

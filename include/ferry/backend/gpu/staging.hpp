@@ -64,7 +64,9 @@ private:
 
         Box slot(int number, Box const& shape) const { return shape.packedAt(lane_.memory + number * slotBytes); }
         Place place() const { return {&staging_.device_, MemoryKind::pinned}; }
-        FERRY_DETAIL_OUTLINE void await(int number) const { FERRY_DETAIL_CALL(EventSynchronize, lane_.moved[number]); }
+        FERRY_DETAIL_OUTLINE void await(int number) const {
+            synchronize(FERRY_DETAIL_API(EventSynchronize), lane_.moved[number], "EventSynchronize");
+        }
 
         FERRY_DETAIL_OUTLINE void move(int number, Transfer piece, Direction direction) const {
             RawStream stream = (direction == Direction::up ? staging_.up_ : staging_.down_).get();

@@ -45,7 +45,7 @@ public:
     void wait() override {
         if (raw_.exists()) {
             Asking const scope(device_.index());
-            FERRY_DETAIL_CALL(StreamSynchronize, raw_.get());
+            synchronize(FERRY_DETAIL_API(StreamSynchronize), raw_.get(), "StreamSynchronize");
         }
     }
 
@@ -71,16 +71,22 @@ public:
 
     FERRY_DETAIL_OUTLINE void copyAtOnce(Transfer const& transfer) override {
         OutsideCapture const scope(device_.index());
-        FERRY_DETAIL_CALL(
-            MemcpyAsync, transfer.to.data, transfer.from.data, static_cast<std::size_t>(transfer.to.rowBytes),
+        Status const status = FERRY_DETAIL_API(MemcpyAsync)(
+            transfer.to.data, transfer.from.data, static_cast<std::size_t>(transfer.to.rowBytes),
             transfer.toPlace.remote() ? FERRY_DETAIL_API(MemcpyHostToDevice) : FERRY_DETAIL_API(MemcpyDeviceToHost),
             raw_.get());
+        // The runtime refuses host memory of which only a part is registered. Asking first would slow every copy.
+        if (status == FERRY_DETAIL_API(ErrorInvalidValue) && !succeeded(status)) {
+            device_.streams->transferNow(transfer);
+        } else {
+            check(status, "MemcpyAsync");
+        }
     }
 
     // Only a hint, which graphs and some devices do not take.
     FERRY_DETAIL_OUTLINE void prefetch(Box const& managed, bool toHost) override {
         OnDevice const scope(device_.index());
-        if (!captured()) {
+        if (!captured() && (!Api::prefetchBlocks || (!anyStreamHeld() && idle()))) {
             succeeded(Api::prefetch(managed.data - (reinterpret_cast<std::uintptr_t>(managed.data) - managed.low()),
                                     managed.high() - managed.low(), toHost ? -1 : device_.index(), raw_.get()));
         }
@@ -88,6 +94,8 @@ public:
 
     StreamCapture* capture() override { return this; }
     StreamHolds* holds() override { return this; }
+
+    bool allowsMutualWaits() const override { return Api::allowsMutualWaits; }
 
     void begin() override {
         OnDevice const scope(device_.index());

@@ -89,7 +89,7 @@ public:
         {
             Unlock const unlock(mutex_);
             for (RawStream stream : streams) {
-                idle = idle && FERRY_DETAIL_API(StreamQuery)(stream) != FERRY_DETAIL_API(ErrorNotReady);
+                idle = idle && !isPending(FERRY_DETAIL_API(StreamQuery)(stream));
             }
         }
         --surveys_;
