@@ -1,6 +1,9 @@
 // Parallel algorithms. They are apart from ferry.hpp, so that only their users pay to compile them.
 #pragma once
 
+#include <ferry/core/hide_macros.hpp>
+#ifndef FERRY_DETAIL_REFUSED
+
 // These come first, since a compiler prints the chain of includes that leads to a message.
 // clang-format off
 #include <ferry/kernel/refuse.hpp>
@@ -21,3 +24,6 @@
 #include <ferry/backend/cpu/reduce_segments.hpp>
 #include <ferry/backend/gpu/algorithms.hpp>
 #include <ferry/numeric.hpp>
+
+#endif
+#include <ferry/core/restore_macros.hpp>

@@ -1,6 +1,9 @@
 // All of ferry but the algorithms and the headers under interop/.
 #pragma once
 
+#include <ferry/core/hide_macros.hpp>
+#ifndef FERRY_DETAIL_REFUSED
+
 // These come first, since a compiler prints the chain of includes that leads to a message.
 // clang-format off
 #include <ferry/kernel/refuse.hpp>
@@ -36,3 +39,6 @@
 
 /// The public interface. What is in `ferry::detail` is no part of it.
 namespace ferry {}
+
+#endif
+#include <ferry/core/restore_macros.hpp>

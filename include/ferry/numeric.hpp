@@ -1,6 +1,9 @@
 // Transforms and reductions alone. On a GPU they need no CUB, so this compiles sooner than algorithm.hpp.
 #pragma once
 
+#include <ferry/core/hide_macros.hpp>
+#ifndef FERRY_DETAIL_REFUSED
+
 // These come first, since a compiler prints the chain of includes that leads to a message.
 // clang-format off
 #include <ferry/kernel/refuse.hpp>
@@ -16,3 +19,6 @@
 #include <ferry/backend/cpu/algorithms.hpp>
 #include <ferry/backend/gpu/reduce.hpp>
 #include <ferry/ferry.hpp>
+
+#endif
+#include <ferry/core/restore_macros.hpp>

@@ -58,7 +58,7 @@ TEST_CASE("branches of a capture wait for each other without a cycle of streams"
         ferry::join(origin, branches);
     });
     ferry::replay(origin, graph);
-    CHECK(download(origin, counts) == std::vector{6});
+    CHECK(contents(origin, counts) == std::vector{6});
 }
 
 TEST_CASE("a simulated free waits for a held stream, and blocks launches on others", "[simulated]") {

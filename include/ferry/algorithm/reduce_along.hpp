@@ -38,6 +38,16 @@ Pass<N> firstPass(StridedSpan<T, N> const& dst, StridedSpan<E, N> const& src, In
     return pass;
 }
 
+/// No part of the lambda that calls it, since nvcc 12.4 crashes on a requirement that names a capture.
+template <class Executor, class... Args>
+void runReduceAlong(Steps<Executor> const& steps, Args const&... args) {
+    if constexpr (requires { ReduceAlongOf<Executor>::run(steps.target, steps.scratch, args...); }) {
+        ReduceAlongOf<Executor>::run(steps.target, steps.scratch, args...);
+    } else {
+        portable::reduceAlong<Executor>(steps.target, steps.scratch, args...);
+    }
+}
+
 template <class Acc, class T, int N, class E, class Op>
 void submitReduceAlong(AlgorithmCall<Acc>& call, StridedBound<T, N> const& to, StridedBound<E const, N + 1> const& from,
                        int dimension, T const& init, Op const& op) {
@@ -66,12 +76,7 @@ void submitReduceAlong(AlgorithmCall<Acc>& call, StridedBound<T, N> const& to, S
                                               from.span.strides()[dimension]),
                      start = Stored<T>(init),
                      combine = detail::onStored<Stored<T>, T>(op)]<class Executor>(Steps<Executor> const& steps) {
-            using Own = ReduceAlongOf<Executor>;
-            if constexpr (requires { Own::run(steps.target, steps.scratch, dst, src, pass, start, combine); }) {
-                Own::run(steps.target, steps.scratch, dst, src, pass, start, combine);
-            } else {
-                portable::reduceAlong<Executor>(steps.target, steps.scratch, dst, src, pass, start, combine);
-            }
+            detail::runReduceAlong(steps, dst, src, pass, start, combine);
         });
     }
 }

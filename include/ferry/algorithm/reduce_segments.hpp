@@ -9,6 +9,16 @@ FERRY_DETAIL_BEGIN_KERNEL_CODE
 namespace ferry::inline FERRY_DETAIL_ABI {
 namespace detail {
 
+/// No part of the lambda that calls it, since nvcc 12.4 crashes on a requirement that names a capture.
+template <class Executor, class Sums, class T>
+void runReduceSegments(Steps<Executor> const& steps, Sums const& sums, T const& start) {
+    if constexpr (requires { ReduceSegmentsOf<Executor>::run(steps.target, steps.scratch, sums, start); }) {
+        ReduceSegmentsOf<Executor>::run(steps.target, steps.scratch, sums, start);
+    } else {
+        portable::reduceSegments<Executor>(steps.target, steps.scratch, sums, start);
+    }
+}
+
 template <class T, class F>
 struct SegmentTerm {
     F f;
@@ -60,11 +70,7 @@ void submitReduceSegments(AlgorithmCall<Acc>& call, StridedBound<T, 1> const& to
             {detail::asStored(to.span.data()), count, to.span.strides()}, {offsets.span.data(), count}, term, combine};
         call.submit([sums, numbers = offsets.span, start = S(init)]<class Executor>(Steps<Executor> const& steps) {
             detail::validateOffsets(steps, Numbers::reducedOffsets, numbers, INT64_MAX / 2);
-            if constexpr (requires { ReduceSegmentsOf<Executor>::run(steps.target, steps.scratch, sums, start); }) {
-                ReduceSegmentsOf<Executor>::run(steps.target, steps.scratch, sums, start);
-            } else {
-                portable::reduceSegments<Executor>(steps.target, steps.scratch, sums, start);
-            }
+            detail::runReduceSegments(steps, sums, start);
         });
     }
 }

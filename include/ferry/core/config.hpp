@@ -1,6 +1,7 @@
-// What the compiler of this file can do. The only place outside backend/ that asks.
+// What the compiler of this file can do. With requirements.hpp, the only place outside backend/ that asks.
 #pragma once
 
+#include <ferry/core/requirements.hpp>
 #include <ferry/version.hpp>
 
 #if defined(__HIP__) || (defined(__CUDACC__) && defined(__HIP_PLATFORM_NVIDIA__))
@@ -55,6 +56,21 @@
 #define FERRY_DETAIL_NOTES_IN_REGISTERS 1
 #else
 #define FERRY_DETAIL_NOTES_IN_REGISTERS 0
+#endif
+
+// Before sm_60 atomics have no scope but the device, and none adds doubles.
+#if FERRY_DETAIL_PTX && FERRY_DETAIL_PTX < 600
+#define FERRY_DETAIL_DEVICE_ATOMICS_ONLY 1
+#else
+#define FERRY_DETAIL_DEVICE_ATOMICS_ONLY 0
+#endif
+
+// An address that only the calling thread has. Before version 14 clang lacks the built-in on x86.
+#if defined(__clang__) && __clang_major__ < 14
+#define FERRY_DETAIL_THREAD_ADDRESS() static_cast<void*>(&errno)
+#include <cerrno>
+#else
+#define FERRY_DETAIL_THREAD_ADDRESS() __builtin_thread_pointer()
 #endif
 
 // Whether the optimiser turns tests of a float's bits into tests of the float, which -ffinite-math-only then folds.

@@ -2,6 +2,9 @@
 // DLManagedTensorVersioned are accepted.
 #pragma once
 
+#include <ferry/core/hide_macros.hpp>
+#ifndef FERRY_DETAIL_REFUSED
+
 #include <ferry/ferry.hpp>
 #include <ferry/interop/python_deleters.hpp>
 
@@ -210,3 +213,6 @@ StridedBuffer<T, Rank, Space> stridedFromDLPack(M* managed) {
 }
 
 } // namespace ferry::inline FERRY_DETAIL_ABI
+
+#endif
+#include <ferry/core/restore_macros.hpp>

@@ -2,6 +2,9 @@
 // Half and BFloat16 those of a float.
 #pragma once
 
+#include <ferry/core/hide_macros.hpp>
+#ifndef FERRY_DETAIL_REFUSED
+
 #include <ferry/core/print.hpp>
 #include <ferry/core/short_float.hpp>
 
@@ -58,3 +61,6 @@ template <int Digits>
 struct fmt::formatter<ferry::ShortFloat<Digits>> : ferry::detail::WideningFormatter<fmt::formatter<float>> {};
 #endif
 /// \endcond
+
+#endif
+#include <ferry/core/restore_macros.hpp>

@@ -1,6 +1,9 @@
 // Conversions to and from any mdspan: the standard's, the reference implementation's or CUDA's. Include yours.
 #pragma once
 
+#include <ferry/core/hide_macros.hpp>
+#ifndef FERRY_DETAIL_REFUSED
+
 #include <ferry/memory/strided_view.hpp>
 
 namespace ferry::inline FERRY_DETAIL_ABI {
@@ -195,3 +198,6 @@ M toMdspan(View<T, Rank, Space> const& source) {
 }
 
 } // namespace ferry::inline FERRY_DETAIL_ABI
+
+#endif
+#include <ferry/core/restore_macros.hpp>

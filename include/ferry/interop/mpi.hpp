@@ -1,6 +1,9 @@
 // Messages between ranks, in queue order, from and to any views. Link ferry::mpi.
 #pragma once
 
+#include <ferry/core/hide_macros.hpp>
+#ifndef FERRY_DETAIL_REFUSED
+
 #include <ferry/ferry.hpp>
 #include <ferry/interop/mpi_order.hpp>
 #include <ferry/interop/mpi_reduction.hpp>
@@ -230,3 +233,6 @@ void allReduce(Queue<Acc> const& queue, Communicator const& communicator, Dst&& 
 
 } // namespace mpi
 } // namespace ferry::inline FERRY_DETAIL_ABI
+
+#endif
+#include <ferry/core/restore_macros.hpp>

@@ -1,6 +1,9 @@
 // Names of operations as ranges in NVIDIA's and AMD's profilers.
 #pragma once
 
+#include <ferry/core/hide_macros.hpp>
+#ifndef FERRY_DETAIL_REFUSED
+
 #include <ferry/runtime/profiler.hpp>
 
 #include <dlfcn.h>
@@ -44,3 +47,6 @@ inline void enableRoctx() {
 }
 
 } // namespace ferry::inline FERRY_DETAIL_ABI
+
+#endif
+#include <ferry/core/restore_macros.hpp>

@@ -108,7 +108,9 @@ template <AtomicOp Op, class T>
 FERRY_DETAIL_INLINE FERRY_FN inline T update(T& place, T value, Scope scope) {
     constexpr bool compares = Op == AtomicOp::min || Op == AtomicOp::max;
 #if FERRY_DETAIL_DEVICE_PASS
-    if constexpr (compares && !std::integral<T> && !FERRY_DETAIL_FLOAT_EXTREMES) {
+    constexpr bool addsDoubles = Op == AtomicOp::add && std::same_as<T, double>;
+    if constexpr ((compares && !std::integral<T> && !FERRY_DETAIL_FLOAT_EXTREMES) ||
+                  (addsDoubles && FERRY_DETAIL_DEVICE_ATOMICS_ONLY)) {
         return updateByLoop<Op>(place, value, scope);
     } else if constexpr (Op == AtomicOp::exchange) {
         return bitCast<T>(gpuAtomic<Op>(reinterpret_cast<BitsOf<T>*>(&place), bitCast<BitsOf<T>>(value), scope));

@@ -46,7 +46,7 @@ private:
     static long barrier(int command) { return ::syscall(SYS_membarrier, command, 0, 0); }
 
     FERRY_DETAIL_INLINE bool changeOwn(long by) noexcept {
-        void* const self = __builtin_thread_pointer();
+        void* const self = FERRY_DETAIL_THREAD_ADDRESS();
         if (favoured_.load(std::memory_order_relaxed) != self) {
             return false;
         }
@@ -62,7 +62,7 @@ private:
         static long const offered = barrier(MEMBARRIER_CMD_QUERY);
         if (offered > 0 && (offered & MEMBARRIER_CMD_PRIVATE_EXPEDITED) != 0) {
             shared_ |= favouring;
-            favoured_ = __builtin_thread_pointer();
+            favoured_ = FERRY_DETAIL_THREAD_ADDRESS();
         }
     }
 
@@ -86,8 +86,8 @@ FERRY_DETAIL_OUTLINE inline bool ferry::detail::BiasedCount::drop() noexcept {
         } else if (void* const thread = favoured_.exchange(nullptr); thread == nullptr) {
             ::sched_yield(); // another thread is adding up
         } else {
-            if (thread != __builtin_thread_pointer() && (barrier(MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED) != 0 ||
-                                                         barrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED) != 0)) {
+            if (thread != FERRY_DETAIL_THREAD_ADDRESS() && (barrier(MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED) != 0 ||
+                                                            barrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED) != 0)) {
                 std::perror("ferry: membarrier");
                 std::abort();
             }

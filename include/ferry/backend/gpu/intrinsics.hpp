@@ -17,10 +17,14 @@
 #else
 #define FERRY_DETAIL_IN_BLOCK(name) name
 #endif
+#if FERRY_DETAIL_DEVICE_ATOMICS_ONLY
+#define FERRY_DETAIL_SCOPED(name, ...) ((void)scope, ::name(__VA_ARGS__))
+#else
 #define FERRY_DETAIL_SCOPED(name, ...)                                                                                 \
     (scope == Scope::system  ? ::name##_system(__VA_ARGS__)                                                            \
      : scope == Scope::block ? ::FERRY_DETAIL_IN_BLOCK(name)(__VA_ARGS__)                                              \
                              : ::name(__VA_ARGS__))
+#endif
 
 // GPUs without texture units, such as gfx942, keep images in plain memory and never get here.
 #if defined(__HIP_NO_IMAGE_SUPPORT) && __HIP_NO_IMAGE_SUPPORT

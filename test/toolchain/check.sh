@@ -1,0 +1,71 @@
+#!/usr/bin/env bash
+# Compiles cut.cpp with the oldest and the newest of each compiler, and runs it where it is for a CPU; checks the message
+# for those that are too old, and that other people's macros do no harm. Arguments name the checks, by default all.
+# Run tool/hip-toolchains.sh and tool/other-toolchains.sh first.
+set -euo pipefail
+cd "$(dirname "$0")/../.."
+source tool/prerequisites.sh
+work=build/toolchain
+cut=test/toolchain/cut.cpp
+flags=(-std=c++20 -Iinclude -isystem "$work/include")
+warnings=(-Wall -Wextra -Wpedantic -Wshadow -Werror)
+nvcc=(-ccbin g++ -x cu --extended-lambda --expt-relaxed-constexpr)
+
+gcc() { "$tools/gcc$1/bin/x86_64-conda-linux-gnu-g++" "${@:2}"; }
+clang() { "$tools/clang$1/bin/clang-$1" --driver-mode=g++ --gcc-toolchain=/usr "${@:2}"; }
+clang22() { "$tools/amd7/llvm/bin/clang-22" --driver-mode=g++ --no-default-config --target=x86_64-linux-gnu --gcc-toolchain=/usr "$@"; }
+
+runs() { "${@:1:2}" "${flags[@]}" "${warnings[@]}" "${@:3}" -pthread $cut -o "$work/$name" && "$work/$name"; }
+
+# refuses WORDS COMPILER...: the #error is the only one, and a program that uses ferry stops at once.
+refuses() {
+    local output
+    echo '#include <ferry/algorithm.hpp>' >"$work/door.cpp"
+    output=$("${@:2}" -Iinclude -c "$work/door.cpp" -o /dev/null 2>&1) && die "${*:2} compiled ferry"
+    [[ $(grep -c 'error:' <<<"$output") == 1 && $output == *"ferry needs $1"* ]] || die "${*:2} said: $output"
+    output=$("${@:2}" -Iinclude -c docs/code/first.cpp -o /dev/null 2>&1) && die "${*:2} compiled ferry"
+    [[ $(grep 'error:' <<<"$output" | grep -vc 'stopping here') == 1 ]] || die "${*:2} said: $output"
+}
+
+check() {
+    case $name in
+    gcc11 | gcc16) runs gcc "${name#gcc}" ;;
+    clang12) runs clang 12 -Wno-gnu-zero-variadic-macro-arguments ;;
+    clang22) runs clang22 -O0 ;;
+    cuda12.4) "$tools/cuda12.4/bin/nvcc" "${nvcc[@]}" "${flags[@]}" -arch=sm_50 --Werror=all-warnings -c $cut -o /dev/null ;;
+    rocm7)
+        clang22 -x hip --offload-arch=gfx942 --rocm-path="$tools/amd7/rocm" -isystem "$tools/amd7/rocm/include" \
+            "${flags[@]}" "${warnings[@]}" -O1 -c $cut -o "$work/rocm7.o"
+        ;;
+    macros)
+        for header in algorithm interop/{dlpack,format,mdspan,profiling}; do echo "#include <ferry/$header.hpp>"; done >"$work/doors.hpp"
+        for compiler in g++ clang22; do
+            $compiler "${flags[@]}" -std=gnu++20 -isystem "$tools/macros/usr/include" -I"$work" -DHEADER='"doors.hpp"' \
+                -fsyntax-only test/toolchain/macros.cpp
+        done
+        ;;
+    refusals)
+        refuses "g++ 11" gcc 10 -std=c++20
+        refuses "clang 12" clang 11 -std=c++20
+        refuses "nvcc 12.4" "$tools/cuda12.0/bin/nvcc" "${nvcc[@]}" -std=c++20
+        refuses C++20 g++ -std=c++17
+        refuses C++20 clang22 -std=c++17
+        refuses C++20 nvcc "${nvcc[@]}" -std=c++17
+        refuses exceptions g++ -std=c++20 -fno-exceptions
+        refuses exceptions clang22 -std=c++20 -fno-exceptions
+        refuses "a GPU" clang 12 -std=c++20 -x cuda --cuda-gpu-arch=sm_35 --cuda-device-only -nocudainc -nocudalib
+        ;;
+    *) die "there is no check named $name" ;;
+    esac
+}
+
+if [ "${1:-}" = --one ]; then
+    name=$2
+    check
+    say "$name passed after $SECONDS s"
+    exit
+fi
+mkdir -p "$work/include"
+ln -sfn /usr/include/boost "$work/include/boost" # conda's compilers do not look in /usr/include
+[ $# != 0 ] || set -- cuda12.4 rocm7 gcc11 gcc16 clang12 clang22 macros refusals
+printf '%s\n' "$@" | xargs -P "$jobs" -n1 test/toolchain/check.sh --one

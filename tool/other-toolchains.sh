@@ -1,0 +1,25 @@
+#!/usr/bin/env bash
+# Unpacks under build/tools the oldest and newest compilers that ferry supports, and those just too old, for
+# test/toolchain/check.sh. Needs micromamba. It installs nothing in the system, so it can run beside other steps.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+source tool/prerequisites.sh
+
+has micromamba || die "please install micromamba: these toolchains come from conda-forge"
+conda() {
+    [ -e "$tools/$1/unpacked" ] && return
+    say "unpacking ${*:2}"
+    rm -rf "${tools:?}/$1"
+    micromamba create -qy -p "$tools/$1" -c conda-forge "${@:2}" >/dev/null
+    touch "$tools/$1/unpacked"
+}
+
+for version in 10 11 16; do conda gcc$version gxx_impl_linux-64=$version; done
+for version in 11 12; do conda clang$version clang-$version; done
+for version in 12.0 12.4; do conda cuda$version cuda-version=$version cuda-nvcc-impl cuda-cudart-dev; done
+
+# The system's headers whose macros have to leave ferry alone.
+if [ ! -e "$tools/macros/usr/include/term.h" ]; then
+    download "$tools/debs/macros" bookworm libx11-dev x11proto-dev libncurses-dev
+    for package in "$tools"/debs/macros/*.deb; do dpkg -x "$package" "$tools/macros"; done
+fi
