@@ -33,9 +33,10 @@ check() {
     clang12) runs clang 12 -Wno-gnu-zero-variadic-macro-arguments ;;
     clang22) runs clang22 -O0 ;;
     cuda12.4) "$tools/cuda12.4/bin/nvcc" "${nvcc[@]}" "${flags[@]}" -arch=sm_50 --Werror=all-warnings -c $cut -o /dev/null ;;
-    rocm7)
-        clang22 -x hip --offload-arch=gfx942 --rocm-path="$tools/amd7/rocm" -isystem "$tools/amd7/rocm/include" \
-            "${flags[@]}" "${warnings[@]}" -O1 -c $cut -o "$work/rocm7.o"
+    rocm7) # there is no linker for it
+        local hip=(-x hip --offload-arch=gfx942 --rocm-path="$tools/amd7/rocm" -isystem "$tools/amd7/rocm/include")
+        clang22 "${hip[@]}" "${flags[@]}" "${warnings[@]}" --offload-host-only -fsyntax-only $cut
+        clang22 "${hip[@]}" "${flags[@]}" "${warnings[@]}" --offload-device-only -O1 -S $cut -o /dev/null
         ;;
     macros)
         for header in algorithm interop/{dlpack,format,mdspan,profiling}; do echo "#include <ferry/$header.hpp>"; done >"$work/doors.hpp"
