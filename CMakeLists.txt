@@ -10,13 +10,7 @@ if(FERRY_MISSING AND (BUILD_TESTING OR NOT DEFINED BUILD_TESTING OR NOT PROJECT_
 endif()
 
 if(FERRY_INSTALL)
-    include(CMakePackageConfigHelpers)
-    write_basic_package_version_file(ferry-config-version.cmake COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
-    install(DIRECTORY include/ferry DESTINATION include)
-    install(FILES cmake/ferry-config.cmake cmake/ferry-targets.cmake cmake/ferry-enable.cmake
-                  "${PROJECT_BINARY_DIR}/ferry-config-version.cmake"
-            DESTINATION share/cmake/ferry)
-    install(FILES tool/gdb/ferry_printers.py DESTINATION share/ferry/gdb)
+    include(cmake/install.cmake)
 endif()
 
 if(PROJECT_IS_TOP_LEVEL)
