@@ -1,5 +1,9 @@
 cmake_minimum_required(VERSION 3.25)
-project(ferry VERSION 0.1.0 DESCRIPTION "One kernel source for CPUs and GPUs" LANGUAGES CXX)
+file(STRINGS include/ferry/version.hpp version REGEX "^#define FERRY_VERSION_(MAJOR|MINOR|PATCH) ")
+string(REGEX MATCHALL "[0-9]+" version "${version}")
+list(JOIN version . version)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS include/ferry/version.hpp)
+project(ferry VERSION ${version} DESCRIPTION "One kernel source for CPUs and GPUs" LANGUAGES CXX)
 
 option(FERRY_INSTALL "Generate the install rules" ${PROJECT_IS_TOP_LEVEL})
 

@@ -14,6 +14,18 @@ tree = pathlib.Path(__file__).resolve().parent.parent
 needs_nvcc = {"with_cufft", "cuda"}  # clang 19 cannot read the headers of CUDA 13
 
 
+def is_ours(folder: pathlib.Path) -> bool:
+    return folder.is_relative_to(tree) and not folder.is_relative_to(tree / "build/tools")
+
+
+def hip_flags(folder: str) -> list[str]:
+    """What the HIP compiler of a build is given, since compile_commands.json lists its sources as plain C++."""
+    for line in (tree / folder / "CMakeCache.txt").read_text().splitlines():
+        if line.startswith("CMAKE_HIP_FLAGS:"):
+            return [word for word in shlex.split(line.partition("=")[2]) if not word.startswith("-L")]
+    return []
+
+
 def arguments_of(entry):
     """The options that decide how a source is read."""
     words = shlex.split(entry["command"].replace("-isystem=", "-isystem "))
@@ -21,25 +33,22 @@ def arguments_of(entry):
     for previous, word in zip(words, words[1:]):
         if previous == "-isystem":
             kept += [previous, word]
-        elif word.startswith(("-I", "-D", "--rocm")):
+        elif word.startswith("-I") and not is_ours(pathlib.Path(word[2:])):
+            kept += ["-isystem", word[2:]]
+        elif word.startswith(("-I", "-D")):
             kept.append(word)
     return kept
 
 
 def jobs_in(folder):
+    hip = hip_flags(folder)
     for entry in json.loads((tree / folder / "compile_commands.json").read_text()):
         path = pathlib.Path(entry["file"])
-        stem = path.name.split(".")[0]
-        if path.suffix == ".hip":
-            if stem == "gpu":
-                options = [word for word in arguments_of(entry) if word != "-fopenmp"]
-                yield "gpu", path, options + ["-x", "hip", "--offload-arch=gfx90a", "--offload-host-only"]
-        elif stem not in needs_nvcc | {"gpu"} and ".hip." not in path.name:
-            if path.parent.name.startswith("ferry."):  # a wrapper
-                key = path.read_text().split('"')[1]
-            else:
-                key = str(path)
-            yield key, path, arguments_of(entry) + ["-x", "c++"]
+        if path.stem == "gpu" and hip:
+            options = [word for word in arguments_of(entry) if word != "-fopenmp"]
+            yield "gpu", path, options + hip + ["-x", "hip", "--offload-arch=gfx90a", "--offload-host-only"]
+        elif path.stem not in needs_nvcc | {"gpu"} and path.suffix != ".cu" and not hip:
+            yield str(path), path, arguments_of(entry) + ["-x", "c++"]
 
 
 jobs = {}

@@ -12,7 +12,8 @@ int main() {
 #pragma omp parallel num_threads(2) reduction(+ : threads)
     threads += 1;
 #ifdef SHADOW
-    if (int const threads = 1; threads == 0) return 1;
+    if (int const threads = 1; threads == 0)
+        return 1;
 #endif
     return threads == 2 ? 0 : 1;
 }

@@ -1,0 +1,5 @@
+bool works();
+
+int main() {
+    return works() ? 0 : 1;
+}
