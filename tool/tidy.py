@@ -40,15 +40,26 @@ def arguments_of(entry):
     return kept
 
 
+def as_compiled(folder: str, entry: dict[str, str]) -> pathlib.Path:
+    """The file to read. A GPU compiler gets a source through a file that includes it, and so does clang-tidy."""
+    source = pathlib.Path(entry["file"])
+    if "/ferry.index." not in entry["command"]:
+        return source
+    wrapper = tree / folder / "tidy" / source.relative_to(source.anchor)
+    wrapper.parent.mkdir(parents=True, exist_ok=True)
+    wrapper.write_text(f'#include "{source}" // NOLINT\n')
+    return wrapper
+
+
 def jobs_in(folder):
     hip = hip_flags(folder)
     for entry in json.loads((tree / folder / "compile_commands.json").read_text()):
         path = pathlib.Path(entry["file"])
         if path.stem == "gpu" and hip:
             options = [word for word in arguments_of(entry) if word != "-fopenmp"]
-            yield "gpu", path, options + hip + ["-x", "hip", "--offload-arch=gfx90a", "--offload-host-only"]
+            yield "gpu", as_compiled(folder, entry), options + hip + ["-x", "hip", "--offload-arch=gfx90a", "--offload-host-only"]
         elif path.stem not in needs_nvcc | {"gpu"} and path.suffix != ".cu" and not hip:
-            yield str(path), path, arguments_of(entry) + ["-x", "c++"]
+            yield str(path), as_compiled(folder, entry), arguments_of(entry) + ["-x", "c++"]
 
 
 jobs = {}
