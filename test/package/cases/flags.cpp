@@ -1,5 +1,5 @@
 // Compiles only if the flags that CMakeLists.txt sets for C++ have arrived.
-#if !defined(FROM_VARIABLE) || !defined(FROM_LIBRARY) || !defined(FROM_SOURCE) || !defined(_OPENMP)
+#if !defined(FROM_VARIABLE) || !defined(FROM_LIBRARY) || !defined(FROM_SOURCE)
 #error "a definition is missing"
 #endif
 #ifndef __CHAR_UNSIGNED__
