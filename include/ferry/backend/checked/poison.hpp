@@ -57,8 +57,9 @@ struct Layout final : Counted {
     Atomic<unsigned> sparseLaunches[31]{}; // by the hash of their source lines
 };
 
-/// Whether `bytes` at `place` all are still `poison`, which repeats from every multiple of 8.
-inline bool holdsPoison(void const* place, Index bytes, Word poison) {
+/// Whether `bytes` at `place` all are still `poison`, which repeats from every multiple of 8. The host may be doing
+/// atomics there.
+__attribute__((no_sanitize("thread"))) inline bool holdsPoison(void const* place, Index bytes, Word poison) {
     auto const* const from = static_cast<unsigned char const*>(place);
     Index i = 0;
     while (i < bytes && from[i] == (poison >> reinterpret_cast<std::uintptr_t>(from + i) % 8 * 8 & 0xFFU)) {
