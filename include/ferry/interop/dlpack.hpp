@@ -2,6 +2,8 @@
 // DLManagedTensorVersioned are accepted.
 #pragma once
 
+#include <ferry/version.hpp>
+
 #include <ferry/core/hide_macros.hpp>
 #ifndef FERRY_DETAIL_REFUSED
 

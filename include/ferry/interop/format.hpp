@@ -2,6 +2,8 @@
 // Half and BFloat16 those of a float.
 #pragma once
 
+#include <ferry/version.hpp>
+
 #include <ferry/core/hide_macros.hpp>
 #ifndef FERRY_DETAIL_REFUSED
 

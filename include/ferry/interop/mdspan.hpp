@@ -1,6 +1,8 @@
 // Conversions to and from any mdspan: the standard's, the reference implementation's or CUDA's. Include yours.
 #pragma once
 
+#include <ferry/version.hpp>
+
 #include <ferry/core/hide_macros.hpp>
 #ifndef FERRY_DETAIL_REFUSED
 

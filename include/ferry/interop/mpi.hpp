@@ -1,6 +1,8 @@
 // Messages between ranks, in queue order, from and to any views. Link ferry::mpi.
 #pragma once
 
+#include <ferry/version.hpp>
+
 #include <ferry/core/hide_macros.hpp>
 #ifndef FERRY_DETAIL_REFUSED
 

@@ -1,6 +1,8 @@
 // Names of operations as ranges in NVIDIA's and AMD's profilers.
 #pragma once
 
+#include <ferry/version.hpp>
+
 #include <ferry/core/hide_macros.hpp>
 #ifndef FERRY_DETAIL_REFUSED
 
