@@ -18,11 +18,11 @@ FERRY_FN T rounded(T const& value, unsigned zero) {
         return value;
     } else {
         unsigned words[sizeof(T) / sizeof(unsigned)];
-        __builtin_memcpy(words, &value, sizeof(T));
 #pragma GCC diagnostic push
 #ifndef __clang__ // a struct's padding is among the words
 #pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
 #endif
+        __builtin_memcpy(words, &value, sizeof(T));
         for (unsigned& word : words) {
             word ^= zero;
         }
