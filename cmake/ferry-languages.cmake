@@ -120,7 +120,7 @@ function(_ferry_share_language language)
     list(FILTER names EXCLUDE REGEX "_(LOADED|INIT|ID_RUN|WORKS|COMPILED|CONTENT|OUTPUT)$|^CMAKE_${language}_(${settings})$")
     set(shared $CACHE{_FERRY_SHARED_${language}})
     foreach(name IN LISTS names)
-        if(name IN_LIST shared OR NOT DEFINED CACHE{${name}})
+        if((name IN_LIST shared OR NOT DEFINED CACHE{${name}}) AND NOT "${${name}}" MATCHES "\n") # the cache holds one line
             set(${name} "${${name}}" CACHE INTERNAL "")
             list(APPEND shared ${name})
         endif()
