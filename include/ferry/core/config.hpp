@@ -102,7 +102,7 @@
 #endif
 
 // Before version 22 clang takes a deduction guide for a host function; nvcc refuses to be told otherwise.
-#if defined(__HIP__) && __clang_major__ < 22
+#if (defined(__HIP__) || defined(__CUDA__)) && __clang_major__ < 22
 #define FERRY_DETAIL_GUIDE FERRY_FN
 #else
 #define FERRY_DETAIL_GUIDE
