@@ -44,7 +44,8 @@ struct InBlocks {
 TEST_CASE("host memory in a kernel is reported with its owner", "[checked]") {
     Queue const queue;
     std::vector<int> values(6);
-    int local = 0;
+    int& local = *static_cast<int*>(__builtin_alloca(sizeof(int))); // ASan keeps variables off the stack
+    local = 0;
     REQUIRE_REFUSED(viaPointer(queue, values.data()), wrongDevice, "host_memory.cpp:", "host memory", "argument 2",
                     "makeAvailable");
     REQUIRE_REFUSED(viaPointer(queue, &local), wrongDevice, "stack");

@@ -163,6 +163,10 @@ Index residentBytes() {
     return pages * sysconf(_SC_PAGESIZE);
 }
 
+struct StoreOne {
+    FERRY_FN void operator()(Index i, Span<int> values) const { values[i] = 1; }
+};
+
 ACCELERATOR_TEST("memory stays flat over a million cycles with no wait", "[memory]") {
     if (smallOnly()) {
         SKIP("too slow, and sanitizers keep freed memory");
@@ -172,7 +176,7 @@ ACCELERATOR_TEST("memory stays flat over a million cycles with no wait", "[memor
     Index const before = residentBytes();
     Index most = 0;
     for (int i = 0; i < 1'000'000; ++i) {
-        ferry::forEach(queue, 1, AddConstant{}, ferry::allocate<int>(queue, 1024), 1);
+        ferry::forEach(queue, 1, StoreOne{}, ferry::allocate<int>(queue, 1024));
         most = i % 50'000 == 0
                    ? std::max(most, residentBytes() + static_cast<Index>(ferry::pooledBytes(queue.device())))
                    : most;
