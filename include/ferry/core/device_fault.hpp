@@ -69,13 +69,17 @@ FERRY_DETAIL_INLINE FERRY_FN inline Index notedIndex(Vec<Rank> const& position, 
                  : "l"((note).record), "l"((note).site));                                                              \
     FERRY_DETAIL_NOTE_POSITION(0, ::ferry::Vec<1>{}, 0)
 #define FERRY_DETAIL_NOTE_INDEX(d, position, further)                                                                  \
-    asm volatile("mov.b64 ferryNote" #d ", %0;" : : "l"(::ferry::detail::notedIndex<d>(position, further)));
+    asm volatile("mov.b64 ferryNote" #d ", %0;" : : "l"(::ferry::detail::notedIndex<d>(position, further)))
 #define FERRY_DETAIL_NOTE_POSITION(rank, position, further)                                                            \
-    FERRY_DETAIL_NOTE_INDEX(0, position, further)                                                                      \
-    FERRY_DETAIL_NOTE_INDEX(1, position, further) FERRY_DETAIL_NOTE_INDEX(2, position, further)                        \
-        FERRY_DETAIL_NOTE_INDEX(3, position, further) FERRY_DETAIL_NOTE_INDEX(4, position, further)                    \
-            FERRY_DETAIL_NOTE_INDEX(5, position, further) FERRY_DETAIL_NOTE_INDEX(6, position, further)                \
-                FERRY_DETAIL_NOTE_INDEX(7, position, further) asm volatile("mov.b64 ferryNoteRank, %0;" : : "n"(rank))
+    FERRY_DETAIL_NOTE_INDEX(0, position, further);                                                                     \
+    FERRY_DETAIL_NOTE_INDEX(1, position, further);                                                                     \
+    FERRY_DETAIL_NOTE_INDEX(2, position, further);                                                                     \
+    FERRY_DETAIL_NOTE_INDEX(3, position, further);                                                                     \
+    FERRY_DETAIL_NOTE_INDEX(4, position, further);                                                                     \
+    FERRY_DETAIL_NOTE_INDEX(5, position, further);                                                                     \
+    FERRY_DETAIL_NOTE_INDEX(6, position, further);                                                                     \
+    FERRY_DETAIL_NOTE_INDEX(7, position, further);                                                                     \
+    asm volatile("mov.b64 ferryNoteRank, %0;" : : "n"(rank))
 #else
 #define FERRY_DETAIL_NOTE_LAUNCH(note) (void)(note)
 #define FERRY_DETAIL_NOTE_POSITION(rank, position, further) (void)(position)
