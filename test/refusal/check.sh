@@ -21,7 +21,7 @@ else
     precompiled=(-include "$scratch/all.hpp")
 fi
 
-as_name='s/ferry::detail::GiveAllIndicesAtOnceInRoundBrackets/ferry: x(i, j)/'
+as_name='s/ferry::[a-z0-9_:]*GiveAllIndicesAtOnceInRoundBrackets/ferry: x(i, j)/'
 
 # check SOURCE NAME WORDS [WORDS,WORDS...]
 check() {

@@ -144,10 +144,13 @@ public:
             run(Own{backend::Target{submission.queue.driver}, measure});
 #pragma GCC diagnostic pop
             Scratch const memory(detail::scratchFor<Acc>(submission, measure.taken()));
+#pragma GCC diagnostic push // behind nvcc 12, g++ warns of the visibility of a function of an anonymous namespace
+#pragma GCC diagnostic ignored "-Wattributes"
             submission.submit(detail::makeOperation([run, memory](backend::Target const& target) {
                 Scratch given = memory;
                 run(Own{target, given});
             }));
+#pragma GCC diagnostic pop
         }
     }
 
