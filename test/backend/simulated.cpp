@@ -131,5 +131,34 @@ TEST_CASE("the application's capture takes kernels and forks, and refuses host s
     CHECK(contents(queue, counter)[0] == 22);
 }
 
+TEST_CASE("a drop does not wait for later work that reaches the stream while it is about to wait", "[simulated]") {
+    static std::atomic<bool> begun;
+    static std::atomic<bool> dropped;
+    if (allShared<Simulated>()) {
+        SKIP("all work reaches a shared stream during its call");
+    }
+    ferry::Queue<Simulated> const queue;
+    auto const memory = ferry::allocate<int>(queue.device(), 10);
+    auto borrowed = ferry::adopt(queue.device(), memory.data(), 10, ferry::keep);
+    Gate const gate(queue);
+    ferry::fill(queue, borrowed, 1);
+    ferry::forEach(queue, 1, [](Index /*i*/) {
+        begun = true;
+        eventually([] { return dropped.load(); });
+    });
+    gate.awaitEntry();
+    Simulated::driver().raw.beforeSynchronizing = +[] { eventually([] { return begun.load(); }); };
+    std::thread dropper([&] {
+        borrowed = {};
+        dropped = true;
+    });
+    CHECK(!eventually([] { return dropped.load(); }, std::chrono::milliseconds(30)));
+    gate.open();
+    CHECK(eventually([] { return dropped.load(); }, std::chrono::seconds(10)));
+    dropper.join();
+    Simulated::driver().raw.beforeSynchronizing = +[] {};
+    queue.wait();
+}
+
 } // namespace
 } // namespace test

@@ -58,6 +58,8 @@ public:
     DriverLock freeing;     ///< Holds up launches, copies, and all that `overflowing` does.
     DriverLock overflowing; ///< Kept by a call on a full stream. Holds up allocations, and making events and streams.
     std::atomic<int> holds{0};
+    /// Stands for a thread that loses its processor just as it is about to wait for a whole stream.
+    std::atomic<void (*)()> beforeSynchronizing{[] {}};
 
     void passBothLocks() {
         freeing.pass();
@@ -154,6 +156,7 @@ public:
 
     /// Waits for all jobs so far, and throws, once, the first exception of one.
     void synchronize() {
+        device.beforeSynchronizing.load()();
         await(enqueued());
         std::lock_guard const guard(mutex_);
         if (fault_) {

@@ -28,7 +28,7 @@ public:
 enum class Timing { untimed, timed };
 enum class StreamOwner { application, ferry };
 
-/// One thread at a time enqueues; any may wait or ask meanwhile.
+/// One thread at a time enqueues; any may wait, ask or record a fence meanwhile.
 class Stream : public Counted {
 public:
     virtual Ref<Fence> record(Timing timing) = 0;

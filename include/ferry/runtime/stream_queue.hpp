@@ -31,12 +31,25 @@ private:
     void forgetCheckpoints(Ticket upTo) override { checkpoints_.forget(upTo); }
 
     void awaitStream(Ticket ticket) override {
-        if (Checkpoints::Point const point = checkpoints_.covering(ticket); point.fence) {
+        Checkpoints::Point point = checkpoints_.covering(ticket);
+        if (!point.fence && ticket < enqueued() && !shared() && !holdingAStream) {
+            point = markBeforeLaterWork(ticket);
+        }
+        if (point.fence) {
             point.fence->wait();
             retire(point.ticket);
         } else if (!completed(ticket)) {
             drainStream();
         }
+    }
+
+    /// The steps after `ticket` may go to the stream at any moment, their checkpoint first. So a fence that is recorded
+    /// while that is still missing comes before them, which a wait for the whole stream need not.
+    Checkpoints::Point markBeforeLaterWork(Ticket ticket) {
+        Ref<Stream> const target = stream();
+        Checkpoints::Point const own{ticket, target ? target->record(Timing::untimed) : Ref<Fence>()};
+        Checkpoints::Point const known = checkpoints_.covering(ticket);
+        return completed(ticket) ? Checkpoints::Point{} : known.fence ? known : own;
     }
 
     Ref<Hold> leaveToHost(Operation const& operation, Step::Kind kind) override {
