@@ -1,5 +1,5 @@
 # Settings for ferry's own tests, examples and benchmarks. Consumers never see them.
-set(FERRY_BACKENDS "auto" CACHE STRING "The back ends to build for: serial, checked, openmp, tbb, cuda, hip; or auto")
+set(FERRY_BACKENDS "auto" CACHE STRING "The back ends to build for: serial, checked, openmp, tbb, cuda, hip, sycl; or auto")
 set(FERRY_SANITIZE "" CACHE STRING "The argument of -fsanitize")
 option(FERRY_TEST_SIMULATED "Also run the tests on a simulated stream device, which compiles them once more" OFF)
 option(FERRY_WERROR "Treat warnings as errors" OFF)
@@ -20,9 +20,9 @@ _ferry_plan(FERRY_BACKENDS ACCELERATORS ${FERRY_BACKENDS})
 _ferry_enable_languages()
 
 set(FERRY_GPUS ${FERRY_BACKENDS})
-list(FILTER FERRY_GPUS INCLUDE REGEX "cuda|hip")
+list(FILTER FERRY_GPUS INCLUDE REGEX "cuda|hip|sycl")
 set(FERRY_CPUS ${FERRY_BACKENDS})
-list(FILTER FERRY_CPUS EXCLUDE REGEX "cuda|hip")
+list(FILTER FERRY_CPUS EXCLUDE REGEX "cuda|hip|sycl")
 get_target_property(FERRY_WITHOUT_MPI ferry::mpi FERRY_ADVICE)
 
 set(FERRY_HOST_FLAGS OFF) # each language gets its flags here, and the host compiler reads the same code anyway
@@ -30,6 +30,13 @@ set(warnings -Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion)
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX,HIP>:${warnings}>" "$<$<COMPILE_LANGUAGE:CXX>:-Wpedantic>")
 if(FERRY_WERROR)
     add_compile_options("$<$<COMPILE_LANGUAGE:CXX,HIP>:-Werror>" "$<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings>")
+endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL "IntelLLVM") # it defaults to fast math, and its shared libraries need its own
+    add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-fp-model=precise;-Wno-overriding-option>")
+    get_property(folder TARGET ferry::sycl_runtime PROPERTY FERRY_FOLDER)
+    if(folder)
+        add_link_options("LINKER:-rpath,${folder}")
+    endif()
 endif()
 if(FERRY_SANITIZE)
     add_compile_options(-fsanitize=${FERRY_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)

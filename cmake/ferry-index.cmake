@@ -7,11 +7,11 @@ function(_ferry_add_index target index)
         return()
     endif()
     add_library(${index} OBJECT EXCLUDE_FROM_ALL "${CMAKE_CURRENT_FUNCTION_LIST_FILE}")
-    set(only_nvcc "^(SHELL:)?(-X(compiler|ptxas|cudafe)|--?(use_fast_math|lineinfo|expt-|extended-|diag-|gencode|generate-|arch=|rdc=|maxrreg|Werror=all-))")
+    set(not_clang "^(SHELL:)?(-X(compiler|ptxas|cudafe)|--?(use_fast_math|lineinfo|expt-|extended-|diag-|gencode|generate-|arch=|rdc=|maxrreg|Werror=all-|fp-model))")
     set_target_properties(${index} PROPERTIES
         EXPORT_COMPILE_COMMANDS TRUE LINKER_LANGUAGE CXX UNITY_BUILD FALSE CXX_SCAN_FOR_MODULES FALSE
         AUTOMOC FALSE AUTOUIC FALSE AUTORCC FALSE LINK_LIBRARIES "" COMPILE_FEATURES cxx_std_20
-        COMPILE_OPTIONS "$<FILTER:$<TARGET_PROPERTY:${target},COMPILE_OPTIONS>,EXCLUDE,${only_nvcc}>"
+        COMPILE_OPTIONS "$<FILTER:$<TARGET_PROPERTY:${target},COMPILE_OPTIONS>,EXCLUDE,${not_clang}>"
         COMPILE_DEFINITIONS "$<TARGET_PROPERTY:${target},COMPILE_DEFINITIONS>"
         INCLUDE_DIRECTORIES "$<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>")
 endfunction()

@@ -82,7 +82,8 @@ function(_ferry_map_file result target owner name)
     if(wanted OR EXISTS "${source}")
         _ferry_stated_language(language ${target} "${source}")
         get_property(header SOURCE "${source}" TARGET_DIRECTORY ${target} PROPERTY HEADER_FILE_ONLY)
-        if(NOT header AND (language MATCHES "^(CUDA|HIP)$" OR (wanted AND NOT language)))
+        if(accelerator STREQUAL "sycl" AND (language OR source MATCHES "\\.(cu|hip)$")) # it keeps its own compiler
+        elseif(NOT header AND (language MATCHES "^(CUDA|HIP)$" OR (wanted AND NOT language)))
             _ferry_wrap(wrapper ${target} "${source}" ${accelerator} "")
             if(NOT owner STREQUAL target) # the library's other users keep the file itself
                 set(wrapper "$<IF:$<STREQUAL:$<TARGET_PROPERTY:NAME>,${target}>,${wrapper},${name}>")

@@ -98,6 +98,7 @@ function(_ferry_define_targets)
     endif()
 
     _ferry_define_gpu_runtimes()
+    _ferry_define_sycl()
 
     set(MPI_CXX_SKIP_MPICXX ON)
     find_package(MPI QUIET COMPONENTS CXX)

@@ -1,9 +1,11 @@
 set(examples saxpy devices together fft rotate all_devices histogram monte_carlo matrix_product nbody conjugate_gradients)
 
-# A source has one compiler, so with both GPU back ends only one_binary has the second.
+# A source has one compiler, so with several GPU back ends only one_binary has the others.
 set(backends ${FERRY_BACKENDS})
 if("cuda" IN_LIST backends)
-    list(REMOVE_ITEM backends hip)
+    list(REMOVE_ITEM backends hip sycl)
+elseif("hip" IN_LIST backends)
+    list(REMOVE_ITEM backends sycl)
 endif()
 
 foreach(name IN LISTS examples)

@@ -3,7 +3,7 @@
 tools=$PWD/build/tools
 memory_jobs=$(awk '/MemAvailable/ { print int($2 / 2000000) + 1 }' /proc/meminfo)
 jobs=${FERRY_JOBS:-$(($(nproc) < memory_jobs ? $(nproc) : memory_jobs))}
-export PATH=$tools/cmake/bin:$PATH
+export PATH=$tools/cmake/bin:$PATH:$tools/sycl/bin
 
 say() { echo "run: $*" >&2; }
 die() { say "$*" && exit 1; }
@@ -78,6 +78,20 @@ need_tbb() { need_header oneapi/tbb/version.h libtbb-dev; }
 need_benchmark() { need_header benchmark/benchmark.h libbenchmark-dev; }
 need_gdb() { need_program gdb gdb; }
 need_mpi() { need_program mpicxx libopenmpi-dev openmpi-bin; }
+
+# Prints the SYCL compiler: CXX if it is one, or else icpx.
+sycl_compiler() {
+    local compiler
+    for compiler in "${CXX:-}" icpx; do
+        "$compiler" -fsycl -fsyntax-only -x c++ -include sycl/version.hpp /dev/null 2>/dev/null && command -v "$compiler" && return
+    done
+    return 1
+}
+
+need_sycl() {
+    sycl_compiler >/dev/null || tool/sycl-toolchain.sh --compiler
+    [[ $(sycl_compiler) != "$tools"/* ]] || optionally tool/sycl-toolchain.sh
+}
 
 need_python() {
     need_header dlpack/dlpack.h libdlpack-dev

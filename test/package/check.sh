@@ -68,6 +68,7 @@ fi
 
 refuses libtbb-dev -DCMAKE_DISABLE_FIND_PACKAGE_TBB=ON -DTARGETS=ferry::tbb
 refuses libtbb-dev -DCMAKE_DISABLE_FIND_PACKAGE_TBB=ON -DACCELERATORS=tbb
-refuses "known are serial" -DACCELERATORS=sycl
+refuses "known are serial" -DACCELERATORS=metal
+refuses -DCMAKE_CXX_COMPILER=icpx -DACCELERATORS=sycl
 wait $beside
 echo "the package works with $(cmake --version | head -1)"
