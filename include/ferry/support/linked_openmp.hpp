@@ -18,6 +18,12 @@ namespace ferry::inline FERRY_DETAIL_ABI::detail::omp {
 [[maybe_unused]] static void placeMembers(int, int*) noexcept __attribute__((weakref("omp_get_place_proc_ids")));
 // NOLINTEND(misc-use-anonymous-namespace)
 
+/// Hides the callee: clang 11 and 12 know OpenMP's queries by name, and move them ahead of the test for null.
+FERRY_DETAIL_INLINE inline int ask(int (*query)() noexcept) {
+    int (*const volatile hidden)() noexcept = query;
+    return hidden();
+}
+
 /// The size of the calling thread's next team; 0 without OpenMP.
 inline int threadCount() {
     return maxThreads != nullptr ? maxThreads() : 0;
@@ -30,24 +36,24 @@ FERRY_DETAIL_INLINE inline void changeThreadCount(int old, int count) {
 }
 
 inline bool insideRegion() {
-    return level != nullptr && level() > 0;
+    return level != nullptr && ask(level) > 0;
 }
 
 inline bool bindsThreads() {
-    return binding != nullptr && placeMembers != nullptr && binding() != 0;
+    return binding != nullptr && placeMembers != nullptr && ask(binding) != 0;
 }
 
 /// A runtime binds a thread once, when it first has to do with it. This makes that happen now.
 FERRY_DETAIL_INLINE inline void bindNow() {
     if (bindsThreads()) {
-        ownPlace();
+        ask(ownPlace);
     }
 }
 
 /// Calls `f` with each processor of each place, and returns how many the process had before any thread was bound.
 template <class F>
 FERRY_DETAIL_INLINE inline int visitPlaces(F const& f) {
-    for (int place = 0; place < places(); ++place) {
+    for (int place = 0; place < ask(places); ++place) {
         int const size = placeSize(place);
         int* const members = new int[static_cast<unsigned>(size)];
         placeMembers(place, members);
@@ -56,7 +62,7 @@ FERRY_DETAIL_INLINE inline int visitPlaces(F const& f) {
         }
         delete[] members;
     }
-    return processors();
+    return ask(processors);
 }
 
 } // namespace ferry::inline FERRY_DETAIL_ABI::detail::omp
