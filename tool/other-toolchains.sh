@@ -15,7 +15,8 @@ conda() {
 }
 
 for version in 10 11 16; do conda gcc$version gxx_impl_linux-64=$version; done
-for version in 11 12; do conda clang$version clang-$version; done
+conda clang10 clang=10
+conda clang11 clang-11
 for version in 12.0 12.4; do conda cuda$version cuda-version=$version cuda-nvcc-impl cuda-cudart-dev; done
 
 # The system's headers whose macros have to leave ferry alone.

@@ -30,7 +30,8 @@ refuses() {
 check() {
     case $name in
     gcc11 | gcc16) runs gcc "${name#gcc}" ;;
-    clang12) runs clang 12 -Wno-gnu-zero-variadic-macro-arguments ;;
+    clang10 | clang11) runs clang "${name#clang}" -Wno-gnu-zero-variadic-macro-arguments ;;
+    no-openmp) clang 11 "${flags[@]}" -O2 test/toolchain/no_openmp.cpp -o "$work/$name" && "$work/$name" ;;
     clang22) runs clang22 -O0 ;;
     cuda12.4) "$tools/cuda12.4/bin/nvcc" "${nvcc[@]}" "${flags[@]}" -arch=sm_50 --Werror=all-warnings -c $cut -o /dev/null ;;
     rocm7) # there is no linker for it
@@ -40,21 +41,21 @@ check() {
         ;;
     macros)
         for header in algorithm interop/{dlpack,format,mdspan,profiling}; do echo "#include <ferry/$header.hpp>"; done >"$work/doors.hpp"
-        for compiler in g++ clang22; do
+        for compiler in g++ "clang 11"; do
             $compiler "${flags[@]}" -std=gnu++20 -isystem "$tools/macros/usr/include" -I"$work" -DHEADER='"doors.hpp"' \
                 -fsyntax-only test/toolchain/macros.cpp
         done
         ;;
     refusals)
         refuses "g++ 11" gcc 10 -std=c++20
-        refuses "clang 12" clang 11 -std=c++20
+        refuses "clang 10" clang 10 -std=c++20 -U__clang_major__ -D__clang_major__=9 # which has no -std=c++20
         refuses "nvcc 12.4" "$tools/cuda12.0/bin/nvcc" "${nvcc[@]}" -std=c++20
         refuses C++20 g++ -std=c++17
         refuses C++20 clang22 -std=c++17
         refuses C++20 nvcc "${nvcc[@]}" -std=c++17
         refuses exceptions g++ -std=c++20 -fno-exceptions
         refuses exceptions clang22 -std=c++20 -fno-exceptions
-        refuses "a GPU" clang 12 -std=c++20 -x cuda --cuda-gpu-arch=sm_35 --cuda-device-only -nocudainc -nocudalib
+        refuses "a GPU" clang 11 -std=c++20 -x cuda --cuda-gpu-arch=sm_35 --cuda-device-only -nocudainc -nocudalib
         ;;
     *) die "there is no check named $name" ;;
     esac
@@ -68,5 +69,5 @@ if [ "${1:-}" = --one ]; then
 fi
 mkdir -p "$work/include"
 ln -sfn /usr/include/boost "$work/include/boost" # conda's compilers do not look in /usr/include
-[ $# != 0 ] || set -- cuda12.4 rocm7 gcc11 gcc16 clang12 clang22 macros refusals
+[ $# != 0 ] || set -- cuda12.4 rocm7 gcc11 gcc16 clang10 clang22 no-openmp macros refusals
 printf '%s\n' "$@" | xargs -P "$jobs" -n1 test/toolchain/check.sh --one

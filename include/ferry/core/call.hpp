@@ -88,15 +88,18 @@ struct IndexParameter;
 
 template <int... B, int... A, class F, class... Args>
 struct IndexParameter<std::integer_sequence<int, B...>, std::integer_sequence<int, A...>, F, Args...> {
+    // A function, since clang before 12 would instantiate a variable before the class's parameters are known.
     template <class Probe>
-    static constexpr bool takes = requires(F& f, Probe probe, Args const&... args) {
-        f(std::declval<typename IndexFor<B>::Type>()..., {probe}, std::declval<typename IndexFor<A>::Type>()...,
-          args...);
-    };
+    FERRY_FN static constexpr bool takes() {
+        return requires(F& f, Probe probe, Args const&... args) {
+            f(std::declval<typename IndexFor<B>::Type>()..., {probe}, std::declval<typename IndexFor<A>::Type>()...,
+              args...);
+        };
+    }
 
     template <int Digits = 1>
     FERRY_FN static constexpr int digits() {
-        if constexpr (Digits >= 63 || takes<NarrowNumber<Digits>>) {
+        if constexpr (Digits >= 63 || takes<NarrowNumber<Digits>>()) {
             return Digits;
         } else { // those of bool, the integers and the floats
             return digits<Digits == 1    ? 7
@@ -111,13 +114,13 @@ struct IndexParameter<std::integer_sequence<int, B...>, std::integer_sequence<in
 
     /// The positions that it can hold.
     FERRY_FN static constexpr Range<1> limits() {
-        if constexpr (takes<WholeIndex>) { // NOLINT(bugprone-branch-clone): the second probe is then not compiled
+        if constexpr (takes<WholeIndex>()) { // NOLINT(bugprone-branch-clone): the second probe is then not compiled
             return {INT64_MIN, INT64_MAX};
-        } else if constexpr (!takes<NarrowNumber<64>>) {
+        } else if constexpr (!takes<NarrowNumber<64>>()) {
             return {INT64_MIN, INT64_MAX};
         } else {
             constexpr Index end = digits() < 63 ? Index{1} << (digits() % 63) : INT64_MAX;
-            return {takes<NarrowNumber<64, true>> ? -end : 0, end};
+            return {takes<NarrowNumber<64, true>>() ? -end : 0, end};
         }
     }
 };

@@ -154,6 +154,14 @@
 #else
 #define FERRY_DETAIL_QUOTES_SENTENCES 1
 #endif
+// Before version 12 clang takes no class as a template argument. It quotes the expression instead.
+#if defined(__clang__) && __clang_major__ < 12
+#define FERRY_DETAIL_SENTENCE(text) sizeof(text)
+#else
+// clang-format off
+#define FERRY_DETAIL_SENTENCE(text) detail::Sentence{text}
+// clang-format on
+#endif
 
 // For overloads beside the vendor's device functions. clang prefers the side that it compiles to a better match.
 #if FERRY_DETAIL_GPU && !defined(__NVCC__)

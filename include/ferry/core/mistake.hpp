@@ -82,7 +82,7 @@ concept PackedBits = std::same_as<typename T::value_type, bool> && requires(T& b
 // that has a parameter `Late`. The undeclared result keeps nvcc from reporting each use of it.
 #if FERRY_DETAIL_QUOTES_SENTENCES
 #define FERRY_DETAIL_REFUSE(name, qualifier, mend, Test, ...)                                                          \
-    detail::Anything name(detail::Mistake<detail::Sentence{mend}, Test> __VA_OPT__(, ) __VA_ARGS__) qualifier;
+    detail::Anything name(detail::Mistake<FERRY_DETAIL_SENTENCE(mend), Test> __VA_OPT__(, ) __VA_ARGS__) qualifier;
 #else
 #define FERRY_DETAIL_REFUSE(name, qualifier, mend, Test, ...)                                                          \
     auto name(detail::Like<Test> __VA_OPT__(, ) __VA_ARGS__) qualifier {                                               \

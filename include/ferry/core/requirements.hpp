@@ -10,8 +10,8 @@
 #undef FERRY_DETAIL_REFUSED
 #elif defined(__NVCC__) && __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ < 1204
 #error "ferry needs nvcc 12.4 or later"
-#elif defined(__clang__) && __clang_major__ < 12
-#error "ferry needs clang 12 or later"
+#elif defined(__clang__) && __clang_major__ < 10
+#error "ferry needs clang 10 or later"
 #elif defined(__GNUC__) && !defined(__clang__) && __GNUC__ < 11
 #error "ferry needs g++ 11 or later"
 #elif defined(__HIP__) && defined(HIP_VERSION) && HIP_VERSION < 50500000

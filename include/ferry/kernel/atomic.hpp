@@ -50,7 +50,7 @@ FERRY_DETAIL_INLINE FERRY_FN inline void
 announce([[maybe_unused]] T const& place, [[maybe_unused]] Scope scope,
          [[maybe_unused]] KernelWatch::Atomic effect = KernelWatch::Atomic::updates) {
 #if !FERRY_DETAIL_DEVICE_PASS
-    if (scope != Scope::block && kernelWatch != nullptr) [[unlikely]] {
+    if (__builtin_expect(scope != Scope::block && kernelWatch != nullptr, 0)) {
         if (scope == Scope::system) {
             kernelWatch->meetsHost();
         }

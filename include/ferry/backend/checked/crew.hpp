@@ -49,13 +49,14 @@ public:
     FERRY_DETAIL_INLINE void meet(int lane, Location where, Index loops) {
         if (lane == 0 && !stopping_) {
             first_ = {where, loops};
-        } else if (where.file != first_.where.file || where.line != first_.where.line || loops != first_.loops ||
-                   stopping_) [[unlikely]] {
+        } else if (__builtin_expect(where.file != first_.where.file || where.line != first_.where.line ||
+                                        loops != first_.loops || stopping_,
+                                    0)) {
             requireAgreement({where, loops});
         }
         turn_ = (lane + 1) & (laneCount - 1);
         lanes_[lane].passTo(lanes_[turn_]);
-        if (stopping_) [[unlikely]] {
+        if (__builtin_expect(stopping_, 0)) {
             abandon();
         }
     }

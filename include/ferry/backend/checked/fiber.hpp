@@ -55,7 +55,7 @@ public:
 
     /// On this fiber: runs `next`, and returns when another has passed to this one.
     FERRY_DETAIL_INLINE void passTo(Fiber& next) {
-        if (jump_ != nullptr) [[likely]] {
+        if (__builtin_expect(jump_ != nullptr, 1)) {
             jump_(&top_, next.top_);
         } else {
             swapContexts(next);

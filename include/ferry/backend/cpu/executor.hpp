@@ -235,7 +235,7 @@ private:
                 FERRY_DETAIL_INLINE Run(detail::Rebinding const& made, detail::Rebinding::Slot const* wanted, bool& ran,
                                         Index from, Index to, Range<Rank> const& all, T const&... rebound) {
                     ran = (int{made.positive} & ... & int{made.slots[I].found == wanted[I].found}) != 0;
-                    if (ran) [[likely]] {
+                    if (__builtin_expect(ran, 1)) {
                         visit(from, to, all, rebound...);
                     }
                 }
