@@ -4,7 +4,7 @@
 /// The first part of the version.
 #define FERRY_VERSION_MAJOR 0
 /// The second part of the version.
-#define FERRY_VERSION_MINOR 1
+#define FERRY_VERSION_MINOR 2
 /// The third part of the version.
 #define FERRY_VERSION_PATCH 0
 
