@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Checks the format, the code of the manual, each header alone, and clang-tidy. With --fix it only formats.
+# Checks the format, the manual, the GitHub workflow, each header alone, and clang-tidy. With --fix it only formats.
 # clang-tidy reads the compile commands of build/auto and build/hip-amd, so those must have been configured.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -11,6 +11,8 @@ mapfile -t sources < <(find include test example benchmark docs -name '*.[ch]pp'
 say "checking the format"
 clang-format-19 --dry-run --Werror "${sources[@]}"
 python3 tool/check_docs.py
+need_actionlint
+actionlint .github/workflows/*.yml
 if grep -rnP '^\s*namespace ferry\b(?!::inline FERRY_DETAIL_ABI\b| \{\})' include; then
     say "these must open ferry::inline FERRY_DETAIL_ABI"
     exit 1

@@ -93,6 +93,15 @@ need_sycl() {
     [[ $(sycl_compiler) != "$tools"/* ]] || optionally tool/sycl-toolchain.sh
 }
 
+need_actionlint() {
+    PATH=$PATH:$tools/actionlint/bin
+    has actionlint && return
+    has micromamba || die "please install actionlint, or micromamba to fetch it from conda-forge"
+    say "unpacking actionlint into build/tools"
+    rm -rf "${tools:?}/actionlint"
+    micromamba create -qy -p "$tools/actionlint" -c conda-forge actionlint >/dev/null || die "could not fetch actionlint"
+}
+
 need_python() {
     need_header dlpack/dlpack.h libdlpack-dev
     { /usr/bin/python3 -c 'import numpy' 2>/dev/null && [ -x /usr/bin/python3-config ]; } || install python3-dev python3-numpy
