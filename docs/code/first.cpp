@@ -1,4 +1,6 @@
 #include <ferry/ferry.hpp>
+
+#include <cstdio>
 #include <vector>
 
 struct Saxpy {
@@ -15,4 +17,5 @@ int main() {
     ferry::forEach(queue, dy.extent(), Saxpy{}, 2.0F, dx, dy);
     ferry::makeAvailable(queue, y, dy); // CPU: nothing to do. GPU: copied back.
     queue.wait();
+    std::printf("y[0] is %g\n", y[0]);
 }
