@@ -8,6 +8,10 @@
 #include <ferry/backend/gpu/executor.hpp>
 #include <ferry/backend/gpu/intrinsics.hpp>
 #include <ferry/backend/gpu/tags.hpp>
+#include <ferry/backend/sycl/tag.hpp>
+#if FERRY_DETAIL_SYCL
+#include <ferry/backend/sycl/executor.hpp>
+#endif
 
 #include <boost/mp11/list.hpp>
 
@@ -22,6 +26,9 @@ using EnabledAccelerators = boost::mp11::mp_list<
 #endif
 #if FERRY_DETAIL_HIP
     Hip,
+#endif
+#if FERRY_DETAIL_SYCL
+    Sycl,
 #endif
 #ifdef _OPENMP
     OpenMp,
@@ -44,6 +51,10 @@ using LinkedAccelerators = boost::mp11::mp_rest<boost::mp11::mp_list<void
 #ifdef FERRY_DETAIL_LINKED_HIP
                                                                      ,
                                                                      Hip
+#endif
+#ifdef FERRY_DETAIL_LINKED_SYCL
+                                                                     ,
+                                                                     Sycl
 #endif
 #ifdef FERRY_DETAIL_LINKED_OPENMP
                                                                      ,

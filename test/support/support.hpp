@@ -32,7 +32,7 @@ struct Simulated;
 
 #ifdef FERRY_TEST_SIMULATED
 using Tested = boost::mp11::mp_list<Simulated>;
-#elif FERRY_DETAIL_GPU
+#elif FERRY_DETAIL_GPU || FERRY_DETAIL_SYCL
 using Tested = boost::mp11::mp_list<ferry::DefaultAccelerator>;
 #else
 using Tested = ferry::EnabledAccelerators;

@@ -39,7 +39,7 @@ FERRY_DETAIL_OUTLINE FERRY_FN void failNumber(Numbers which, Index at, I value, 
         most                                                                                                           \
     }
 #if FERRY_DETAIL_DEVICE_PASS
-    ::printf(FERRY_DETAIL_MESSAGE("ferry: ", "\n"));
+    FERRY_DETAIL_PRINTF(FERRY_DETAIL_MESSAGE("ferry: ", "\n"));
     gpuTrap();
 #else
     fail(ErrorCode::outOfBounds, FERRY_DETAIL_MESSAGE("", ""));

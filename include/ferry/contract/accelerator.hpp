@@ -155,13 +155,13 @@ inline constexpr bool never = false;
 
 } // namespace detail
 
-/// `cudaStream_t` or `hipStream_t`; a null `void*` on a CPU.
+/// `cudaStream_t`, `hipStream_t` or `sycl::queue*`; a null `void*` on a CPU.
 template <Accelerator Acc>
 using NativeQueue = typename detail::NativeOf<Acc>::Queue;
-/// `cudaEvent_t` or `hipEvent_t`; a null `void*` on a CPU.
+/// `cudaEvent_t`, `hipEvent_t` or `sycl::event*`; a null `void*` on a CPU.
 template <Accelerator Acc>
 using NativeEvent = typename detail::NativeOf<Acc>::Event;
-/// `cudaArray_t` or `hipArray_t`; a null `void*` on a CPU.
+/// `cudaArray_t` or `hipArray_t`; a null `void*` elsewhere.
 template <Accelerator Acc>
 using NativeImage = typename detail::NativeOf<Acc>::Image;
 

@@ -157,6 +157,7 @@ public:
     detail::Observer* observer = nullptr; // set by Checked
     detail::Atomic<detail::Pools*> pools{nullptr};
     char const* state = &detail::stateMark;
+    int nativeIndex = -1; // the vendor's number of the device, where that is not `index()`
     /// \endcond
 
 private:

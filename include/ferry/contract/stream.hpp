@@ -40,6 +40,8 @@ public:
     virtual void submit(Transfer const& transfer) = 0;
 
     virtual void* native() const { return nullptr; }
+    /// Runs `calls(0, 1)`, which enqueues through `native()`.
+    virtual void callNatively(backend::Loop const& calls) { calls(0, 1); }
     /// From now on the application may enqueue on the stream, and capture it.
     virtual void expose() {}
     /// Whether the application is capturing the stream.

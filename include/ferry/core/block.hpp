@@ -14,7 +14,7 @@ namespace detail {
 template <class = void>
 FERRY_DETAIL_OUTLINE FERRY_FN void failNarrowIndex() {
 #if FERRY_DETAIL_DEVICE_PASS
-    ::printf("ferry: block.forEach: the index parameter is too narrow for the range; take a ferry::Index\n");
+    FERRY_DETAIL_PRINTF("ferry: block.forEach: the index parameter is too narrow for the range; take a ferry::Index\n");
     gpuTrap();
 #else
     fail(ErrorCode::invalidArgument,

@@ -19,7 +19,15 @@
 
 #define FERRY_DETAIL_GPU (FERRY_DETAIL_CUDA || FERRY_DETAIL_HIP)
 
-#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+// Of the implementations of SYCL, ferry knows DPC++.
+#if defined(SYCL_LANGUAGE_VERSION) && !defined(__ACPP__) && !defined(__HIPSYCL__)
+#include <sycl/sycl.hpp>
+#define FERRY_DETAIL_SYCL 1
+#else
+#define FERRY_DETAIL_SYCL 0
+#endif
+
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__) || (FERRY_DETAIL_SYCL && defined(__SYCL_DEVICE_ONLY__))
 #define FERRY_DETAIL_DEVICE_PASS 1
 #else
 #define FERRY_DETAIL_DEVICE_PASS 0
@@ -27,9 +35,21 @@
 
 #if FERRY_DETAIL_GPU
 #define FERRY_FN __host__ __device__
+#define FERRY_DETAIL_DEVICE __device__
 #else
 /// Marks a function or lambda that kernels call.
 #define FERRY_FN
+#define FERRY_DETAIL_DEVICE
+#endif
+
+// Whether this pass makes code for a device of CUDA or HIP, or for one of SYCL, which has none of their functions.
+#define FERRY_DETAIL_GPU_PASS (FERRY_DETAIL_GPU && FERRY_DETAIL_DEVICE_PASS)
+#define FERRY_DETAIL_SYCL_PASS (FERRY_DETAIL_SYCL && FERRY_DETAIL_DEVICE_PASS)
+
+#if FERRY_DETAIL_SYCL_PASS
+#define FERRY_DETAIL_PRINTF ::sycl::ext::oneapi::experimental::printf
+#else
+#define FERRY_DETAIL_PRINTF ::printf
 #endif
 
 // Whether the vendor has atomicMin and atomicMax of floating-point numbers that prefer a number to NaN.

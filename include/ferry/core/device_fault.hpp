@@ -166,8 +166,10 @@ __device__ void copyText(char (&to)[N], char const* from) {
 #endif
 
 // The last parameter of a function that fails. It is filled in where the call stands.
-#if FERRY_DETAIL_DEVICE_PASS
+#if FERRY_DETAIL_GPU_PASS
 #define FERRY_DETAIL_WHEREABOUTS , ::ferry::detail::Whereabouts const& where = ::ferry::detail::whereabouts()
+#define FERRY_DETAIL_RECORD_FAULT(...) ::ferry::detail::recordFault(where, __VA_ARGS__)
 #else
+#define FERRY_DETAIL_RECORD_FAULT(...)
 #define FERRY_DETAIL_WHEREABOUTS
 #endif

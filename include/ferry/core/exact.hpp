@@ -25,18 +25,25 @@ FERRY_FN constexpr bool survives([[maybe_unused]] U value) {
 
 #define FERRY_DETAIL_INEXACT "%s: the value %.17g does not fit %s integer of %d bits; round or cast it"
 
+#if FERRY_DETAIL_SYCL_PASS // the value is dropped before it makes the kernel need a device that has double
+template <class T>
+FERRY_DETAIL_INLINE inline void failInexact(ErrorCode /*code*/, char const* call, auto /*value*/) {
+    __assert_fail("the value fits the integer type", __FILE__, __LINE__, call);
+}
+#else
 template <class T>
 FERRY_DETAIL_OUTLINE FERRY_FN void failInexact(ErrorCode code, char const* call, double value) {
     char const* const kind = std::is_signed_v<T> ? "a signed" : "an unsigned";
     constexpr int bits = 8 * sizeof(T);
 #if FERRY_DETAIL_DEVICE_PASS
     (void)code;
-    ::printf("ferry: " FERRY_DETAIL_INEXACT "\n", call, value, kind, bits);
+    FERRY_DETAIL_PRINTF("ferry: " FERRY_DETAIL_INEXACT "\n", call, value, kind, bits);
     __assert_fail("the value fits", __FILE__, __LINE__, call); // gpuTrap would need a back end, which math.hpp lacks
 #else
     fail(code, FERRY_DETAIL_INEXACT, call, value, kind, bits);
 #endif
 }
+#endif
 
 #undef FERRY_DETAIL_INEXACT
 

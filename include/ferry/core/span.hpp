@@ -19,11 +19,11 @@ failIndex(Vec<Rank> position, Vec<Rank> extent,
 #if FERRY_DETAIL_DEVICE_PASS
     for (int d = 0; d < Rank; ++d) {
         if (position[d] < 0 || position[d] >= extent[d]) {
-            ::printf("ferry: index %lld in dimension %d is outside the extent %lld\n",
-                     static_cast<long long>(position[d]), d, static_cast<long long>(extent[d]));
+            FERRY_DETAIL_PRINTF("ferry: index %lld in dimension %d is outside the extent %lld\n",
+                                static_cast<long long>(position[d]), d, static_cast<long long>(extent[d]));
         }
     }
-    detail::recordFault(where, [&](FaultRecord& record) {
+    FERRY_DETAIL_RECORD_FAULT([&](FaultRecord& record) {
         record.rank = Rank;
         for (int d = 0; d < Rank; ++d) {
             record.index[d] = position[d];
@@ -40,9 +40,10 @@ failIndex(Vec<Rank> position, Vec<Rank> extent,
 template <int Rank>
 __attribute__((noinline)) FERRY_FN void failStrides(Vec<Rank> strides FERRY_DETAIL_WHEREABOUTS) {
 #if FERRY_DETAIL_DEVICE_PASS
-    ::printf("ferry: the last stride of a Span is %lld, and must be 1\n", static_cast<long long>(strides[Rank - 1]));
-    detail::recordFault(
-        where, [](FaultRecord& record) { detail::copyText(record.condition, "the last stride of a Span must be 1"); });
+    FERRY_DETAIL_PRINTF("ferry: the last stride of a Span is %lld, and must be 1\n",
+                        static_cast<long long>(strides[Rank - 1]));
+    FERRY_DETAIL_RECORD_FAULT(
+        [](FaultRecord& record) { detail::copyText(record.condition, "the last stride of a Span must be 1"); });
     gpuTrap();
 #else
     failCheck(ErrorCode::invalidArgument, nullptr, "Span: the last of the strides %s must be 1; use a StridedSpan",

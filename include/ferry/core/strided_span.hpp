@@ -106,7 +106,7 @@ namespace detail {
 template <int Rank>
 __attribute__((noinline)) FERRY_FN void failOrder([[maybe_unused]] Vec<Rank> order) {
 #if FERRY_DETAIL_DEVICE_PASS
-    ::printf("ferry: permuted: the order must name each dimension from 0 to %d once\n", Rank - 1);
+    FERRY_DETAIL_PRINTF("ferry: permuted: the order must name each dimension from 0 to %d once\n", Rank - 1);
     gpuTrap();
 #else
     fail(ErrorCode::invalidArgument, "permuted: the order %s must name each dimension from 0 to %d once",
@@ -117,7 +117,8 @@ __attribute__((noinline)) FERRY_FN void failOrder([[maybe_unused]] Vec<Rank> ord
 template <int Rank>
 __attribute__((noinline)) FERRY_FN void failDimension(Index dimension) {
 #if FERRY_DETAIL_DEVICE_PASS
-    ::printf("ferry: sliceAlong: there is no dimension %lld at rank %d\n", static_cast<long long>(dimension), Rank);
+    FERRY_DETAIL_PRINTF("ferry: sliceAlong: there is no dimension %lld at rank %d\n", static_cast<long long>(dimension),
+                        Rank);
     gpuTrap();
 #else
     fail(ErrorCode::invalidArgument, "sliceAlong: there is no dimension %lld at rank %d",

@@ -29,7 +29,7 @@ public:
 
     /// The texel at `position`.
     FERRY_FN Value read(Vec<Rank> const& position) const {
-#if FERRY_DETAIL_DEVICE_PASS
+#if FERRY_DETAIL_GPU_PASS
         if (surface_ != 0) {
             return detail::gpuReadTexel<Rank, Value>(surface_, locate(position).at);
         }
@@ -40,7 +40,7 @@ public:
     /// Sets the texel at `position`.
     FERRY_FN void write(Vec<Rank> const& position, Value const& value) const {
         static_assert(!std::is_const_v<T>, "ferry: these texels are const; take an ImageSpan<T, Rank> to write them");
-#if FERRY_DETAIL_DEVICE_PASS
+#if FERRY_DETAIL_GPU_PASS
         if (surface_ != 0) {
             detail::gpuWriteTexel<Rank>(surface_, locate(position).at, value);
             return;
@@ -104,7 +104,7 @@ public:
     FERRY_FN T operator()(C... coordinates) const {
         static_assert(sizeof...(C) == Rank, "ferry: wrong rank: give one coordinate for each dimension of the image");
         float const at[] = {static_cast<float>(coordinates)...};
-#if FERRY_DETAIL_DEVICE_PASS
+#if FERRY_DETAIL_GPU_PASS
         if (texture_ != 0) {
             return byHardware(at);
         }
@@ -117,7 +117,7 @@ private:
         Channel value[static_cast<std::size_t>(channels)];
     };
 
-#if FERRY_DETAIL_DEVICE_PASS
+#if FERRY_DETAIL_GPU_PASS
     FERRY_FN T byHardware(float const* at) const {
         using Wide = std::conditional_t<std::same_as<Channel, float>, float,
                                         std::conditional_t<std::is_signed_v<Channel>, int, unsigned>>;

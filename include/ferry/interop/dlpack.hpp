@@ -10,6 +10,7 @@
 #include <ferry/ferry.hpp>
 #include <ferry/interop/python_deleters.hpp>
 
+#include <algorithm>
 #include <cfloat>
 
 namespace ferry::inline FERRY_DETAIL_ABI {
@@ -75,6 +76,8 @@ inline char const* dlpackDeviceName(int type) {
         return "ROCm pinned";
     case 13:
         return "CUDA managed";
+    case 14:
+        return "oneAPI";
     default:
         return "other";
     }
@@ -84,7 +87,9 @@ inline char const* dlpackDeviceName(int type) {
 template <class Space>
 constexpr int dlpackDevice() {
     using Owner = typename Space::Owner;
-    if constexpr (std::same_as<NativeQueue<Owner>, void*>) {
+    if constexpr (std::same_as<Owner, Sycl>) {
+        return 14; // kDLOneAPI, for every kind of its memory
+    } else if constexpr (std::same_as<NativeQueue<Owner>, void*>) {
         return Space::hostReachable ? 1 : 12; // kDLCPU, kDLExtDev
     } else if constexpr (std::same_as<NativeQueue<Owner>, NativeQueue<Cuda>>) {
         return Space::kind == MemoryKind::device ? 2 : Space::kind == MemoryKind::managed ? 13 : 3;
@@ -92,6 +97,10 @@ constexpr int dlpackDevice() {
         return Space::hostReachable ? 11 : 10; // kDLROCMHost, kDLROCM
     }
 }
+
+/// Whether a tensor in `Space` has the number of its device, and not 0.
+template <class Space>
+inline constexpr bool dlpackNumbered = Space::kind == MemoryKind::device || std::same_as<typename Space::Owner, Sycl>;
 
 } // namespace detail
 
@@ -105,7 +114,7 @@ M* toDLPack(StridedBuffer<T, Rank, Space> const& buffer) {
         Vec<Rank> shape;
         Vec<Rank> strides;
     };
-    int const device = Space::kind == MemoryKind::device ? buffer.device().native() : 0;
+    int const device = detail::dlpackNumbered<Space> ? buffer.device().native() : 0;
     auto* const exported = new Exported{{}, buffer, buffer.extent(), buffer.strides()};
     M& managed = exported->tensor;
     managed.manager_ctx = exported;
@@ -161,10 +170,11 @@ Result importTensor(M* managed) {
     }
     auto const type = static_cast<int>(tensor.device.device_type);
     auto const all = devices<typename Space::Owner>();
-    int const number = Space::kind == MemoryKind::device ? tensor.device.device_id : 0;
+    auto const device = std::find_if(all.begin(), all.end(), [&](auto const& one) {
+        return !dlpackNumbered<Space> || one.native() == tensor.device.device_id;
+    });
     bool const onHost = std::same_as<Space, HostMemory> && (type == 3 || type == 11 || type == 13);
-    if ((type != detail::dlpackDevice<Space>() && !onHost) || number < 0 ||
-        std::cmp_greater_equal(number, all.size())) {
+    if ((type != detail::dlpackDevice<Space>() && !onHost) || device == all.end()) {
         detail::fail(ErrorCode::wrongDevice,
                      "fromDLPack: the tensor is on device %d of type %d (%s); the space asked for has type %d (%s) and "
                      "%zu devices",
@@ -191,10 +201,9 @@ Result importTensor(M* managed) {
         fromPython ? PythonDeleters::release(call, managed) : call(managed);
     };
     if constexpr (StridedLike<Result>) {
-        return ferry::adoptStrided<Space>(all[static_cast<std::size_t>(number)], data, extent, strides, transfer,
-                                          release);
+        return ferry::adoptStrided<Space>(*device, data, extent, strides, transfer, release);
     } else {
-        return ferry::adopt<Space>(all[static_cast<std::size_t>(number)], data, extent, strides, transfer, release);
+        return ferry::adopt<Space>(*device, data, extent, strides, transfer, release);
     }
 }
 

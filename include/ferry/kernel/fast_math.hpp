@@ -14,7 +14,7 @@ using math::log;
 using math::pow;
 using math::sin;
 
-#if FERRY_DETAIL_DEVICE_PASS
+#if FERRY_DETAIL_GPU_PASS
 
 /// `x` less whole turns, since the hardware is accurate only from -pi to pi. A turn is taken off in two parts.
 FERRY_FN inline float withinOneTurn(float x) {

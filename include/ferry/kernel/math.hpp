@@ -146,7 +146,9 @@ FERRY_FN T abs(T x) {
 /// `1 / sqrt(x)`, which a GPU does in one step to within 2 units in the last place.
 template <Number T>
 FERRY_FN Real<T> rsqrt(T x) {
-#if FERRY_DETAIL_DEVICE_PASS
+#if FERRY_DETAIL_SYCL_PASS
+    return ::sycl::rsqrt(static_cast<Real<T>>(x));
+#elif FERRY_DETAIL_DEVICE_PASS
     if constexpr (std::same_as<Real<T>, float>) {
         return ::rsqrtf(x);
     } else {

@@ -51,7 +51,10 @@ void submitNative(Submission& submission, F f, Args... args) {
             auto const body = [&](Index /*begin*/, Index /*end*/) {
                 call(static_cast<NativeQueue<Acc>>(target.stream->native()), arguments...);
             };
-            target.driver.streams->whileCurrent(backend::Loop(body));
+            auto const onStream = [&](Index /*begin*/, Index /*end*/) {
+                target.stream->callNatively(backend::Loop(body));
+            };
+            target.driver.streams->whileCurrent(backend::Loop(onStream));
         }(held...);
     };
     Ref<Operation> const operation = detail::makeOperation(std::move(calls));

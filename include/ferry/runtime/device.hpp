@@ -44,8 +44,8 @@ public:
     DeviceProperties properties() const { return internals().properties; }
     /// The position in `devices<Acc>()`.
     int index() const { return internals().index(); }
-    /// The number that CUDA or HIP calls the device by.
-    int native() const { return index(); }
+    /// The number that CUDA or HIP calls the device by, or its place in `sycl::device::get_devices()`.
+    int native() const { return internals().nativeIndex >= 0 ? internals().nativeIndex : index(); }
 
     /// Whether both stand for the same memory, as `host` and every CPU accelerator's device do.
     template <Accelerator Other>

@@ -5,7 +5,7 @@
 
 #if FERRY_DETAIL_GPU_HOST
 #include <ferry/backend/gpu/array.hpp>
-#include <ferry/backend/gpu/staging.hpp>
+#include <ferry/backend/gpu/copy_engines.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
 namespace ferry::inline FERRY_DETAIL_ABI::detail::FERRY_DETAIL_VENDOR {
@@ -13,19 +13,13 @@ namespace ferry::inline FERRY_DETAIL_ABI::detail::FERRY_DETAIL_VENDOR {
 class GpuDriver final : public backend::Driver, StreamDevice, PointerInspector, ImageUnits {
 public:
     FERRY_DETAIL_OUTLINE explicit GpuDriver(int number)
-        : Driver(Api::Tag::name, number), streamStock_(number), staging_(*this, streamStock_) {
+        : Driver(Api::Tag::name, number), streamStock_(number), engines_(*this, streamStock_),
+          staging_(*this, engines_) {
         streams = this;
         Api::describe(number, properties, hasTextures_);
     }
 
-    /// For copies that the host does, whose iterations are bytes or elements.
-    FERRY_DETAIL_OUTLINE void parallelFor(Index count, backend::Loop const& loop) override {
-        int const threads = copyThreads(count);
-        auto const share = [&](Index n, Index next) {
-            loop(shareStart(count, threads, n), shareStart(count, threads, next));
-        };
-        fanOut(threads, backend::Loop(share));
-    }
+    void parallelFor(Index count, backend::Loop const& loop) override { copyInShares(count, loop); }
 
     FERRY_DETAIL_OUTLINE void* allocate(MemoryKind kind, std::size_t bytes) override {
         if (kind != MemoryKind::device && bytes > hostDriver().properties.memoryBytes) {
@@ -160,7 +154,8 @@ private:
 
     StreamStock streamStock_;
     EventStock eventStock_;
-    Staging staging_;
+    CopyEngines engines_;
+    gpu::Staging<CopyEngines> staging_;
     Atomic<std::uint64_t> askedPeers_{0};
     Atomic<std::uint64_t> peers_{0};
     Atomic<bool> used_{false};

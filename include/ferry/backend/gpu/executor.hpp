@@ -1,41 +1,19 @@
-// Block kernels on a GPU. A launch that exceeds the hardware's grid is cut into several, so no kernel loops for that.
+// Block kernels under CUDA and HIP.
 #pragma once
 
 #include <ferry/core/config.hpp>
 
 #if FERRY_DETAIL_GPU
 #include <ferry/backend/gpu/for_each.hpp>
+#include <ferry/backend/gpu/grid.hpp>
 #include <ferry/backend/gpu/lanes.hpp>
 #include <ferry/backend/gpu/stream.hpp>
+#include <ferry/backend/gpu/threads.hpp>
 
 namespace ferry::inline FERRY_DETAIL_ABI::detail::FERRY_DETAIL_VENDOR {
 
-/// Any rank as planes, rows and columns: the last two dimensions, and all before them as one.
-template <int Rank>
-FERRY_FN Vec<3> fold(Vec<Rank> const& extent) {
-    Vec<3> folded{1, 1, extent[Rank - 1]};
-    for (int d = 0; d < Rank - 1; ++d) {
-        folded[d == Rank - 2 ? 1 : 0] *= extent[d];
-    }
-    return folded;
-}
-
-template <int Rank>
-__device__ __forceinline__ Vec<Rank> unfold(Index plane, Index row, Index column, Vec<Rank> const& extent) {
-    Vec<Rank> position;
-    position[Rank - 1] = column;
-    if constexpr (Rank > 1) {
-        position[Rank - 2] = row;
-    }
-    if constexpr (Rank > 2) {
-        for (int d = Rank - 3; d > 0; --d) {
-            position[d] = plane % extent[d];
-            plane /= extent[d];
-        }
-        position[0] = plane;
-    }
-    return position;
-}
+template <class Items>
+using ThreadLanes = gpu::ThreadLanes<Threads, Items>;
 
 template <int Rank, class Kernel, class... Args>
 __global__ void __launch_bounds__(lesser<Index>(Kernel::Items::size, 1024))
@@ -47,7 +25,7 @@ __global__ void __launch_bounds__(lesser<Index>(Kernel::Items::size, 1024))
     if constexpr (sharedAlignment<Kernel>() > 128) {
         shared += -reinterpret_cast<std::uintptr_t>(shared) % sharedAlignment<Kernel>();
     }
-    Vec<Rank> const index = unfold(first[0] + blockIdx.z, first[1] + blockIdx.y, first[2] + blockIdx.x, grid);
+    Vec<Rank> const index = gpu::unfold(first[0] + blockIdx.z, first[1] + blockIdx.y, first[2] + blockIdx.x, grid);
     FERRY_DETAIL_NOTE_POSITION(-Rank, index, 0);
     detail::runBlock(ThreadLanes<typename Kernel::Items>{}, index, grid, shared, dynamicBytes, kernel, args...);
 }
@@ -83,16 +61,10 @@ private:
 FERRY_DETAIL_OUTLINE inline void launchInParts(backend::Target const& target, void const* kernel, Vec<3> const& blocks,
                                                dim3 threads, std::size_t sharedBytes, Vec<3>& first, void** arguments) {
     OnDevice const scope(target.driver.index());
-    Vec<3> const most{65535, 65535, Api::maxGridX};
-    auto const part = [&](int d) { return static_cast<unsigned>(lesser(blocks[d] - first[d], most[d])); };
-    for (first[0] = 0; first[0] < blocks[0]; first[0] += most[0]) {
-        for (first[1] = 0; first[1] < blocks[1]; first[1] += most[1]) {
-            for (first[2] = 0; first[2] < blocks[2]; first[2] += most[2]) {
-                FERRY_DETAIL_CALL(LaunchKernel, kernel, dim3(part(2), part(1), part(0)), threads, arguments,
-                                  sharedBytes, rawStream(*target.stream));
-            }
-        }
-    }
+    gpu::eachPart(blocks, Api::maxGridX, first, [&](Vec<3> const& part) {
+        dim3 const grid(static_cast<unsigned>(part[2]), static_cast<unsigned>(part[1]), static_cast<unsigned>(part[0]));
+        FERRY_DETAIL_CALL(LaunchKernel, kernel, grid, threads, arguments, sharedBytes, rawStream(*target.stream));
+    });
 }
 
 class Executor : public ForEach {
@@ -118,8 +90,8 @@ public:
         std::size_t const bytes = sharedAlignment<Kernel>() - 128 + staticSharedBytes<Kernel>() + sharedBytes;
         static SharedAllowance allowance;
         allowance.require(target.driver, entry, bytes);
-        FERRY_DETAIL_VENDOR::launchInParts(target, entry, fold(grid), dim3(static_cast<unsigned>(Kernel::Items::size)),
-                                           bytes, first, arguments);
+        FERRY_DETAIL_VENDOR::launchInParts(target, entry, gpu::fold(grid),
+                                           dim3(static_cast<unsigned>(Kernel::Items::size)), bytes, first, arguments);
     }
 };
 

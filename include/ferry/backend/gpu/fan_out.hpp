@@ -110,5 +110,14 @@ FERRY_DETAIL_OUTLINE inline int copyThreads(Index bytes) {
     return static_cast<int>(lesser<Index>(greater<Index>(bytes >> 20, 1), most));
 }
 
+/// For copies that the host does, whose iterations are bytes or elements.
+FERRY_DETAIL_OUTLINE inline void copyInShares(Index count, backend::Loop const& loop) {
+    int const threads = copyThreads(count);
+    auto const share = [&](Index n, Index next) {
+        loop(shareStart(count, threads, n), shareStart(count, threads, next));
+    };
+    fanOut(threads, backend::Loop(share));
+}
+
 } // namespace ferry::inline FERRY_DETAIL_ABI::detail
 FERRY_DETAIL_END_BOOKKEEPING

@@ -12,6 +12,11 @@ namespace ferry::inline FERRY_DETAIL_ABI::detail::gpu {
 /// Collectives and launches work in waves of 32 even where the hardware's have 64.
 inline constexpr int wave = 32;
 
+/// The widest access of a thread.
+struct alignas(16) Quad {
+    std::uint32_t words[4];
+};
+
 struct LaunchShape {
     int turns = 1;        // positions for each thread
     int threads = 256;    // in a block

@@ -2,20 +2,21 @@
 // threads each pack pieces into two pinned slots of their own, while the copy engine moves the other.
 #pragma once
 
-#include <ferry/core/config.hpp>
-
-#if FERRY_DETAIL_GPU_HOST
 #include <ferry/backend/gpu/fan_out.hpp>
-#include <ferry/backend/gpu/move.hpp>
-#include <ferry/backend/gpu/stream_stock.hpp>
+#include <ferry/contract/stream.hpp>
 #include <ferry/support/streaming.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
-namespace ferry::inline FERRY_DETAIL_ABI::detail::FERRY_DETAIL_VENDOR {
+namespace ferry::inline FERRY_DETAIL_ABI::detail::gpu {
 
+enum class Direction { up, down };
+
+/// `Engines` are the vendor's: a stream for each direction, pinned memory, and the events that tell when a piece has
+/// moved.
+template <class Engines>
 class Staging {
 public:
-    Staging(backend::Driver& device, StreamStock& streams) : device_(device), up_(streams), down_(streams) {}
+    Staging(backend::Driver& device, Engines& engines) : device_(device), engines_(engines) {}
 
     /// One side of `transfer` is this device's memory. Returns when it is done.
     FERRY_DETAIL_OUTLINE void transfer(Transfer const& transfer) {
@@ -25,7 +26,7 @@ public:
         Pieces const pieces(transfer.to, lesser(greater(bytes / (2 * threads), Index{512} << 10), slotBytes));
         Atomic<Index> next{0};
         auto const share = [&](Index /*thread*/, Index /*end*/) {
-            OutsideCapture const scope(device_.index());
+            [[maybe_unused]] typename Engines::Scope const scope(device_.index());
             Lease const lease(*this);
             if (accepted) {
                 lease.move(0, transfer, Direction::up);
@@ -43,11 +44,9 @@ private:
     static constexpr Index slotBytes = Index{2} << 20;
     static constexpr std::size_t maxLanes = 48; // 192 MiB in all
 
-    enum class Direction { up, down };
-
     struct Lane {
         std::byte* memory = nullptr;
-        RawEvent moved[2]{};
+        typename Engines::Event moved[2]{};
     };
 
     /// A lane is held only while bytes are moving, so no queue can keep one from another.
@@ -64,20 +63,16 @@ private:
 
         Box slot(int number, Box const& shape) const { return shape.packedAt(lane_.memory + number * slotBytes); }
         Place place() const { return {&staging_.device_, MemoryKind::pinned}; }
-        FERRY_DETAIL_OUTLINE void await(int number) const {
-            synchronize(FERRY_DETAIL_API(EventSynchronize), lane_.moved[number], "EventSynchronize");
-        }
+        void await(int number) const { staging_.engines_.await(lane_.moved[number]); }
 
         FERRY_DETAIL_OUTLINE void move(int number, Transfer piece, Direction direction) const {
-            RawStream stream = (direction == Direction::up ? staging_.up_ : staging_.down_).get();
             collapse(piece.to, piece.from);
-            moveOnStream(staging_.device_, stream, piece);
-            FERRY_DETAIL_CALL(EventRecord, lane_.moved[number], stream);
+            staging_.engines_.move(piece, direction, lane_.moved[number]);
         }
 
     private:
         Staging& staging_;
-        Lane lane_;
+        mutable Lane lane_;
     };
 
     FERRY_DETAIL_OUTLINE Lane take() {
@@ -99,14 +94,8 @@ private:
         }
     }
 
-    static Lane makeLane() {
-        Lane lane;
-        check(Api::allocatePinned(reinterpret_cast<void**>(&lane.memory), 2 * slotBytes),
-              "allocating pinned memory for staging");
-        for (RawEvent& event : lane.moved) {
-            FERRY_DETAIL_CALL(EventCreateWithFlags, &event, FERRY_DETAIL_API(EventDisableTiming));
-        }
-        return lane;
+    Lane makeLane() const {
+        return {engines_.allocatePinned(2 * slotBytes), {Engines::makeEvent(), Engines::makeEvent()}};
     }
 
     /// The other side may be another vendor's GPU, which then stages in its turn.
@@ -160,15 +149,12 @@ private:
     }
 
     backend::Driver& device_;
+    Engines& engines_;
     Mutex mutex_{locks::leaf};
     Condition returned_;
     List<Lane> idle_;
     std::size_t lanes_ = 0;
-    // More streams would share the hardware's few channels with busy queues.
-    LazyStream up_;
-    LazyStream down_;
 };
 
-} // namespace ferry::inline FERRY_DETAIL_ABI::detail::FERRY_DETAIL_VENDOR
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail::gpu
 FERRY_DETAIL_END_BOOKKEEPING
-#endif
