@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 # In the order of the page. A row belongs to the first group whose pattern matches the start of its work.
 GROUPS = {
+    "Time steps of the examples": r"hydro|particles",
     "Streaming loops and stencils": r"(copy|mul|add|triad|dot)\b|\d-point|shape|transform|capturing",
     "Block kernels": r"transpose$|matrix product|histogram|n-body|warp|group",
     "Algorithms": r"(reproducible )?reduce\b|scan|sort|sum and",
