@@ -63,6 +63,23 @@ ACCELERATOR_TEST("binBy is a stable counting sort, however the keys are spread",
     }
 }
 
+ACCELERATOR_TEST("a CPU bins a few thousand keys on one thread, with no scratch memory", "[algorithm]") {
+    if (!Acc::usesHostMemory) {
+        SKIP("this is no CPU");
+    }
+    ferry::Queue<Acc> const queue;
+    std::mt19937 random(1);
+    for (Index const bins : {512, 600, 100'000}) {
+        CAPTURE(bins);
+        Ints const keys = randomInts(random, 9001, 0, bins - 1);
+        checkBins(queue, keys, bins);
+        ferry::detail::Scratch measured;
+        ferry::detail::cpu::Bin::binBy<int, int, int>({*Acc::drivers()[0]}, measured, nullptr, nullptr,
+                                                      std::ssize(keys), {keys.data(), bins});
+        CHECK(measured.taken() == 0);
+    }
+}
+
 ACCELERATOR_TEST("gather and scatter copy through indices", "[algorithm]") {
     ferry::Queue<Acc> const queue;
     std::mt19937 random(2);

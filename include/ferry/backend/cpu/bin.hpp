@@ -30,24 +30,19 @@ public:
             [&](Index part, Index begin, Index end) { place(row(part), first + begin, first + end, binOf, put); });
     }
 
-    /// The same on the calling thread, with `starts` as the counters.
+    /// The same on the calling thread, but it writes where each bin ends, and needs no other counters.
     template <class BinOf, class Put>
-    FERRY_DETAIL_HOT_LOOP static void runAlone(C* starts, Index bins, Index first, Index last, BinOf const binOf,
+    FERRY_DETAIL_HOT_LOOP static void runAlone(C* ends, Index bins, Index first, Index last, BinOf const binOf,
                                                Put const put) {
-        std::fill_n(starts, bins, static_cast<C>(first == last ? first : 0));
+        std::fill_n(ends, bins, static_cast<C>(first == last ? first : 0));
         if (first == last) {
             return;
         }
-        for (Index i = first; i < last; ++i) {
-            ++starts[binOf(i)];
+        count(ends, first, last, binOf);
+        for (Index bin = 0, reached = first; bin < bins; ++bin) {
+            reached += static_cast<Index>(std::exchange(ends[bin], static_cast<C>(reached)));
         }
-        for (Index bin = 0, end = first; bin < bins; ++bin) {
-            end += static_cast<Index>(starts[bin]);
-            starts[bin] = static_cast<C>(end);
-        }
-        for (Index i = last - 1; i >= first; --i) {
-            put(static_cast<Index>(--starts[binOf(i)]), i);
-        }
+        place(ends, first, last, binOf, put);
     }
 
 private:
@@ -116,16 +111,24 @@ struct Bin {
                       BinOfKey<K> const& binOf) {
         Index const bins = binOf.bins;
         Index const threads = Parts(target, size).count();
+        auto const put = [order](Index at, Index i) { order[at] = static_cast<O>(i); };
         // With few keys for each thread in each bin, the threads would fight over the cache lines of `order`.
-        if (bins <= 512 || (bins <= Index{1} << 18 && (threads == 1 || 32 * bins * threads <= size))) {
+        bool const fewKeys = size / (32 * threads) < bins;
+        bool const fitsCache = bins <= Index{1} << 18;
+        if (fitsCache && (threads == 1 || (fewKeys && threads <= 3))) { // groups would be about three times the work
+            if (!scratch.measuring()) {
+                CountingSort<C>::runAlone(offsets + 1, bins, 0, size, binOf, put);
+            }
+        } else if (bins <= 512 || (fitsCache && !fewKeys)) {
             CountingSort<C> const sort(target, scratch, size, bins);
             if (!scratch.measuring()) {
-                sort.run(offsets, bins, 0, size, binOf, [order](Index at, Index i) { order[at] = static_cast<O>(i); });
+                sort.run(offsets, bins, 0, size, binOf, put);
             }
         } else {
             inGroups(target, scratch, offsets, order, size, binOf);
         }
         if (!scratch.measuring()) {
+            offsets[0] = 0;
             offsets[bins] = static_cast<C>(size);
         }
     }
@@ -166,14 +169,15 @@ private:
             for (Index group = detail::firstAbove(workBefore, 0, groups, begin - 1);
                  group < groups && workBefore(group) < end; ++group) {
                 if (!crowded(group)) {
-                    CountingSort<C>::runAlone(offsets + group * width, binsOf(group), start(group), start(group + 1),
-                                              binInGroup, put);
+                    CountingSort<C>::runAlone(offsets + group * width + 1, binsOf(group), start(group),
+                                              start(group + 1), binInGroup, put);
                 }
             }
         });
         for (Index group = 0; group < groups; ++group) {
             if (crowded(group)) {
                 sort.run(offsets + group * width, binsOf(group), start(group), start(group + 1), binInGroup, put);
+                offsets[group * width + binsOf(group)] = starts[group + 1];
             }
         }
     }
