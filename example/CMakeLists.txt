@@ -19,6 +19,12 @@ if(FERRY_GPUS) # with or without a GPU, a program that was compiled for one star
     ferry_add_test(serial example.saxpy.auto saxpy)
 endif()
 
+add_executable(particles particles.cpp)
+ferry_enable(particles ACCELERATORS ${backends})
+foreach(backend IN LISTS backends) # four cells each way, so that not all are neighbours
+    ferry_add_test(${backend} example.particles particles --accelerator ${backend} --width 10 --length 9 --steps 55)
+endforeach()
+
 add_executable(planted_bugs planted_bugs.cpp)
 target_link_libraries(planted_bugs PRIVATE ferry::ferry)
 ferry_add_test(checked example.planted_bugs planted_bugs)

@@ -20,6 +20,7 @@ for name in saxpy devices together planted_bugs fft rotate all_devices histogram
 done
 for value in 0 -1 1x "" 99999999999999999999; do refused "whole number" "$examples/nbody" --steps "$value"; done
 refused "needs a value" "$examples/nbody" --steps
+refused "from 7 to" "$examples/particles" --width 6
 
 rotate=("$examples/rotate" --accelerator serial --input in.ppm --output out.ppm --degrees 180 --percent 100)
 for picture in 'P6 2 1 255\nabcdef' 'P6\r\n# note\r\n2\t1\r\n255\r\nabcdef' 'P6#a\n2#b\n 1\n\n255\nabcdef\n' \
