@@ -1,5 +1,6 @@
 // OpenMp against hand-written OpenMP, and Tbb against hand-written oneTBB.
 #include "captures.hpp"
+#include "particles/rows.hpp"
 #include "patterns/accumulate.hpp"
 #include "patterns/partial_sums.hpp"
 #include "patterns/team_loops.hpp"
@@ -336,6 +337,7 @@ void addCpu() {
     accumulate::addRows<ferry::OpenMp>();
     addReduceAlong<ferry::OpenMp>();
     addReduceSegments<ferry::OpenMp>("an OpenMP loop", 0.95, productByOpenMp);
+    dynamics::addRows<ferry::OpenMp, dynamics::WithOpenMp>();
     addZeroCopy();
     teams::addPlainLoops<ferry::OpenMp, ByHand<WithOpenMp>, WithOpenMp>();
     teams::addValues<ferry::OpenMp>();

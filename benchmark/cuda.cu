@@ -1,6 +1,7 @@
 // Cuda against hand-written CUDA.
 #include "captures.hpp"
 #include "cuda_baselines.cuh"
+#include "particles/rows.hpp"
 #include "patterns/accumulate.hpp"
 #include "patterns/partial_sums.hpp"
 #include "patterns/team_loops.hpp"
@@ -290,6 +291,7 @@ void addCuda() {
 #ifdef FERRY_BENCHMARK_CUSPARSE
     addReduceSegments<Cuda>("cuSPARSE", 0.9, productByCusparse);
 #endif
+    dynamics::addRows<Cuda, dynamics::WithCuda>();
     addTransfers();
     for (bool const unordered : {false, true}) {
         addImageCopy(Vec{1024}, unordered);
