@@ -3,6 +3,15 @@ if(NOT benchmark_FOUND)
     message(FATAL_ERROR "The benchmarks need Google Benchmark: install libbenchmark-dev, or use ./run benchmark.")
 endif()
 
+# SYCL has a build folder to itself, as its compiler takes the place of the host's.
+if("sycl" IN_LIST FERRY_BACKENDS)
+    add_executable(ferry_benchmark sycl.cpp harness.cpp)
+    set_source_files_properties(harness.cpp PROPERTIES LANGUAGE CXX COMPILE_DEFINITIONS FERRY_BENCHMARK_SYCL)
+    target_link_libraries(ferry_benchmark PRIVATE benchmark::benchmark)
+    ferry_enable(ferry_benchmark ACCELERATORS sycl)
+    return()
+endif()
+
 # The CPU rows come from the host compiler, as they should in an application.
 add_library(benchmark_cpu OBJECT harness.cpp cpu.cpp costs.cpp)
 target_link_libraries(benchmark_cpu PRIVATE ferry::openmp benchmark::benchmark)

@@ -124,11 +124,15 @@ int main(int argc, char** argv) {
     if (benchmark::ReportUnrecognizedArguments(count, arguments.data())) {
         return 2;
     }
+#ifdef FERRY_BENCHMARK_SYCL
+    bench::addSycl();
+#else
 #ifdef FERRY_BENCHMARK_CUDA
     bench::addCuda();
 #endif
     bench::addCpu();
     bench::addCosts();
+#endif
     bench::Table table;
     return benchmark::RunSpecifiedBenchmarks(&table) == 0 || bench::failed ? 1 : 0;
 }

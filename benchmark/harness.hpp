@@ -48,6 +48,7 @@ Run repeated(int count, F f, Wait wait) {
 
 void addCpu();
 void addCuda();
+void addSycl();
 void addCosts();
 
 } // namespace bench

@@ -82,7 +82,14 @@ foreach(family IN ITEMS cpu LISTS FERRY_GPUS)
         foreach(part IN LISTS parts ITEMS first exit)
             ferry_add_test(${backend} ${part} test_${family} [${part}] --accelerator ${backend} ${options})
         endforeach()
-        if(backend STREQUAL family) # a trap ends a GPU's context
+        if(backend STREQUAL "sycl") # a check that fails ends the process
+            set(aborts bash ${CMAKE_CURRENT_SOURCE_DIR}/kernel/aborts.sh)
+            set(run $<TARGET_FILE:test_bounds_sycl> --accelerator sycl)
+            ferry_add_test(sycl bounds.index ${aborts} "index 8 in dimension 1 is outside the extent 8" ${run} [index])
+            ferry_add_test(sycl bounds.block ${aborts} "item != 37" ${run} [block])
+            ferry_add_test(sycl bounds.element ${aborts} "value < 4321" ${run} [element])
+            ferry_add_test(sycl context test_sycl [sycl-context])
+        elseif(backend STREQUAL family) # a trap ends a GPU's context
             foreach(fault index graph block term element)
                 ferry_add_test(${backend} bounds.${fault} test_bounds_${family} [${fault}] --accelerator ${backend})
             endforeach()

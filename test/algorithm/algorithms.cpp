@@ -226,6 +226,9 @@ ACCELERATOR_TEST("algorithms take more than 2^32 elements", "[algorithm]") {
     ferry::fill(queue, bytes.subView(size - 1, 1), 2);
     CHECK(ferry::reduce(queue, bytes, Index{0}) == size + 1);
     if constexpr (onGpu<Acc>) { // minutes on a small CPU, where the same 64-bit code serves every size
+        if (!onRealGpu<Acc>()) {
+            return;
+        }
         auto const few = ferry::allocate<unsigned char>(queue, 4);
         CHECK(ferry::copyIf(queue, few, bytes, IsOdd{}) == size - 1);
         ferry::sort(queue, bytes, ferry::Greater{});

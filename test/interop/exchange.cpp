@@ -116,6 +116,7 @@ ACCELERATOR_TEST("a DLPack tensor keeps its owner, and knows its device", "[inte
     CHECK((tensor->dl_tensor.data == owner.data() && tensor->dl_tensor.strides[0] == 3 &&
            tensor->dl_tensor.dtype.code == kDLInt));
     CHECK((tensor->dl_tensor.device.device_type == kDLCPU) == Acc::usesHostMemory);
+    CHECK((static_cast<int>(tensor->dl_tensor.device.device_type) == 14) == (Acc::name == "sycl")); // kDLOneAPI
     REQUIRE_REFUSED((ferry::fromDLPack<float, 2, Space>(tensor)), invalidArgument, "holds int32", "and float32");
     REQUIRE_REFUSED((ferry::fromDLPack<int, 1, Space>(tensor)), invalidArgument, "rank 2");
     if constexpr (!Acc::usesHostMemory) {

@@ -158,5 +158,17 @@ ACCELERATOR_TEST("a failed assertion is an error from the next wait", "[kernel]"
     }
 }
 
+/// ranges.cpp, which is compiled apart, has another.
+struct Namesake {
+    FERRY_FN void operator()(Index i, Span<int> out) const { out[i] = 1; }
+};
+
+ACCELERATOR_TEST("a kernel of for_each.cpp is not taken for its namesake", "[kernel]") {
+    ferry::Queue<Acc> const queue;
+    auto const out = ferry::allocate<int>(queue, 1);
+    ferry::forEach(queue, 1, Namesake{}, out);
+    CHECK(contents(queue, out) == std::vector{1});
+}
+
 } // namespace
 } // namespace test

@@ -107,5 +107,17 @@ ACCELERATOR_TEST("braces stand wherever an extent does", "[kernel]") {
     CHECK(context.adopt(ferry::host, values.data(), {rows, 2}, {3, 1}, ferry::keep).size() == 4);
 }
 
+/// for_each.cpp, which is compiled apart, has another.
+struct Namesake {
+    FERRY_FN void operator()(Index i, Span<int> out) const { out[i] = 2; }
+};
+
+ACCELERATOR_TEST("a kernel of ranges.cpp is not taken for its namesake", "[kernel]") {
+    ferry::Queue<Acc> const queue;
+    auto const out = ferry::allocate<int>(queue, 1);
+    ferry::forEach(queue, 1, Namesake{}, out);
+    CHECK(contents(queue, out) == std::vector{2});
+}
+
 } // namespace
 } // namespace test

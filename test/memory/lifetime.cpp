@@ -215,7 +215,7 @@ ACCELERATOR_TEST("an impossible allocation is an error, and later calls succeed"
 }
 
 ACCELERATOR_TEST("the pool gives way to an allocation that would not fit beside it", "[memory]") {
-    if (Acc::usesHostMemory || (onGpu<Acc> && smallOnly())) {
+    if (Acc::usesHostMemory || (onGpu<Acc> && (smallOnly() || !onRealGpu<Acc>()))) {
         SKIP("host memory is overcommitted");
     }
     CheckedAs const small({.memoryBytes = 10 << 20});

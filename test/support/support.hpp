@@ -162,6 +162,16 @@ public:
 template <class Acc>
 inline constexpr bool onGpu = !std::is_same_v<ferry::NativeQueue<Acc>, void*>;
 
+/// Whether the device has the memory and the speed of a GPU. SYCL's may be the host's own processor.
+template <class Acc>
+bool onRealGpu() {
+#if FERRY_DETAIL_SYCL
+    return onGpu<Acc> && sycl::device().is_gpu();
+#else
+    return onGpu<Acc>;
+#endif
+}
+
 template <class Acc>
 inline constexpr bool isSimulated = std::is_same_v<Acc, Simulated>;
 

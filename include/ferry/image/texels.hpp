@@ -146,6 +146,25 @@ private:
         return math::isnan(scaled) ? 0 : math::clamp(scaled, -0x1p52, 0x1p52);
     }
 
+    /// The lowest texel that a sample reads. `weight` is set to the share of the next one.
+    FERRY_FN Index firstTexel(float coordinate, int dimension, bool linear, float& weight) const {
+#if FERRY_DETAIL_SYCL_PASS // whose devices may lack double, so the exact product is held as the sum of two floats
+        auto const scale = static_cast<float>(sampler_.normalised ? extent_[dimension] : 1);
+        float const high = math::isnan(coordinate) ? 0 : math::clamp(coordinate * scale, -0x1p52F, 0x1p52F);
+        float const low = math::fabs(coordinate * scale) < 0x1p52F ? math::fma(coordinate, scale, -high) : 0;
+        float const whole = math::floor(high);
+        float const carry = high == whole ? math::floor(low) : 0;
+        float const fraction = (high - whole) + (low - carry);
+        bool const before = linear && fraction < 0.5F;
+        weight = fraction + (before ? 0.5F : -0.5F);
+        return static_cast<Index>(whole) + static_cast<Index>(carry) - (before ? 1 : 0);
+#else
+        double const x = inTexels(coordinate, dimension) - (linear ? 0.5 : 0);
+        weight = static_cast<float>(x - math::floor(x));
+        return static_cast<Index>(math::floor(x));
+#endif
+    }
+
     /// The texel that stands for number `i` of `count`, or -1 for the border.
     FERRY_FN Index address(Index i, Index count) const {
         if (i >= 0 && i < count) {
@@ -196,9 +215,7 @@ private:
         Vec<Rank> first;
         float weight[static_cast<std::size_t>(Rank)];
         for (int d = 0; d < Rank; ++d) {
-            double const x = inTexels(at[d], d) - (linear ? 0.5 : 0);
-            first[d] = static_cast<Index>(math::floor(x));
-            weight[d] = static_cast<float>(x - math::floor(x));
+            first[d] = firstTexel(at[d], d, linear, weight[d]);
         }
         if constexpr (std::same_as<Channel, float>) {
             if (linear) {

@@ -150,10 +150,10 @@ private:
         bool const steep = math::fabs(z.re) < math::fabs(z.im);
         T const larger = math::fabs(steep ? z.im : z.re);
         T const smaller = math::fabs(steep ? z.re : z.im);
-        if (larger > T{0.5} && larger < 2 && smaller < 2) {
+        if (larger > T{1} / 2 && larger < 2 && smaller < 2) {
             return math::log1p(math::fma(smaller, smaller, (larger - 1) * (larger + 1))) / 2;
         }
-        T const scale = larger > huge ? T{0.5} : larger < epsilon * epsilon ? huge : 1;
+        T const scale = larger > huge ? T{1} / 2 : larger < epsilon * epsilon ? huge : 1;
         return math::log(math::hypot(larger * scale, smaller * scale)) - math::log(scale);
     }
 
@@ -165,7 +165,7 @@ private:
 
     /// `{a * sinh(x), b * cosh(x)}`.
     FERRY_FN static C hyperbolic(T x, T a, T b) {
-        return math::fabs(x) > expLimit ? timesExp({x < 0 ? -a : a, b}, math::fabs(x), T{0.5})
+        return math::fabs(x) > expLimit ? timesExp({x < 0 ? -a : a, b}, math::fabs(x), T{1} / 2)
                                         : C{a * math::sinh(x), b * math::cosh(x)};
     }
 };

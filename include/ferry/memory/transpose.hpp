@@ -9,8 +9,8 @@ FERRY_DETAIL_BEGIN_KERNEL_CODE
 namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 /// g++ gathers floats into a vector in registers, and integers through memory, at half the speed. Only the x87 would
-/// change their bits.
-template <std::size_t Bytes, bool Floats = __FLT_EVAL_METHOD__ == 0>
+/// change their bits, and a SYCL device may lack double.
+template <std::size_t Bytes, bool Floats = __FLT_EVAL_METHOD__ == 0 && !FERRY_DETAIL_SYCL>
 using WordOfSize = std::conditional_t<Bytes <= 2, std::conditional_t<Bytes == 1, std::uint8_t, std::uint16_t>,
                                       std::conditional_t<Floats, std::conditional_t<Bytes == 4, float, double>,
                                                          std::conditional_t<Bytes == 4, std::uint32_t, std::uint64_t>>>;
