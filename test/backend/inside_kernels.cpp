@@ -210,4 +210,17 @@ TEST_CASE("padding and random bits are not taken for poison, and shared memory i
     REQUIRE_REFUSED(queue.wait(), uninitialisedRead, "ReadsShared", "shared memory", "'out'", "sync()");
 }
 
+TEST_CASE("the last digits of a double are not taken for poison", "[checked]") {
+    using ferry::detail::checked::Poison;
+    Queue const queue;
+    for (std::uint32_t const digits :
+         {Poison::single(Poison::ofShared) + 1, Poison::single(Poison::ofShared) | 1U << 22U}) {
+        double const value = 1 + digits * 0x1p-52;
+        ferry::forEach(
+            queue, 50, [=](Index i, Span<double> alone, Span<Padded> member) { alone[i] = member[i].mass = value; },
+            ferry::allocate<double>(queue, 50), ferry::allocate<Padded>(queue, 50));
+        CHECK_NOTHROW(queue.wait());
+    }
+}
+
 } // namespace test::inside

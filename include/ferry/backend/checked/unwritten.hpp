@@ -31,6 +31,9 @@ public:
         };
         Tally tallies[Poison::marks / 2];
         Index const changed = shadow.visitSuspects([&](Index offset, std::uint32_t bits) {
+            if (endsDouble(output, shadow.addressOf(offset))) {
+                return;
+            }
             if (unsigned const mark = Poison::computedFrom(bits); mark % 2 != 0) {
                 report(mark, output, shadow.addressOf(offset), Proof::sure);
             } else if (unsigned const near = Poison::near(bits); near % 2 != 0) {
@@ -56,6 +59,17 @@ public:
 
 private:
     enum class Proof { sure, likely };
+
+    /// Whether `place` may be the lower half of an ordinary double. Those bits are random, and a smooth or symmetric
+    /// field repeats them, so no count of them proves anything.
+    static bool endsDouble(Memory const& output, std::byte const* place) {
+        if (!output.layout || output.layout->poison != Poison::pattern(output.layout->mark, 8) ||
+            output.elementBytes() % 8 != 0 || reinterpret_cast<std::uintptr_t>(place) % 8 != 0) {
+            return false;
+        }
+        Word const exponent = *reinterpret_cast<LooseWord const*>(place) >> 52U & 0x7FFU;
+        return exponent >= 0x010 && exponent < 0x7F0; // neither poison nor a small integer is in the upper half
+    }
 
     /// A struct may be copied with its padding, or with a member that is not set, but not with nothing else.
     static bool isCopy(unsigned mark, Memory const& output, std::byte const* place) {
