@@ -1,4 +1,5 @@
 // Run on 1, 2 and 4 ranks.
+#include "mpi_halo.cpp"    // NOLINT(bugprone-suspicious-include): compiled as one
 #include "mpi_staging.cpp" // NOLINT(bugprone-suspicious-include): compiled as one
 #include "support/main.hpp"
 #include "support/support.hpp"
