@@ -46,6 +46,27 @@ if(NOT FERRY_WITHOUT_MPI)
     endforeach()
 endif()
 
+# Equal bits on any number of ranks need equal roundings in every copy that a compiler makes of a loop.
+add_executable(hydro hydro.cpp)
+target_compile_options(hydro PRIVATE
+    "$<$<OR:$<COMPILE_LANG_AND_ID:CXX,GNU,Clang,IntelLLVM>,$<COMPILE_LANG_AND_ID:CUDA,Clang>,$<COMPILE_LANG_AND_ID:HIP,Clang>>:-ffp-contract=off>"
+    "$<$<OR:$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>,$<COMPILE_LANG_AND_ID:HIP,NVIDIA>>:--fmad=false;-Xcompiler=-ffp-contract=off>")
+if(NOT FERRY_WITHOUT_MPI)
+    target_link_libraries(hydro PRIVATE ferry::mpi)
+    target_compile_definitions(hydro PRIVATE HYDRO_WITH_MPI)
+endif()
+ferry_enable(hydro ACCELERATORS ${backends})
+foreach(backend IN LISTS backends)
+    set(small --accelerator ${backend} --size 25 --time 150 --output hydro.${backend}.ppm)
+    if(FERRY_WITHOUT_MPI)
+        ferry_add_test(${backend} example.hydro hydro ${small})
+    else() # the run on four ranks ends with one on a single rank, and compares the two
+        ferry_add_mpi_test(${backend} example.hydro 4 $<TARGET_FILE:hydro> ${small})
+        # With more threads than cores, threads that spin would hold up each of its many small kernels.
+        set_property(TEST ${backend}.example.hydro.4 APPEND PROPERTY ENVIRONMENT OMP_WAIT_POLICY=passive)
+    endif()
+endforeach()
+
 if("cuda" IN_LIST backends)
     get_filename_component(toolkit "${CMAKE_CUDA_COMPILER}/../.." ABSOLUTE)
     find_library(FERRY_CUFFT NAMES cufft libcufft.so.12 libcufft.so.11 HINTS ${CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES} ${toolkit}/lib64)

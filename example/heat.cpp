@@ -101,10 +101,7 @@ int run(Index n, Index steps, std::string const& output) {
         double const value = field[static_cast<std::size_t>(cell)];
         close = close && std::abs(value - analytic(cell / (n + 2) + 1, cell % (n + 2), n, steps)) <
                              4 / static_cast<double>(n * n);
-        auto const channel = [&](double from) {
-            return static_cast<unsigned char>(255 * ferry::math::clamp(2.5 * value - from, 0, 1));
-        };
-        picture.pixels.push_back({channel(0), channel(1), channel(2), 0});
+        picture.pixels.push_back(example::glow(2.5 * value));
     }
     std::printf("%s the analytic solution, and on %d ranks %s on one\n", close ? "close to" : "far from", world.size(),
                 same ? "the same as" : "not as");

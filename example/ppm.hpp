@@ -13,6 +13,14 @@ namespace example {
 
 using Pixel = ferry::Texel<unsigned char, 4>; // red, green, blue, and one unused
 
+/// Black at 0, red at 1, yellow at 2 and white at 3.
+inline Pixel glow(double heat) {
+    auto const channel = [&](double from) {
+        return static_cast<unsigned char>(255 * ferry::math::fmin(ferry::math::fmax(heat - from, 0.0), 1.0));
+    };
+    return {channel(0), channel(1), channel(2), 0};
+}
+
 struct Picture {
     static constexpr ferry::Index longestSide = 16384;
 
