@@ -1,5 +1,6 @@
 // OpenMp against hand-written OpenMP, and Tbb against hand-written oneTBB.
 #include "captures.hpp"
+#include "hydro/by_openmp.hpp"
 #include "particles/rows.hpp"
 #include "patterns/accumulate.hpp"
 #include "patterns/partial_sums.hpp"
@@ -339,6 +340,7 @@ void addCpu() {
     addReduceSegments<ferry::OpenMp>("an OpenMP loop", 0.95, productByOpenMp);
     dynamics::addRows<ferry::OpenMp, dynamics::WithOpenMp>();
     addZeroCopy();
+    flow::addOpenMpRows();
     teams::addPlainLoops<ferry::OpenMp, ByHand<WithOpenMp>, WithOpenMp>();
     teams::addValues<ferry::OpenMp>();
 #ifdef FERRY_ENABLE_TBB

@@ -1,6 +1,7 @@
 // Cuda against hand-written CUDA.
 #include "captures.hpp"
 #include "cuda_baselines.cuh"
+#include "hydro/by_cuda.cuh"
 #include "particles/rows.hpp"
 #include "patterns/accumulate.hpp"
 #include "patterns/partial_sums.hpp"
@@ -284,6 +285,7 @@ void addCuda() {
     }
     Rows::addAll();
     addShapes();
+    flow::addCudaRows();
     addLaunches();
     addCaptures<Cuda>();
     accumulate::addRows<Cuda>();
