@@ -203,3 +203,7 @@ if("serial" IN_LIST FERRY_BACKENDS AND NOT FERRY_SANITIZE)
         ferry_add_test(serial docs.${name} docs_${name})
     endforeach()
 endif()
+
+if("sycl" IN_LIST FERRY_BACKENDS)
+    add_subdirectory(backend/level_zero)
+endif()

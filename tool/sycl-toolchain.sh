@@ -45,7 +45,7 @@ fi
 [ $# -eq 0 ] || exit 0
 
 if [ ! -e "$root/include/level_zero" ]; then
-    unpack "$root/level-zero" bookworm libze-dev
+    unpack "$root/level-zero" trixie libze-dev
     ln -sfn ../level-zero/usr/include/level_zero "$root/include/level_zero"
 fi
 

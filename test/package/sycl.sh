@@ -11,11 +11,11 @@ trap 'rm -rf "$scratch"' EXIT
 # configure FOLDER COMPILER OPTION...
 configure() {
     cmake -S test/package/sycl -B "$scratch/$1" -DCMAKE_CXX_COMPILER="$2" -DCMAKE_PREFIX_PATH="$scratch/prefix" \
-        -DCMAKE_DISABLE_FIND_PACKAGE_{MPI,OpenMP}=ON -DCMAKE_CXX_FLAGS="-O1 -Werror" "${@:3}"
+        -DCMAKE_DISABLE_FIND_PACKAGE_{MPI,OpenMP,TBB}=ON -DCMAKE_CXX_FLAGS="-O1 -Werror" "${@:3}"
 }
 runs() { quietly cmake --build "$scratch/$1" && same "$("$scratch/$1/$2" || echo failed)" "21 1"; }
 
-quietly cmake -S . -B "$scratch/package" -DBUILD_TESTING=OFF -DCMAKE_DISABLE_FIND_PACKAGE_{MPI,OpenMP}=ON
+quietly cmake -S . -B "$scratch/package" -DBUILD_TESTING=OFF -DCMAKE_DISABLE_FIND_PACKAGE_{MPI,OpenMP,TBB}=ON
 quietly cmake --install "$scratch/package" --prefix "$scratch/prefix"
 
 quietly configure libraries "$compiler" -DFERRY_SYCL_FLAGS=-fsycl-targets=spir64

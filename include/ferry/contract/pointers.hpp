@@ -8,8 +8,9 @@ namespace ferry::inline FERRY_DETAIL_ABI::detail {
 struct PointerFacts {
     MemoryKind kind = MemoryKind::host;
     int device = 0;
-    std::uintptr_t end = 0;  // of its allocation, or 0 where the driver cannot tell
-    bool sameAddress = true; // false where kernels know registered host memory by another address
+    std::uintptr_t end = 0;      // of its allocation, or 0 where the driver cannot tell
+    bool sameAddress = true;     // false where kernels know registered host memory by another address
+    bool ownContextOnly = false; // true where memory of another context passes for ordinary host memory
 };
 
 class PointerInspector {

@@ -46,7 +46,7 @@ FERRY_DETAIL_OUTLINE inline Place verifyPointer(Place const& place, backend::Dri
     backend::Driver* const judge = asked.hasStreams()               ? &asked
                                    : place.kind == MemoryKind::host ? someInspectingDevice.load()
                                                                     : nullptr;
-    if (judge == nullptr || box.bytes() == 0) {
+    if (judge == nullptr || box.data == nullptr) {
         return {};
     }
     PointerInspector* const inspector = judge->streams->pointerInspector();
@@ -54,13 +54,18 @@ FERRY_DETAIL_OUTLINE inline Place verifyPointer(Place const& place, backend::Dri
         return place;
     }
     PointerFacts const facts = inspector->inspect(box.data);
+    if (box.bytes() == 0) { // any pointer will do, but it may have to be freed
+        return facts.kind == MemoryKind::host ? Place{} : Place{judge, facts.kind};
+    }
     bool const fits = place.kind == MemoryKind::host
                           ? facts.kind != MemoryKind::device
                           : facts.kind == (place.kind == MemoryKind::mapped ? MemoryKind::pinned : place.kind);
     if (!fits) {
         fail(ErrorCode::invalidArgument,
-             "adopt: %p is %s memory, and not %s memory; name its space, as in adopt<Space>",
-             static_cast<void*>(box.data), nameOf(facts.kind), nameOf(place.kind));
+             "adopt: %p is %s memory%s, and not %s memory; name its space, as in adopt<Space>",
+             static_cast<void*>(box.data), nameOf(facts.kind),
+             facts.kind == MemoryKind::host && facts.ownContextOnly ? " or of another context" : "",
+             nameOf(place.kind));
     }
     if (facts.kind == MemoryKind::device && facts.device != asked.index()) {
         fail(ErrorCode::wrongDevice, "adopt: %p is on device %d, and not on %s", static_cast<void*>(box.data),
@@ -146,8 +151,9 @@ concept DeleterFor = std::same_as<D, DefaultDeleter> || (Transfers && std::invoc
 } // namespace detail
 
 /// A buffer over dense memory of `Space`, by default `DeviceMemory<Acc>`. With `transfer` it is freed by
-/// `deleter(pointer)`, or else by `cudaFree`, `cudaFreeHost`, their HIP twins or `std::free`, as fits. Throws `Error`,
-/// and takes nothing over, for a pointer that is null, misaligned, of another kind or device, or too short.
+/// `deleter(pointer)`, or else by `cudaFree`, `cudaFreeHost`, their HIP twins, `sycl::free`, `zeMemFree` or
+/// `std::free`, as fits. Throws `Error`, and takes nothing over, for a pointer that is null, misaligned, of another
+/// kind or device, or too short.
 template <MemorySpace Space = detail::DefaultSpace, Accelerator Acc, class T, Extent E, bool Transfers,
           detail::DeleterFor<T, Transfers> Deleter = detail::DefaultDeleter>
 Buffer<T, detail::rankOf<E>, detail::SpaceOr<Space, Acc>> adopt(Device<Acc> const& device, T* pointer, E const& extent,

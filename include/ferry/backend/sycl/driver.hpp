@@ -5,6 +5,7 @@
 
 #if FERRY_DETAIL_SYCL
 #include <ferry/backend/gpu/staging.hpp>
+#include <ferry/backend/sycl/level_zero.hpp>
 #include <ferry/backend/sycl/stream.hpp>
 #include <ferry/contract/pointers.hpp>
 
@@ -58,7 +59,8 @@ public:
     void free(MemoryKind kind, void* memory, std::size_t bytes) noexcept override {
         try {
             ::sycl::free(memory, context);
-        } catch (::sycl::exception const&) { // NOLINT(bugprone-empty-catch): the device is lost, as waits report
+        } catch (::sycl::exception const&) { // Level Zero has allocated it; or the device is lost, as waits report
+            levelZero_.free(memory);
         }
         usedBytes_ -= kind == MemoryKind::device ? bytes : 0;
     }
@@ -179,6 +181,8 @@ private:
                          : usm == Usm::shared ? MemoryKind::managed
                          : usm == Usm::host   ? MemoryKind::pinned
                                               : MemoryKind::host;
+            facts.end = usm == Usm::unknown ? 0 : levelZero_.endOf(pointer);
+            facts.ownContextOnly = true;
             if (usm == Usm::device) {
                 auto const all = context.get_devices();
                 auto const owner = std::find(all.begin(), all.end(), ::sycl::get_pointer_device(pointer, context));
@@ -188,6 +192,7 @@ private:
         });
     }
 
+    LevelZero const levelZero_{context};
     OpenQueues open_;
     Engines engines_{*this};
     gpu::Staging<Engines> staging_{*this, engines_};
