@@ -94,7 +94,6 @@ ACCELERATOR_TEST("the application's memory is adopted, unless it has another kin
 }
 
 ACCELERATOR_TEST("an adopted queue keeps the application's commands and ferry's in order", "[sycl]") {
-    // [sycl]
     sycl::queue own(sycl::property::queue::in_order{});
     int* const data = sycl::malloc_device<int>(100, own);
     own.parallel_for(100, [=](sycl::id<1> i) { data[i] = 1; });
@@ -102,7 +101,6 @@ ACCELERATOR_TEST("an adopted queue keeps the application's commands and ferry's 
     ferry::Queue const queue = ferry::adoptQueue(ferry::Device<Sycl>(), &own, ferry::keep);
     auto const values = ferry::adopt(queue.device(), data, 100, ferry::transfer);
     ferry::forEach(queue, 100, [] FERRY_FN(Index i, Span<int> x) { x[i] += 2; }, values);
-    // [sycl]
 
     Gate const gate(queue);
     std::vector<int> seen(100);
