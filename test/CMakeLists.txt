@@ -88,7 +88,8 @@ foreach(family IN ITEMS cpu LISTS FERRY_GPUS)
             ferry_add_test(sycl bounds.index ${aborts} "index 8 in dimension 1 is outside the extent 8" ${run} [index])
             ferry_add_test(sycl bounds.block ${aborts} "item != 37" ${run} [block])
             ferry_add_test(sycl bounds.element ${aborts} "value < 4321" ${run} [element])
-            ferry_add_test(sycl context test_sycl [sycl-context])
+            ferry_add_test(sycl native.context test_sycl [sycl-context])
+            set_property(TEST sycl.kernel sycl.algorithm PROPERTY TIMEOUT 900) # most is the compiling of kernels
         elseif(backend STREQUAL family) # a trap ends a GPU's context
             foreach(fault index graph block term element)
                 ferry_add_test(${backend} bounds.${fault} test_bounds_${family} [${fault}] --accelerator ${backend})

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Checks the format, the manual, the GitHub workflow, each header alone, and clang-tidy. With --fix it only formats.
-# clang-tidy reads the compile commands of build/auto and build/hip-amd, so those must have been configured.
+# clang-tidy reads the compile commands of build/auto, build/hip-amd and build/sycl, so configure those first.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source tool/prerequisites.sh
@@ -29,4 +29,4 @@ for header in $(cd include && find ferry -name '*.hpp'); do
 done | xargs -P "$jobs" -L1 sh -c 'echo "#include <$1>" | $0 $flags -x c++ -'
 
 say "running clang-tidy"
-python3 tool/tidy.py "$jobs" build/auto build/hip-amd
+python3 tool/tidy.py "$jobs" build/auto build/hip-amd build/sycl

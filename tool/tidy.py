@@ -1,7 +1,7 @@
 """Runs clang-tidy once over every C++ source. usage: tidy.py JOBS BUILD_FOLDER...
 
-A source that nvcc compiles is read as plain C++. Of a HIP build only the GPU's own tests are read, which brings in the
-GPU back end.
+A source that nvcc compiles is read as plain C++. Of a HIP or SYCL build only the sources that the others lack are read,
+which brings in the host's side of that back end.
 """
 import concurrent.futures
 import json
@@ -23,6 +23,16 @@ def hip_flags(folder: str) -> list[str]:
     for line in (tree / folder / "CMakeCache.txt").read_text().splitlines():
         if line.startswith("CMAKE_HIP_FLAGS:"):
             return [word for word in shlex.split(line.partition("=")[2]) if not word.startswith("-L")]
+    return []
+
+
+def sycl_flags(folder: str) -> list[str]:
+    """What lets clang read the host's side of a SYCL build, or nothing for another build."""
+    for line in (tree / folder / "CMakeCache.txt").read_text().splitlines():
+        if line.startswith("FERRY_LEVEL_ZERO_ADAPTER:"):
+            headers = pathlib.Path(line.partition("=")[2]).parent.parent / "include"
+            return ["-idirafter", str(headers), "-DSYCL_LANGUAGE_VERSION=202012", "-DSYCL_DISABLE_FSYCL_SYCLHPP_WARNING",
+                    '-D__builtin_sycl_unique_stable_id(x)=""', "-Wno-unknown-attributes"]
     return []
 
 
@@ -53,9 +63,13 @@ def as_compiled(folder: str, entry: dict[str, str]) -> pathlib.Path:
 
 def jobs_in(folder):
     hip = hip_flags(folder)
+    sycl = sycl_flags(folder)
     for entry in json.loads((tree / folder / "compile_commands.json").read_text()):
         path = pathlib.Path(entry["file"])
-        if path.stem == "gpu" and hip:
+        if sycl:
+            if path.stem == "sycl" or path.parent.name == "level_zero":
+                yield str(path), as_compiled(folder, entry), arguments_of(entry) + sycl + ["-x", "c++"]
+        elif path.stem == "gpu" and hip:
             options = [word for word in arguments_of(entry) if word != "-fopenmp"]
             yield "gpu", as_compiled(folder, entry), options + hip + ["-x", "hip", "--offload-arch=gfx90a", "--offload-host-only"]
         elif path.stem not in needs_nvcc | {"gpu"} and path.suffix != ".cu" and not hip:

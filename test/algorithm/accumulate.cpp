@@ -24,7 +24,7 @@ ACCELERATOR_TEST("an accumulator adds to what its view holds, for any number of 
     std::mt19937 random(17);
     ferry::Queue<Acc> const queue;
     for (Index const size : {1, 3, 256, 5000, 70'001}) {
-        for (Index const calls : {0, 1, 700, 30'000, smallOnly() || !onRealGpu<Acc>() ? 100'000 : 6'000'000}) {
+        for (Index const calls : {0, 1, 700, 30'000, tooSlow<Acc>() || !onGpu<Acc> ? 100'000 : 6'000'000}) {
             CAPTURE(size, calls);
             std::vector<int> values(static_cast<std::size_t>(calls));
             auto expected = counting(size);

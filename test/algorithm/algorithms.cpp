@@ -216,7 +216,7 @@ ACCELERATOR_TEST("a filter, its consumer and a reduction are captured with no wa
 }
 
 ACCELERATOR_TEST("algorithms take more than 2^32 elements", "[algorithm]") {
-    if (smallOnly()) {
+    if (tooSlow<Acc>()) {
         SKIP("too large");
     }
     ferry::Queue<Acc> const queue;
@@ -226,9 +226,6 @@ ACCELERATOR_TEST("algorithms take more than 2^32 elements", "[algorithm]") {
     ferry::fill(queue, bytes.subView(size - 1, 1), 2);
     CHECK(ferry::reduce(queue, bytes, Index{0}) == size + 1);
     if constexpr (onGpu<Acc>) { // minutes on a small CPU, where the same 64-bit code serves every size
-        if (!onRealGpu<Acc>()) {
-            return;
-        }
         auto const few = ferry::allocate<unsigned char>(queue, 4);
         CHECK(ferry::copyIf(queue, few, bytes, IsOdd{}) == size - 1);
         ferry::sort(queue, bytes, ferry::Greater{});

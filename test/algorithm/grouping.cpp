@@ -49,8 +49,8 @@ ACCELERATOR_TEST("binBy is a stable counting sort, however the keys are spread",
     ferry::Queue<Acc> const queue;
     std::mt19937 random(1);
     checkBins(queue, {}, 0);
-    for (Index const bins : {1, 2, 257, 600, 9000, smallOnly() ? 270'001 : 3'000'001}) {
-        for (Index const size : {0, 1, 1000, smallOnly() ? 20'011 : 200'003}) {
+    for (Index const bins : {1, 2, 257, 600, 9000, tooSlow<Acc>() ? 270'001 : 3'000'001}) {
+        for (Index const size : {0, 1, 1000, tooSlow<Acc>() ? 20'011 : 200'003}) {
             CAPTURE(bins, size);
             Ints keys = randomInts(random, size, 0, bins - 1);
             checkBins(queue, keys, bins);
@@ -149,7 +149,7 @@ struct CountedRead {
 ACCELERATOR_TEST("transformScan calls its function once for each element, and gives the total", "[algorithm]") {
     ferry::Queue<Acc> const queue;
     std::mt19937 random(3);
-    for (Index const size : {0, 1, 2, 17, smallOnly() ? 9001 : 300'007}) {
+    for (Index const size : {0, 1, 2, 17, tooSlow<Acc>() ? 9001 : 300'007}) {
         Ints const values = randomInts(random, size + 1, 0, 999);
         Ints expected{-2};
         for (Index i = 0; i < size; ++i) {
@@ -179,7 +179,7 @@ Ints randomOffsets(std::mt19937& random, Index size, Index longest) {
 ACCELERATOR_TEST("segments are sorted each on its own, stably and with NaN last", "[algorithm]") {
     ferry::Queue<Acc> const queue;
     std::mt19937 random(4);
-    for (Index const size : {0, 1, 30, 1793, smallOnly() ? 20'011 : 150'001}) {
+    for (Index const size : {0, 1, 30, 1793, tooSlow<Acc>() ? 20'011 : 150'001}) {
         for (Index const longest : {Index{3}, Index{70}, Index{5000}, size + 1, 1000 * size + 1}) {
             CAPTURE(size, longest);
             Ints const ranks = randomInts(random, size, 0, 300);

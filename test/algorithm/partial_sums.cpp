@@ -68,7 +68,7 @@ void checkAlong(ferry::Queue<Acc> const& queue, std::mt19937& random, Vec<3> con
 ACCELERATOR_TEST("reduceAlong agrees with plain loops on every shape and layout", "[algorithm]") {
     ferry::Queue<Acc> const queue;
     std::mt19937 random(17);
-    Index const most = smallOnly() ? 40'000 : 600'000;
+    Index const most = tooSlow<Acc>() ? 40'000 : 600'000;
     for (int round = 0; round < 150; ++round) {
         Vec<3> extent;
         Index left = most;
@@ -99,7 +99,7 @@ struct Weigh {
 ACCELERATOR_TEST("reduceSegments calls f once for each term, however the lengths are skewed", "[algorithm]") {
     ferry::Queue<Acc> const queue;
     std::mt19937 random(18);
-    Index const most = smallOnly() ? 60'000 : onRealGpu<Acc>() ? 12'000'000 : 400'000;
+    Index const most = tooSlow<Acc>() ? 60'000 : onGpu<Acc> ? 12'000'000 : 400'000;
     for (int round = 0; round < 36; ++round) {
         Index const usual = std::array{0, 1, 8, 40, 700, 5000}[round % 6];
         std::vector<int> offsets{static_cast<int>(between(random, 0, 9))};

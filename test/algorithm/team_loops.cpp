@@ -206,7 +206,7 @@ ACCELERATOR_TEST("argMin and argMax find the first extreme, and prefer a number 
     std::mt19937 random(3);
     auto const result = ferry::allocate<Located<float, 2>>(queue, 1);
     for (int round = 0; round < 24; ++round) {
-        Vec const extent{between(random, 1, round < 12 ? 5 : 60), between(random, 1, smallOnly() ? 60 : 3000)};
+        Vec const extent{between(random, 1, round < 12 ? 5 : 60), between(random, 1, tooSlow<Acc>() ? 60 : 3000)};
         std::vector<float> values(extent.product());
         for (float& value : values) {
             Index const drawn = between(random, -30, 30);
@@ -266,7 +266,7 @@ void checkStatistics(ferry::Queue<Acc> const& queue, std::vector<float> const& v
 ACCELERATOR_TEST("several reductions share one pass", "[algorithm]") {
     ferry::Queue<Acc> const queue;
     std::mt19937 random(5);
-    for (Index const size : {1, 33, 4097, smallOnly() ? 9000 : 300'000}) {
+    for (Index const size : {1, 33, 4097, tooSlow<Acc>() ? 9000 : 300'000}) {
         std::vector<float> values(size);
         std::generate(values.begin(), values.end(), [&] { return static_cast<float>(between(random, -900, -1)); });
         checkStatistics(queue, values);

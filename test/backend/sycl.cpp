@@ -149,7 +149,7 @@ ACCELERATOR_TEST("native calls and events get SYCL's handles", "[sycl]") {
         queue, "triple",
         [](sycl::queue* native, Span<int> x) { native->parallel_for(4, [=](sycl::id<1> i) { x.data()[i] *= 3; }); },
         values);
-    auto const done = ferry::record(queue);
+    auto const done = queue.record();
     std::vector<int> seen(4);
     sycl::queue().copy(values.data(), seen.data(), 4, *done.native()).wait();
     CHECK(seen == std::vector{0, 3, 6, 9});

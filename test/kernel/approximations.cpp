@@ -162,7 +162,7 @@ void checkDomains(ferry::Queue<Acc> const& queue) {
 template <class T, class Acc>
 void checkEdges(ferry::Queue<Acc> const& queue) {
     using Limits = std::numeric_limits<T>;
-    std::vector<T> edges{0, 0.5, 1, 2, 3, 1000, Limits::infinity(), Limits::quiet_NaN()};
+    std::vector<T> edges{0, T(0.5), 1, 2, 3, 1000, Limits::infinity(), Limits::quiet_NaN()};
     for (T const edge : std::vector<T>(edges)) {
         edges.push_back(-edge);
     }

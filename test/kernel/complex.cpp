@@ -70,7 +70,7 @@ std::string textOf(std::complex<T> z) {
 template <class T, class Acc>
 void checkElementary(ferry::Queue<Acc> const& queue) {
     using Limits = std::numeric_limits<T>;
-    T const overflowing = std::log(Limits::max()) + T{0.25};
+    T const overflowing = std::log(Limits::max()) + T{1} / 4;
     auto const grid = complexGrid<T>({Limits::min(), T(1e-20), T(1e-5), T(0.3), 1 - Limits::epsilon(),
                                       1 + Limits::epsilon(), T(1.5), 4, 15, 30, overflowing, T(1e6), T(1e20)});
     constexpr Index columns = 32;
@@ -87,6 +87,11 @@ void checkElementary(ferry::Queue<Acc> const& queue) {
             bool const open = !finite && (std::isnan(std::abs(z.real()) + std::abs(z.imag())) ||
                                           std::isnan(wanted.real()) || std::isnan(wanted.imag()) ||
                                           (std::isinf(z.real()) && std::isinf(z.imag()) && name == "exp"));
+#ifdef __INTEL_LLVM_COMPILER // its library follows C99, and not the later corrections that keep one part from NaN
+            if (!finite && (z.real() == 0 || z.imag() == 0) && std::isnan(wanted.real()) && std::isnan(wanted.imag())) {
+                return;
+            }
+#endif
             if (!partAgrees(got.real(), wanted.real(), std::abs(wanted.real()), !open) ||
                 !partAgrees(got.imag(), wanted.imag(), std::abs(wanted.imag()), !open)) {
                 wrong += name + textOf(z) + " is " + textOf(got) + ", not " + textOf(wanted) + "\n";

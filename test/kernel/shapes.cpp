@@ -46,7 +46,7 @@ struct MirrorAndAdd {
 };
 
 ACCELERATOR_TEST("each of a row of brief kernels and sums sees all that those before it wrote", "[kernel]") {
-    int const rounds = onRealGpu<Acc>() && !smallOnly() ? 2000 : manyLaunches;
+    int const rounds = onGpu<Acc> && !tooSlow<Acc>() ? 2000 : manyLaunches;
     ferry::Queue<Acc> const queue;
     for (Index const size : {300, 40'000}) {
         auto const a = upload(queue, std::vector(static_cast<std::size_t>(size), 0));

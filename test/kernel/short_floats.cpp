@@ -77,7 +77,7 @@ ACCELERATOR_TEST("kernels convert to and from 16 bits as the host does", "[kerne
     ferry::Queue<Acc> const queue;
     CHECK(ferry::transformReduce(queue, 65536, 0, ferry::Plus{}, WrongAt{}) == 0);
     if constexpr (onGpu<Acc>) {
-        Index const step = smallOnly() ? 4099 : 1;
+        Index const step = tooSlow<Acc>() ? 4099 : 1;
         CHECK(ferry::transformReduce(queue, (Index{1} << 32) / step, Index{0}, ferry::Plus{}, UnlikeHost{}, step) == 0);
     }
 }

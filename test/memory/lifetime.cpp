@@ -168,7 +168,7 @@ struct StoreOne {
 };
 
 ACCELERATOR_TEST("memory stays flat over a million cycles with no wait", "[memory]") {
-    if (smallOnly()) {
+    if (tooSlow<Acc>()) {
         SKIP("too slow, and sanitizers keep freed memory");
     }
     ferry::Queue<Acc> const queue;
@@ -215,7 +215,7 @@ ACCELERATOR_TEST("an impossible allocation is an error, and later calls succeed"
 }
 
 ACCELERATOR_TEST("the pool gives way to an allocation that would not fit beside it", "[memory]") {
-    if (Acc::usesHostMemory || (onGpu<Acc> && (smallOnly() || !onRealGpu<Acc>()))) {
+    if (Acc::usesHostMemory || (onGpu<Acc> && tooSlow<Acc>())) {
         SKIP("host memory is overcommitted");
     }
     CheckedAs const small({.memoryBytes = 10 << 20});

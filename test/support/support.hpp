@@ -162,13 +162,13 @@ public:
 template <class Acc>
 inline constexpr bool onGpu = !std::is_same_v<ferry::NativeQueue<Acc>, void*>;
 
-/// Whether the device has the memory and the speed of a GPU. SYCL's may be the host's own processor.
+/// `smallOnly()`, or whether a GPU's code runs on the host's processor, as it may under SYCL.
 template <class Acc>
-bool onRealGpu() {
+bool tooSlow() {
 #if FERRY_DETAIL_SYCL
-    return onGpu<Acc> && sycl::device().is_gpu();
+    return smallOnly() || (onGpu<Acc> && !sycl::device().is_gpu());
 #else
-    return onGpu<Acc>;
+    return smallOnly();
 #endif
 }
 

@@ -107,7 +107,7 @@ FERRY_FN inline R root(R x) {
 
     // Bits are nearly a logarithm. The offset centres the guess's error at 3.5%, and each step squares that.
     R y = valueOf(bitsOf(1) / 2 * 3 - E::leastNormal / 15 - bitsOf(scaled) / 2);
-    auto const step = [half](R guess) { return guess + guess * (R{0.5} - half * guess * guess); };
+    auto const step = [half](R guess) { return guess + guess * (R{1} / 2 - half * guess * guess); };
     y = step(step(step(y)));
     if constexpr (!E::single) {
         y = step(y);

@@ -245,8 +245,19 @@ FERRY_FN constexpr bool islessgreater(T x, U y) {
 }
 
 /// \cond
+#if FERRY_DETAIL_SYCL_PASS // whose library lacks them; as templates they give way to C's in an unqualified call
+template <class R = double>
+R nan(char const* /*payload*/) {
+    return std::numeric_limits<R>::quiet_NaN();
+}
+template <class R = float>
+R nanf(char const* payload) {
+    return math::nan<R>(payload);
+}
+#else
 using ::nan;
 using ::nanf;
+#endif
 /// \endcond
 
 /// The length of a vector of three, with no overflow on the way. Infinite where a part is, even beside NaN.
