@@ -57,8 +57,22 @@ struct ForEachKernel {
     Body body;
 
     void operator()(::sycl::nd_item<3> item) const {
-        auto const place = [&](int d) { return static_cast<std::uint32_t>(item.get_global_id(d)); };
-        patch.template visit<1>({place(2), place(1), place(0)}, body.get());
+        if constexpr (Rank > 3) {
+            patch.template visit<1>({static_cast<std::uint32_t>(item.get_global_id(2)), 0, 0}, body.get());
+        } else { // in 32 bits a column might wrap around, so a CPU would gather what is contiguous
+            auto const place = [&](int d) { return static_cast<Index>(item.get_global_id(d)); };
+            Index const column = place(2) - patch.skipped;
+            if (column < 0 || column >= patch.extent.x || (Rank > 1 && place(1) >= patch.extent.y) ||
+                (Rank > 2 && place(0) >= patch.extent.z)) {
+                return;
+            }
+            Vec<Rank> position = patch.begin;
+            FERRY_UNROLL
+            for (int d = 0; d < Rank; ++d) {
+                position[d] += d == Rank - 1 ? column : place(d + 3 - Rank);
+            }
+            body.get()(position);
+        }
     }
 };
 

@@ -21,8 +21,16 @@ struct Threads {
     /// A shuffle takes the whole sub-group, and on AMD that may be two waves.
     static constexpr bool divergesIn(int width) { return width == gpu::wave && !FERRY_DETAIL_AMDGCN; }
 
+    /// Numbered by sub-groups, so that a compiler sees what the items of one have in common. A CPU then loads rows of a
+    /// tile whole, and does not gather them.
     FERRY_DETAIL_INLINE static unsigned inBlock() {
-        return static_cast<unsigned>(current::get_nd_item<3>().get_local_id(2));
+        constexpr unsigned width = gpu::wave;
+        if constexpr (FERRY_DETAIL_AMDGCN) {
+            return static_cast<unsigned>(current::get_nd_item<3>().get_local_id(2));
+        }
+        unsigned const lane = current::get_sub_group().get_local_linear_id();
+        __builtin_assume(lane < width);
+        return current::get_sub_group().get_group_linear_id() * width + lane;
     }
     FERRY_DETAIL_INLINE static void sync() { ::sycl::group_barrier(current::get_work_group<3>()); }
 
