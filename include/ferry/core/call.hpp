@@ -144,9 +144,7 @@ FERRY_FN constexpr Range<Rank> indexLimits() {
 template <int Rank>
 FERRY_FN constexpr bool covers(Range<Rank> const& outer, Range<Rank> const& inner) {
     bool inside = true;
-    for (int d = 0; d < Rank; ++d) {
-        inside = inside && outer.begin[d] <= inner.begin[d] && inner.end[d] <= outer.end[d];
-    }
+    FERRY_DETAIL_EACH(d, Rank, inside = inside && outer.begin[d] <= inner.begin[d] && inner.end[d] <= outer.end[d]);
     return inside || inner.empty();
 }
 

@@ -22,9 +22,7 @@ struct Range {
     /// The number of positions in each dimension, never negative.
     FERRY_FN constexpr Vec<Rank> extent() const {
         Vec<Rank> result;
-        for (int d = 0; d < Rank; ++d) {
-            result[d] = begin[d] < end[d] ? end[d] - begin[d] : 0;
-        }
+        FERRY_DETAIL_EACH(d, Rank, result[d] = begin[d] < end[d] ? end[d] - begin[d] : 0);
         return result;
     }
 
@@ -36,9 +34,7 @@ struct Range {
     /// Whether `position` is inside.
     FERRY_FN constexpr bool contains(Vec<Rank> const& position) const {
         bool inside = true;
-        for (int d = 0; d < Rank; ++d) {
-            inside = inside && begin[d] <= position[d] && position[d] < end[d];
-        }
+        FERRY_DETAIL_EACH(d, Rank, inside = inside && begin[d] <= position[d] && position[d] < end[d]);
         return inside;
     }
 };

@@ -97,21 +97,19 @@ public:
 #endif
     }
 
+#if FERRY_DETAIL_UNOPTIMISED
     /// Adds const to the elements.
     template <detail::AddsConst<T> U>
     FERRY_FN constexpr Span(Span<U, Rank> const& other)
-#if FERRY_DETAIL_UNOPTIMISED
-        : data_(other.data_), extent_(other.extent_), strides_(other.strides_){}
+        : data_(other.data_), extent_(other.extent_), strides_(other.strides_) {}
 #else
-        : Span(other.data(), other.extent(), other.strides()) {
-    }
+    /// Adds const to the elements.
+    template <detail::AddsConst<T> U>
+    FERRY_FN constexpr Span(Span<U, Rank> const& other) : Span(other.data(), other.extent(), other.strides()) {}
 #endif
 
-                                                          /// The first element.
-                                                          FERRY_DETAIL_ACCESSOR FERRY_FN constexpr T
-                                                          * data() const {
-        return data_;
-    }
+    /// The first element.
+    FERRY_DETAIL_ACCESSOR FERRY_FN constexpr T* data() const { return data_; }
     /// The number of elements in each dimension.
     FERRY_FN constexpr Vec<Rank> extent() const { return extent_; }
     /// The number of elements in one dimension.
@@ -125,9 +123,7 @@ public:
     FERRY_FN constexpr bool contiguous() const {
         Vec<Rank> const dense = detail::denseStrides(extent_);
         bool result = true;
-        for (int d = 0; d < Rank; ++d) {
-            result = result && (extent_[d] == 1 || strides_[d] == dense[d]);
-        }
+        FERRY_DETAIL_EACH(d, Rank, result = result && (extent_[d] == 1 || strides_[d] == dense[d]));
         return result || size() == 0;
     }
 

@@ -1,7 +1,7 @@
 // Positions and extents.
 #pragma once
 
-#include <ferry/core/config.hpp>
+#include <ferry/core/each_dimension.hpp>
 
 #include <concepts>
 #include <cstddef>
@@ -62,9 +62,7 @@ public:
     /// `value` in every dimension.
     FERRY_FN static constexpr Vec all(Index value) {
         Vec result;
-        for (int d = 0; d < N; ++d) {
-            result[d] = value;
-        }
+        FERRY_DETAIL_EACH(d, N, result[d] = value);
         return result;
     }
 
@@ -83,9 +81,7 @@ public:
     /// The number of positions in this extent.
     FERRY_FN constexpr Index product() const {
         Index result = 1;
-        for (int d = 0; d < N; ++d) {
-            result *= values_[d];
-        }
+        FERRY_DETAIL_EACH(d, N, result *= values_[d]);
         return result;
     }
 
@@ -112,9 +108,7 @@ FERRY_DETAIL_GUIDE Vec(I...) -> Vec<static_cast<int>(sizeof...(I))>;
 #define FERRY_DETAIL_VEC_OPERATOR(op)                                                                                  \
     template <int N>                                                                                                   \
     FERRY_FN constexpr Vec<N>& operator op##=(Vec<N>& a, std::type_identity_t<Vec<N>> const& b) {                      \
-        for (int d = 0; d < N; ++d) {                                                                                  \
-            a[d] op## = b[d];                                                                                          \
-        }                                                                                                              \
+        FERRY_DETAIL_EACH(d, N, a[d] op## = b[d]);                                                                     \
         return a;                                                                                                      \
     }                                                                                                                  \
     template <int N, std::integral I>                                                                                  \
@@ -146,9 +140,7 @@ FERRY_DETAIL_VEC_OPERATOR(%)
 template <int N>
 FERRY_FN constexpr bool operator==(Vec<N> const& a, Vec<N> const& b) {
     bool equal = true;
-    for (int d = 0; d < N; ++d) {
-        equal = equal && a[d] == b[d];
-    }
+    FERRY_DETAIL_EACH(d, N, equal = equal && a[d] == b[d]);
     return equal;
 }
 
@@ -177,9 +169,7 @@ FERRY_FN constexpr Index ceilDiv(E extent, T tile) {
 template <int N>
     requires(N > 1)
 FERRY_FN constexpr Vec<N> ceilDiv(Vec<N> extent, std::type_identity_t<Vec<N>> const& tile) {
-    for (int d = 0; d < N; ++d) {
-        extent[d] = ceilDiv(extent[d], tile[d]);
-    }
+    FERRY_DETAIL_EACH(d, N, extent[d] = ceilDiv(extent[d], tile[d]));
     return extent;
 }
 
@@ -194,9 +184,7 @@ FERRY_FN constexpr Vec<N> ceilDiv(Vec<N> const& extent, Index tile) {
 template <int N, std::floating_point T>
     requires(N > 1)
 FERRY_FN constexpr Vec<N> ceilDiv(Vec<N> extent, T tile) {
-    for (int d = 0; d < N; ++d) {
-        extent[d] = ferry::ceilDiv(extent[d], tile);
-    }
+    FERRY_DETAIL_EACH(d, N, extent[d] = ferry::ceilDiv(extent[d], tile));
     return extent;
 }
 
@@ -238,18 +226,14 @@ FERRY_FN constexpr T greater(T a, T b) {
 template <int N>
 FERRY_FN constexpr bool isBelow(Vec<N> const& position, Vec<N> const& limit) {
     bool below = true;
-    for (int d = 0; d < N; ++d) {
-        below = below && position[d] < limit[d];
-    }
+    FERRY_DETAIL_EACH(d, N, below = below && position[d] < limit[d]);
     return below;
 }
 
 template <int N>
 FERRY_FN constexpr Vec<N> denseStrides(Vec<N> const& extent) {
     Vec<N> strides = Vec<N>::all(1);
-    for (int d = N - 1; d > 0; --d) {
-        strides[d - 1] = strides[d] * extent[d];
-    }
+    FERRY_DETAIL_EACH(d, N - 1, strides[N - 2 - d] = strides[N - 1 - d] * extent[N - 1 - d]);
     return strides;
 }
 
@@ -257,20 +241,23 @@ FERRY_FN constexpr Vec<N> denseStrides(Vec<N> const& extent) {
 template <int N>
 FERRY_FN constexpr Index flatten(Vec<N> const& position, Vec<N> const& extent) {
     Index linear = position[0];
-    for (int d = 1; d < N; ++d) {
-        linear = linear * extent[d] + position[d];
-    }
+    FERRY_DETAIL_EACH(d, N - 1, linear = linear * extent[d + 1] + position[d + 1]);
     return linear;
+}
+
+/// Divides `number` by `base`, and returns the remainder.
+template <class Integer>
+FERRY_DETAIL_INLINE FERRY_FN constexpr Index takeDigit(Integer& number, Index base) {
+    auto const digit = static_cast<Index>(number % static_cast<Integer>(base));
+    number /= static_cast<Integer>(base);
+    return digit;
 }
 
 /// The position with row-major number `linear`, computed in the type of `linear`: GPUs divide 32 bits much faster.
 template <class Integer, int N>
 FERRY_FN constexpr Vec<N> unflatten(Integer linear, Vec<N> const& extent) {
     Vec<N> position;
-    for (int d = N - 1; d > 0; --d) {
-        position[d] = static_cast<Index>(linear % static_cast<Integer>(extent[d]));
-        linear /= static_cast<Integer>(extent[d]);
-    }
+    FERRY_DETAIL_EACH(d, N - 1, position[N - 1 - d] = detail::takeDigit(linear, extent[N - 1 - d]));
     position[0] = static_cast<Index>(linear);
     return position;
 }
@@ -278,18 +265,14 @@ FERRY_FN constexpr Vec<N> unflatten(Integer linear, Vec<N> const& extent) {
 template <int N>
 FERRY_FN constexpr Vec<N> vecOf(Braces<N> const& indices) {
     Vec<N> result;
-    for (int d = 0; d < N; ++d) {
-        result[d] = indices[d].value;
-    }
+    FERRY_DETAIL_EACH(d, N, result[d] = indices[d].value);
     return result;
 }
 
 template <int N>
 FERRY_FN constexpr Vec<N - 1> withoutDimension(Vec<N> const& all, int dimension) {
     Vec<N - 1> rest;
-    for (int d = 0; d + 1 < N; ++d) {
-        rest[d] = d < dimension ? all[d] : all[d + 1];
-    }
+    FERRY_DETAIL_EACH(d, N - 1, rest[d] = d < dimension ? all[d] : all[d + 1]);
     return rest;
 }
 

@@ -67,10 +67,7 @@ struct ForEachKernel {
                 return;
             }
             Vec<Rank> position = patch.begin;
-            FERRY_UNROLL
-            for (int d = 0; d < Rank; ++d) {
-                position[d] += d == Rank - 1 ? column : place(d + 3 - Rank);
-            }
+            FERRY_DETAIL_EACH(d, Rank, position[d] += d == Rank - 1 ? column : place(d + 3 - Rank));
             body.get()(position);
         }
     }
