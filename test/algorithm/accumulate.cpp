@@ -42,7 +42,7 @@ ACCELERATOR_TEST("an accumulator adds to what its view holds, for any number of 
             auto const graph = ferry::capture(
                 queue, [&] { ferry::forEach(queue, calls, CountKeys{}, ferry::accumulateInto(counts), keys); });
             ferry::replay(queue, graph);
-            CHECK((contents(queue, counts) == expected));
+            CHECK(difference(contents(queue, counts), expected) == "none");
         }
     }
 }
@@ -72,8 +72,8 @@ ACCELERATOR_TEST("several accumulators, complex and pitched, over a range", "[al
                 halves[i * j % size] += 0.5F;
             }
         }
-        CHECK((contents(queue, whole) == waves));
-        CHECK((contents(queue, large) == halves));
+        CHECK(difference(contents(queue, whole), waves) == "none");
+        CHECK(difference(contents(queue, large), halves) == "none");
     }
 }
 

@@ -42,7 +42,7 @@ ACCELERATOR_TEST("transform works in place, misaligned and pitched", "[algorithm
             Shifted const second(queue, b, skip);
             ferry::transform(queue, first.view, Weigh{}, first.view, second.view);
             std::transform(a.begin(), a.end(), b.begin(), a.begin(), Weigh{});
-            REQUIRE((contents(queue, first.view) == a));
+            REQUIRE(difference(contents(queue, first.view), a) == "none");
         }
     }
     auto const grid = upload(queue, counting(6));
@@ -79,7 +79,8 @@ ACCELERATOR_TEST("reductions widen their elements and apply init once", "[algori
         CHECK(ferry::reduce(queue, columns, Index{7}) == sum + 7);
         Moments const moments =
             ferry::transformReduce(queue, columns.extent(), Moments{5, 0}, ferry::Plus{}, MomentsAt{}, columns, 2.0);
-        CHECK((moments.count == 2 * size + 5 && moments.sum == 2 * static_cast<double>(sum)));
+        CHECK(moments.count == 2 * size + 5);
+        CHECK(moments.sum == 2 * static_cast<double>(sum));
     }
 }
 
@@ -142,7 +143,8 @@ ACCELERATOR_TEST("scans match the standard library", "[algorithm]") {
         std::exclusive_scan(values.begin(), values.end(), expected.begin(), Index{1} << 40);
         ferry::inclusiveScan(queue, device.view, device.view, LastSet{});
         std::partial_sum(values.begin(), values.end(), values.begin(), LastSet{});
-        REQUIRE((contents(queue, wide) == expected && contents(queue, device.view) == values));
+        REQUIRE(difference(contents(queue, wide), expected) == "none");
+        REQUIRE(difference(contents(queue, device.view), values) == "none");
     }
 }
 
@@ -157,7 +159,7 @@ ACCELERATOR_TEST("sorts match the standard library, and sortByKey is stable", "[
         Shifted const device(queue, bytes, 1);
         ferry::sort(queue, device.view, ferry::Greater{});
         std::sort(bytes.rbegin(), bytes.rend());
-        REQUIRE((contents(queue, device.view) == bytes));
+        REQUIRE(difference(contents(queue, device.view), bytes) == "none");
 
         auto const check = [&](auto compare) {
             auto const keys = randomValues<short>(size, 999);
@@ -168,7 +170,8 @@ ACCELERATOR_TEST("sorts match the standard library, and sortByKey is stable", "[
             std::sort(order.begin(), order.end(),
                       [&](int a, int b) { return compare(keys[a], keys[b]) || (!compare(keys[b], keys[a]) && a < b); });
             auto const sorted = contents(queue, deviceKeys);
-            REQUIRE((contents(queue, deviceOrder) == order && std::is_sorted(sorted.begin(), sorted.end(), compare)));
+            REQUIRE(difference(contents(queue, deviceOrder), order) == "none");
+            REQUIRE(std::is_sorted(sorted.begin(), sorted.end(), compare));
         };
         check(ferry::Less{});
         check(ByLastDigit{});
@@ -190,7 +193,7 @@ ACCELERATOR_TEST("copyIf stays inside its destination and gives the full count",
         CHECK(ferry::copyIf(queue, out.subView(0, count / 2), upload(queue, values), IsOdd{}) == count);
         odd.resize(odd.size() / 2);
         odd.push_back(-1);
-        REQUIRE((contents(queue, out) == odd));
+        REQUIRE(difference(contents(queue, out), odd) == "none");
     }
 }
 

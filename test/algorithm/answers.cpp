@@ -40,8 +40,8 @@ void checkOrderWithNaN(ferry::Queue<Acc> const& queue, Index size, Compare compa
     auto const keys = upload(queue, values);
     auto const positions = upload(queue, counting(size));
     ferry::sortByKey(queue, keys, positions, compare);
-    REQUIRE((contents(queue, positions) == order));
-    REQUIRE((bitsOf(contents(queue, keys)) == bitsOf(sorted)));
+    REQUIRE(difference(contents(queue, positions), order) == "none");
+    REQUIRE(difference(bitsOf(contents(queue, keys)), bitsOf(sorted)) == "none");
 }
 
 ACCELERATOR_TEST("sorts put every NaN above every number, and keep its bits", "[algorithm]") {
@@ -82,7 +82,7 @@ ACCELERATOR_TEST("no comparator makes a sort lose an element", "[algorithm]") {
         if (noise != 0) {
             std::sort(values.begin(), values.end());
         }
-        REQUIRE((values == counting(20'011)));
+        REQUIRE(difference(values, counting(20'011)) == "none");
     }
 }
 
@@ -162,18 +162,18 @@ void checkEveryAlgorithm(ferry::Queue<Acc> const& queue, int size) {
     auto expected = counting(size);
     std::exclusive_scan(expected.begin(), expected.end(), expected.begin(), 3);
     ferry::exclusiveScan(queue, other, values, T(3));
-    CHECK((firsts(other) == expected));
+    CHECK(difference(firsts(other), expected) == "none");
 
     expected = counting(size);
     std::erase_if(expected, [](int value) { return value % 2 != 0; });
-    CHECK((firsts(other.subView(0, ferry::copyIf(queue, other, values, FirstIsEven{}))) == expected));
+    CHECK(difference(firsts(other.subView(0, ferry::copyIf(queue, other, values, FirstIsEven{}))), expected) == "none");
 
     expected = counting(size);
     std::sort(expected.begin(), expected.end(), [](int a, int b) { return std::pair(a % 7, a) < std::pair(b % 7, b); });
     ferry::transform(queue, other, Make<T>{}, numbers);
     ferry::sortByKey(queue, values, other);
-    CHECK((firsts(values) == expected));
-    CHECK((firsts(other) == expected));
+    CHECK(difference(firsts(values), expected) == "none");
+    CHECK(difference(firsts(other), expected) == "none");
 }
 
 ACCELERATOR_TEST("any trivially copyable type works, however large and whatever its constructors", "[algorithm]") {

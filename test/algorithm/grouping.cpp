@@ -41,8 +41,8 @@ void checkBins(ferry::Queue<Acc> const& queue, Ints const& keys, Index bins) {
     auto const offsets = upload(queue, Ints(bins + 1, -1));
     auto const order = upload(queue, Ints(keys.size(), -1));
     ferry::binBy(queue, offsets, order, upload(queue, keys));
-    REQUIRE((contents(queue, offsets) == starts));
-    REQUIRE((contents(queue, order) == expected));
+    REQUIRE(difference(contents(queue, offsets), starts) == "none");
+    REQUIRE(difference(contents(queue, order), expected) == "none");
 }
 
 ACCELERATOR_TEST("binBy is a stable counting sort, however the keys are spread", "[algorithm]") {
@@ -104,11 +104,11 @@ ACCELERATOR_TEST("gather and scatter copy through indices", "[algorithm]") {
         ferry::scatter(queue, back, some, indices);
         ferry::memcpy(queue, all, back);
         queue.wait();
-        CHECK((all == returned));
+        CHECK(difference(all, returned) == "none");
         all.resize(size, Parcel(0));
         ferry::memcpy(queue, all, some);
         queue.wait();
-        CHECK((all == taken));
+        CHECK(difference(all, taken) == "none");
     }
     auto const chain = upload(queue, Ints{2, 2, 0});
     ferry::gather(queue, chain, upload(queue, Ints{7, 8, 9}), chain);
@@ -122,7 +122,7 @@ ACCELERATOR_TEST("iota counts row-major, and only as far as the type goes", "[al
     CHECK(contents(queue, grid) == Ints{4, 0, -4, 2, -2, -6});
     auto const bytes = ferry::allocate<std::uint8_t>(queue, 256);
     ferry::iota(queue, bytes);
-    CHECK((contents(queue, bytes) == counting<std::uint8_t>(256)));
+    CHECK(difference(contents(queue, bytes), counting<std::uint8_t>(256)) == "none");
     ferry::iota(queue, bytes, 255, -1);
     CHECK(contents(queue, bytes)[254] == 1);
     REQUIRE_REFUSED(ferry::iota(queue, bytes, 1), invalidArgument, "iota", "256 values", "8 bits");
@@ -159,8 +159,8 @@ ACCELERATOR_TEST("transformScan calls its function once for each element, and gi
         auto const dst = all.subView(0, size);
         auto const calls = upload(queue, Ints(size));
         ferry::transformScan(queue, dst, all.subView(size, 1), -2, LastOdd{}, CountedRead{}, dst, calls);
-        CHECK((contents(queue, all) == expected));
-        CHECK((contents(queue, calls) == Ints(size, 1)));
+        CHECK(difference(contents(queue, all), expected) == "none");
+        CHECK(difference(contents(queue, calls), Ints(size, 1)) == "none");
         ferry::memcpy(queue, all, values);
         CHECK(ferry::transformScan(queue, dst, -2, LastOdd{}, CountedRead{}, dst, calls) == expected.back());
     }
@@ -199,7 +199,7 @@ ACCELERATOR_TEST("segments are sorted each on its own, stably and with NaN last"
             auto const positions = upload(queue, counting(size));
             ferry::sortSegmentsByKey(queue, keys, positions, offsets);
             ferry::sortSegments(queue, alone, offsets);
-            REQUIRE((contents(queue, positions) == expected));
+            REQUIRE(difference(contents(queue, positions), expected) == "none");
             for (auto const& sorted : {contents(queue, keys), contents(queue, alone)}) {
                 REQUIRE(std::equal(sorted.begin(), sorted.end(), expected.begin(), [&](float key, int from) {
                     return ranks[from] == 300 ? std::isnan(key) : key == numbers[from];
@@ -239,7 +239,7 @@ ACCELERATOR_TEST("whatever the comparator, every element stays in its segment", 
                 std::sort(found.begin() + starts[s - 1], found.begin() + starts[s], std::greater{});
             }
         }
-        CHECK((found == expected));
+        CHECK(difference(found, expected) == "none");
     }
 }
 

@@ -209,7 +209,9 @@ TEST_CASE("forEach is shuffled by the seed, and work starts late", "[checked]") 
         ferry::forEach(CheckedQueue{}, 50, [&order](Index i) { order.push_back(static_cast<int>(i)); });
         return order;
     };
-    CHECK((orderOf(1) == orderOf(1) && orderOf(1) != orderOf(2) && orderOf(1) != counting(50)));
+    CHECK(orderOf(1) == orderOf(1));
+    CHECK(orderOf(1) != orderOf(2));
+    CHECK(orderOf(1) != counting(50));
 
     CheckedQueue const queue;
     auto const enqueued = std::chrono::steady_clock::now();

@@ -38,7 +38,8 @@ TEST_CASE("a back end from outside runs kernels, and gets copies and graphs for 
                   }));
     ferry::makeAvailable(queue, order, device);
     queue.wait();
-    CHECK((order == std::vector{2, 3, 0, 1} && device.data() != order.data()));
+    CHECK(order == std::vector{2, 3, 0, 1});
+    CHECK(device.data() != order.data());
     CHECK(ferry::withAccelerator<boost::mp11::mp_list<ferry::Serial, Halves>>(
               "halves", [](auto acc) { return acc.name; }) == Halves::name);
 }

@@ -69,10 +69,12 @@ ACCELERATOR_TEST("random uses on mixed devices match a model, with the fewest co
                     read(b);
                 }
                 valid[a] = {memory};
-                REQUIRE((buffers[a].validOn(queue.device()) && buffers[b].validCopies().size() == valid[b].size()));
+                REQUIRE(buffers[a].validOn(queue.device()));
+                REQUIRE(buffers[b].validCopies().size() == valid[b].size());
             });
         }
-        CHECK((ferry::counters().copies - copies == fewest && ferry::counters().hostWaits == waits));
+        CHECK(ferry::counters().copies - copies == fewest);
+        CHECK(ferry::counters().hostWaits == waits);
         for (std::size_t i = 0; i < 3; ++i) {
             CHECK(allEqual(contents(mixed.own[0], ferry::makeAvailable(mixed.own[0], buffers[i], readOnly)), model[i]));
         }
@@ -91,7 +93,8 @@ ACCELERATOR_TEST("readers do not wait for each other, and a writer waits for all
     ferry::memcpy(queues[1], ferry::view(early.data(), Vec{4, 5}), readOnly(shared));
     queues[1].wait();
     ferry::fill(queues[2], overwrite(shared), 2);
-    CHECK((allEqual(early, 1) && staysHeld(queues[2])));
+    CHECK(allEqual(early, 1));
+    CHECK(staysHeld(queues[2]));
     gate.open();
     queues[2].wait();
     CHECK(allEqual(late, 1));

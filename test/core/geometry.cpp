@@ -64,7 +64,9 @@ TEST_CASE("collapsing and cutting a box keep its bytes and their order", "[core]
             fit = fit && std::ssize(part) <= limit;
             joined.insert(joined.end(), part.begin(), part.end());
         }
-        REQUIRE((fit && joined == bytesOf(box) && bytesOf(ferry::detail::collapsed(box)) == joined));
+        REQUIRE(fit);
+        REQUIRE(joined == bytesOf(box));
+        REQUIRE(bytesOf(ferry::detail::collapsed(box)) == joined);
     }
 }
 
@@ -72,9 +74,15 @@ TEST_CASE("a Span knows its layout", "[core]") {
     auto values = counting(24);
     Span<int, 2> const pitched(values.data(), {3, 2}, {8, 1});
     auto const [rows, columns] = pitched.extent();
-    CHECK((rows == 3 && columns == 2 && pitched.size() == 6 && pitched(2, 1) == 17));
-    CHECK((!pitched.contiguous() && Span<int, 2>(values.data(), {1, 2}, {8, 1}).contiguous()));
-    CHECK((pitched.contains({2, 1}) && !pitched.contains({3, 0}) && !pitched.contains({0, -1})));
+    CHECK(rows == 3);
+    CHECK(columns == 2);
+    CHECK(pitched.size() == 6);
+    CHECK(pitched(2, 1) == 17);
+    CHECK(!pitched.contiguous());
+    CHECK(Span<int, 2>(values.data(), {1, 2}, {8, 1}).contiguous());
+    CHECK(pitched.contains({2, 1}));
+    CHECK(!pitched.contains({3, 0}));
+    CHECK(!pitched.contains({0, -1}));
 }
 
 TEST_CASE("accelerators are chosen by name", "[core]") {

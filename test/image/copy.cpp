@@ -26,18 +26,20 @@ void checkImageCopies(Vec<Rank> const& extent, ferry::Queue<Acc> const& queue) {
     ferry::memcpy(queue, second, foreign);
     ferry::memcpy(queue, ferry::view(result.data(), extent), second);
     auto const end = queue.record();
-    CHECK((!end.done() && allEqual(result, 0) && ferry::counters().copies - copies == 7));
+    CHECK(!end.done());
+    CHECK(allEqual(result, 0));
+    CHECK(ferry::counters().copies - copies == 7);
     gate.open();
     end.wait();
-    CHECK((result == counting(extent.product())));
+    CHECK(difference(result, counting(extent.product())) == "none");
 
     Vec<Rank> const box = extent - 2;
     Vec<Rank> const one = Vec<Rank>::all(1);
     auto const expected = contents(queue, buffer.subView(one, box));
     ferry::memcpy(queue, first.subView(one * 2, box), second.subView(one, box));
     ferry::memcpy(queue, buffer.subView({}, box), first.subView(one * 2, box));
-    CHECK((contents(queue, buffer.subView({}, box)) == expected));
-    CHECK((contents(ferry::Queue<ferry::Serial>{}, first.subView(one * 2, box)) == expected));
+    CHECK(difference(contents(queue, buffer.subView({}, box)), expected) == "none");
+    CHECK(difference(contents(ferry::Queue<ferry::Serial>{}, first.subView(one * 2, box)), expected) == "none");
     CHECK(contents(queue, first.subView(one, one))[0] == expected[0]);
 }
 

@@ -81,7 +81,7 @@ void checkReadsAndWrites(ferry::Queue<Acc> const& queue, Vec<Rank> const& extent
     for (std::size_t i = 0; i < texels.size(); ++i) {
         texels[i][1] = texels[texels.size() - 1 - i][0];
     }
-    CHECK((contents(queue, part) == texels));
+    CHECK(difference(contents(queue, part), texels) == "none");
 }
 
 ACCELERATOR_TEST("kernels read and write exact texels", "[image]") {

@@ -30,7 +30,8 @@ TEST_CASE("mdspans convert both ways", "[interop]") {
     auto const whole = ferry::view(md::mdspan<int, Extents>(values.data(), 3, 4));
     auto const box = whole.subView({1, 1}, {2, 2});
     auto const strided = ferry::toMdspan<md::mdspan<int, Extents, md::layout_stride>>(box);
-    CHECK((strided.data_handle()[strided.mapping()(1, 1)] == 10 && ferry::view(strided)(1, 0) == 9));
+    CHECK(strided.data_handle()[strided.mapping()(1, 1)] == 10);
+    CHECK(ferry::view(strided)(1, 0) == 9);
     CHECK(ferry::toMdspan<md::mdspan<int const, md::extents<int, 3, 4>>>(whole).data_handle() == values.data());
     REQUIRE_REFUSED((ferry::toMdspan<md::mdspan<int, Extents>>(box)), invalidArgument, "layout_stride");
     REQUIRE_REFUSED((ferry::toMdspan<md::mdspan<int, md::extents<int, 3, 5>>>(whole)), invalidArgument, "{3, 4}");
@@ -113,8 +114,9 @@ ACCELERATOR_TEST("a DLPack tensor keeps its owner, and knows its device", "[inte
     std::atomic<int> freed{0};
     auto* const tensor = ferry::toDLPack<DLManagedTensor>(ferry::adopt(
         queue.device(), owner.data(), Vec{2, 2}, {3, 1}, ferry::transfer, [&](int* /*data*/) { ++freed; }));
-    CHECK((tensor->dl_tensor.data == owner.data() && tensor->dl_tensor.strides[0] == 3 &&
-           tensor->dl_tensor.dtype.code == kDLInt));
+    CHECK(tensor->dl_tensor.data == owner.data());
+    CHECK(tensor->dl_tensor.strides[0] == 3);
+    CHECK(tensor->dl_tensor.dtype.code == kDLInt);
     CHECK((tensor->dl_tensor.device.device_type == kDLCPU) == Acc::usesHostMemory);
     CHECK((static_cast<int>(tensor->dl_tensor.device.device_type) == 14) == (Acc::name == "sycl")); // kDLOneAPI
     REQUIRE_REFUSED((ferry::fromDLPack<float, 2, Space>(tensor)), invalidArgument, "holds int32", "and float32");

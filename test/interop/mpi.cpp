@@ -62,7 +62,9 @@ ACCELERATOR_TEST("tags and the private communicator keep messages apart") {
     int received = 0;
     MPI_Recv(&received, 1, MPI_INT, ring.previous, 1, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
     MPI_Wait(&request, MPI_STATUS_IGNORE);
-    CHECK((first[0] == 1 && second[0] == 2 && received == 99));
+    CHECK(first[0] == 1);
+    CHECK(second[0] == 2);
+    CHECK(received == 99);
 }
 
 ACCELERATOR_TEST("allReduce works in place, and in the order of its calls on two queues") {
@@ -78,7 +80,8 @@ ACCELERATOR_TEST("allReduce works in place, and in the order of its calls on two
         CHECK(staysHeld(queues[1]));
     }
     queues[1].wait();
-    CHECK((contents(queues[0], sums) == std::vector{1.0 * size, size * (size - 1) / 2.0} && largest[0] == size - 1));
+    CHECK(contents(queues[0], sums) == std::vector{1.0 * size, size * (size - 1) / 2.0});
+    CHECK(largest[0] == size - 1);
 }
 
 template <class Acc, class T, class Op>
@@ -202,7 +205,9 @@ TEST_CASE("a message may exceed 2^31 bytes", "[.large]") {
     ferry::fill(queue, bytes, ring.rank == 0 ? 'a' : 'b');
     ring.rank == 0 ? mpi::send(queue, ring.world, bytes, 1, 0) : mpi::receive(queue, ring.world, bytes, 0, 0);
     queue.wait();
-    CHECK((bytes[0] == 'a' && bytes[size / 2] == 'a' && bytes[size - 1] == 'a'));
+    CHECK(bytes[0] == 'a');
+    CHECK(bytes[size / 2] == 'a');
+    CHECK(bytes[size - 1] == 'a');
 }
 
 TEST_CASE("too low a thread level is an error", "[.single]") {

@@ -31,7 +31,7 @@ ACCELERATOR_TEST("the transpose handles whole and clipped tiles", "[kernel]") {
         Index const source = n % 70 * 101 + n / 70;
         expected.push_back(static_cast<float>(source));
     }
-    CHECK((contents(queue, out) == expected));
+    CHECK(difference(contents(queue, out), expected) == "none");
 }
 
 struct Reverse {
@@ -74,7 +74,7 @@ ACCELERATOR_TEST("shared memory reaches the device's limit, and no further", "[k
     ferry::launch(queue, ferry::Over{1}.sharedBytes(dynamic), Reverse{}, values);
     std::reverse(expected.begin(), expected.end());
     expected[0] += 435 * 15;
-    CHECK((contents(queue, values) == expected));
+    CHECK(difference(contents(queue, values), expected) == "none");
 }
 
 /// x -> a x + b: composing these is associative, and does not commute.
@@ -192,7 +192,7 @@ void checkCollectives(ferry::Queue<Acc> const& queue) {
     CAPTURE(Count, Width);
     auto const out = ferry::allocate<Collected>(queue, Count);
     ferry::launch(queue, 1, Collect<Count, Width>{}, out);
-    CHECK((contents(queue, out) == collectInOrder(Count, Width == 0 ? Count : Width, Width != 0)));
+    CHECK(difference(contents(queue, out), collectInOrder(Count, Width == 0 ? Count : Width, Width != 0)) == "none");
 }
 
 ACCELERATOR_TEST("collectives give the results of plain loops, to the bit", "[kernel]") {
@@ -231,7 +231,7 @@ ACCELERATOR_TEST("32 KiB of Shared, aligned to 1,024 bytes, launches beside a co
     ferry::Queue<Acc> const queue;
     auto const sums = ferry::allocate<Index>(queue, 1024);
     ferry::launch(queue, 1, ScanBesideShared{}, sums);
-    CHECK((contents(queue, sums) == counting<Index>(1024, 7)));
+    CHECK(difference(contents(queue, sums), counting<Index>(1024, 7)) == "none");
 }
 
 } // namespace

@@ -33,7 +33,7 @@ ACCELERATOR_TEST("a lambda's Arrays stay alive after their handles are gone", "[
     for (int& cell : expected) {
         cell = cell < 100 || cell >= 400 || cell % 100 == 0 || cell % 100 == 99 ? -1 : 4 * cell;
     }
-    CHECK((contents(queue, next) == expected));
+    CHECK(difference(contents(queue, next), expected) == "none");
 }
 
 ACCELERATOR_TEST("a queued lambda holds no handle, so the last of the user's is the one that waits", "[kernel]") {

@@ -110,7 +110,7 @@ ACCELERATOR_TEST("a kernel that needs many registers launches", "[kernel]") {
     for (Index i = 0; i < 3000; ++i) {
         ManyRegisters{}(i, {expected.data(), 3000});
     }
-    CHECK((contents(queue, values) == expected));
+    CHECK(difference(contents(queue, values), expected) == "none");
 }
 
 struct ScaleSpan {

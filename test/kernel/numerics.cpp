@@ -37,7 +37,7 @@ void checkAtomics(ferry::Queue<Acc> const& queue, ferry::Scope scope) {
                                                    2000, 3003, bits ? 255 : 0, bits ? 240 : 255, bits ? 1000 : 0});
     auto tickets = contents(queue, olds);
     std::sort(tickets.begin(), tickets.end());
-    CHECK((tickets == counting<T>(1001)));
+    CHECK(difference(tickets, counting<T>(1001)) == "none");
 }
 
 struct FloatingMax {
@@ -55,8 +55,11 @@ ACCELERATOR_TEST("atomics lose no update, and return the old value", "[kernel]")
     auto const values = upload(queue, std::vector{2.0F, 1.0F, NAN, NAN});
     ferry::forEach(queue, 4, FloatingMax{}, places, values);
     auto const stored = contents(queue, places);
-    CHECK((stored[0] == 2 && contents(queue, values)[0] == -1 && stored[1] == 1 && stored[2] == 3 &&
-           std::isnan(stored[3])));
+    CHECK(stored[0] == 2);
+    CHECK(contents(queue, values)[0] == -1);
+    CHECK(stored[1] == 1);
+    CHECK(stored[2] == 3);
+    CHECK(std::isnan(stored[3]));
 }
 
 struct Evaluate {

@@ -62,7 +62,7 @@ ACCELERATOR_TEST("each of a row of brief kernels and sums sees all that those be
                 queue.wait();
             }
         }
-        CHECK((contents(queue, sums) == expected));
+        CHECK(difference(contents(queue, sums), expected) == "none");
     }
 }
 

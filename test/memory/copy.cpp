@@ -47,12 +47,12 @@ void checkBoxes(ferry::Queue<Acc> const& queue, Index longest) {
             for (Index n = 0; n < box.product(); ++n) {
                 expected[offsetIn(parents[0], corners[0], box, n)] = source[offsetIn(parents[1], corners[1], box, n)];
             }
-            REQUIRE((contents(queue, to) == expected));
+            REQUIRE(difference(contents(queue, to), expected) == "none");
             ferry::fill(queue, to.subView(corners[0], box), 77);
             for (Index n = 0; n < box.product(); ++n) {
                 expected[offsetIn(parents[0], corners[0], box, n)] = 77;
             }
-            REQUIRE((contents(queue, to) == expected));
+            REQUIRE(difference(contents(queue, to), expected) == "none");
         });
     }
 }
@@ -150,13 +150,15 @@ ACCELERATOR_TEST("nothing happens over an empty extent", "[memory]") {
         ferry::fill(queue, a, 1);
         ferry::memcpy(queue, b, a);
         ferry::forEach(queue, extent, NeverCalled{}, a);
-        CHECK((a.extent() == extent && a.size() == 0));
+        CHECK(a.extent() == extent);
+        CHECK(a.size() == 0);
     };
     use(Vec{0});
     use(Vec{0, 5});
     use(Vec{5, 0, 3});
     queue.record().wait();
-    CHECK((ferry::counters().allocations == before.allocations && ferry::counters().copies == before.copies));
+    CHECK(ferry::counters().allocations == before.allocations);
+    CHECK(ferry::counters().copies == before.copies);
 }
 
 } // namespace

@@ -21,7 +21,8 @@ ACCELERATOR_TEST("a dropped source and a temporary container still arrive", "[me
         std::fill(scribble.begin(), scribble.end(), -1);
         std::vector<int> const more(5000, -1);
     }
-    CHECK((allEqual(contents(queue, first), 1) && allEqual(contents(queue, second), 2)));
+    CHECK(allEqual(contents(queue, first), 1));
+    CHECK(allEqual(contents(queue, second), 2));
 }
 
 ACCELERATOR_TEST("memory in use on a second queue is not reused on the first", "[memory]") {

@@ -17,7 +17,8 @@ ACCELERATOR_TEST("the round trip copies only where there is something to cross",
     ferry::makeAvailable(queue, y, dy);
     queue.wait();
     ferry::Counters const after = ferry::counters();
-    CHECK((allEqual(y, 3) && allEqual(x, 1)));
+    CHECK(allEqual(y, 3));
+    CHECK(allEqual(x, 1));
     CHECK((dy.data() == y.data()) == Acc::usesHostMemory);
     CHECK(ferry::canZeroCopy(queue.device(), x) == Acc::usesHostMemory);
     CHECK(after.bytesCopied - before.bytesCopied == (Acc::usesHostMemory ? 0 : 3 * 4000));
@@ -42,12 +43,14 @@ void checkSpace(ferry::Queue<Acc> const& queue, bool inPlace, bool onHost) {
     auto const source = ferry::allocate<int, Space>(queue, 1000);
     ferry::fill(queue, source, 4);
     auto const result = ferry::makeAvailable(queue, source);
-    CHECK((ferry::canZeroCopy(queue.device(), source) == inPlace && (result.data() == source.data()) == inPlace));
+    CHECK(ferry::canZeroCopy(queue.device(), source) == inPlace);
+    CHECK((result.data() == source.data()) == inPlace);
     ferry::forEach(queue, 1000, AddConstant{}, result, 1);
     ferry::makeAvailable(queue, source, result);
     ferry::HostBuffer<int const> const seen = ferry::makeAvailable(queue, ferry::host, source, ferry::readOnly);
     queue.wait();
-    CHECK((seen[999] == 5 && (seen.data() == source.data()) == onHost));
+    CHECK(seen[999] == 5);
+    CHECK((seen.data() == source.data()) == onHost);
 }
 
 ACCELERATOR_TEST("each memory space is used in place or copied as its trait says", "[memory]") {
@@ -69,7 +72,9 @@ ACCELERATOR_TEST("a second device uses memory in place only where it reaches it"
         auto const source = upload(first, counting(100), "source");
         second.waitFor(first.record());
         bool const reaches = ferry::canZeroCopy(second.device(), source);
-        CHECK((onStreams<Acc> || reaches == peers));
+        if constexpr (!onStreams<Acc>) {
+            CHECK(reaches == peers);
+        }
         if (!reaches) {
             REQUIRE_REFUSED(ferry::forEach(second, 100, AddConstant{}, source, 1), wrongDevice, "'source'",
                             "makeAvailable");
@@ -77,7 +82,8 @@ ACCELERATOR_TEST("a second device uses memory in place only where it reaches it"
         auto const result = ferry::makeAvailable(second, source);
         ferry::forEach(second, 100, AddConstant{}, result, 1);
         ferry::makeAvailable(second, source, result);
-        CHECK(((result.data() == source.data()) == reaches && contents(second, source) == counting(100, 1)));
+        CHECK((result.data() == source.data()) == reaches);
+        CHECK(contents(second, source) == counting(100, 1));
         REQUIRE_REFUSED(ferry::replay(second, ferry::capture(first, [] {})), wrongDevice, "captured on");
     }
 }
@@ -99,12 +105,14 @@ ACCELERATOR_TEST("adopted memory is freed once, after its work, or not at all", 
                     ferry::adopt(queue.device(), owner.data(), Vec{3, 2}, {4, 1},
                                  ferry::transfer.after(producer.record()), deleter),
                     2);
-        CHECK((staysHeld(queue) && freed == 0));
+        CHECK(staysHeld(queue));
+        CHECK(freed == 0);
     }
     queue.wait();
     CHECK(eventually([&] { return freed != 0; }));
     ferry::forEach(queue, 4, AddConstant{}, ferry::adopt(queue.device(), owner.data(), 4, ferry::keep), 10);
-    CHECK((queue.idle() && freed == 1));
+    CHECK(queue.idle());
+    CHECK(freed == 1);
     CHECK(contents(queue, owner) == std::vector{12, 12, 11, 11, 2, 2, 1, 1, 2, 2, 1, 1});
     ferry::fill(queue, ferry::adopt(ferry::host, static_cast<int*>(std::malloc(16)), 4, ferry::transfer), 0);
 }

@@ -47,7 +47,8 @@ ACCELERATOR_TEST("errors that no wait throws are printed", "[runtime]") {
         ferry::hostTask(queue, Throws{"abandoned"});
     };
     std::string const printed = stderrOf(ferry::backend::Loop(scenario));
-    CHECK((printed.find("overtaken") != std::string::npos && printed.find("abandoned") != std::string::npos));
+    CHECK(printed.find("overtaken") != std::string::npos);
+    CHECK(printed.find("abandoned") != std::string::npos);
     CHECK(printed.find("collected one") == std::string::npos);
 }
 
@@ -70,7 +71,8 @@ ACCELERATOR_TEST("a profiler sees names only while it is set", "[runtime]") {
     contents(queue, values);
     ferry::setProfiler(nullptr);
     ferry::fill(queue, values, 0);
-    CHECK((depth == 0 && std::exchange(names, {}) == std::vector<std::string>{"test::AddConstant", "push", "memcpy"}));
+    CHECK(depth == 0);
+    CHECK(std::exchange(names, {}) == std::vector<std::string>{"test::AddConstant", "push", "memcpy"});
 }
 
 template <class A, class B>

@@ -41,14 +41,16 @@ ACCELERATOR_TEST("a graph holds host steps, temporaries and forks, and reads hos
         ferry::forEach(cpu, 1000, AddConstant{}, output, 1000);
         ferry::join(queue, {cpu});
     });
-    CHECK((tasks == 0 && ferry::counters().copies == copies));
+    CHECK(tasks == 0);
+    CHECK(ferry::counters().copies == copies);
     for (int round = 1; round <= 3; ++round) {
         ferry::Queue<Acc> const other;
         std::fill(input.begin(), input.end(), round);
         ferry::replay(other, graph);
         ferry::fill(queue, ferry::allocate<int>(queue, 1000), -1);
         other.wait();
-        CHECK((allEqual(output, 1110 + round) && tasks == round));
+        CHECK(allEqual(output, 1110 + round));
+        CHECK(tasks == round);
     }
     CHECK(ferry::counters().copies - copies == (Acc::usesHostMemory ? 0 : 6));
 }

@@ -22,7 +22,8 @@ ACCELERATOR_TEST("runJoined starts after every queue, and every queue goes on af
             }
             return 42;
         });
-        CHECK((result == 42 && ferry::counters().hostWaits == waits));
+        CHECK(result == 42);
+        CHECK(ferry::counters().hostWaits == waits);
         for (auto const& queue : queues) {
             CHECK(staysHeld(queue));
         }

@@ -6,8 +6,11 @@ namespace {
 ACCELERATOR_TEST("a device describes itself", "[runtime]") {
     ferry::Queue<Acc> const queue;
     auto const properties = queue.device().properties();
-    CHECK((queue.device() == ferry::devices<Acc>().front() && queue.record().device() == queue.device()));
-    CHECK((!properties.name.empty() && !properties.driverVersion.empty() && properties.memoryBytes > 0));
+    CHECK(queue.device() == ferry::devices<Acc>().front());
+    CHECK(queue.record().device() == queue.device());
+    CHECK(!properties.name.empty());
+    CHECK(!properties.driverVersion.empty());
+    CHECK(properties.memoryBytes > 0);
     CHECK((queue.device() == ferry::host) == Acc::usesHostMemory);
 }
 
@@ -19,7 +22,8 @@ ACCELERATOR_TEST("an event completes only after all before it, and idle is false
     CHECK_FALSE(queue.idle());
     auto const after = queue.record();
     before.wait();
-    CHECK((before.done() && !after.done()));
+    CHECK(before.done());
+    CHECK(!after.done());
     gate.open();
     CHECK(eventually([&] { return after.done(); }));
     CHECK(eventually([&] { return queue.idle(); }));
@@ -69,7 +73,8 @@ ACCELERATOR_TEST("a copy to a vector returns while the gate is shut", "[runtime]
         Index const waits = ferry::counters().hostWaits;
         Gate const gate(queue);
         ferry::memcpy(queue, values, device);
-        CHECK((allEqual(values, 0) && ferry::counters().hostWaits == waits));
+        CHECK(allEqual(values, 0));
+        CHECK(ferry::counters().hostWaits == waits);
         gate.open();
         queue.wait();
         CHECK(allEqual(values, 3));
@@ -102,7 +107,9 @@ ACCELERATOR_TEST("a held queue holds up no other", "[runtime]") {
     ferry::forEach(free, moving.extent(), FirstLaunchBesideAGate{}, moving, 1);
     CHECK(allEqual(contents(free, moving), 2));
     ferry::trimPool(free.device());
-    CHECK((ran && !held.idle() && !waiting.idle()));
+    CHECK(ran);
+    CHECK(!held.idle());
+    CHECK(!waiting.idle());
     gate.open();
     CHECK(contents(held, stuck)[0] == 6001);
 }
@@ -124,7 +131,8 @@ ACCELERATOR_TEST("a blocking queue has done its work when a call returns", "[run
     auto const values = ferry::allocate<int, ferry::MappedMemory<Acc>>(queue, 100'000);
     ferry::fill(queue, values, 1);
     ferry::forEach(queue, values.extent(), AddConstant{}, values, 2);
-    CHECK((values[99'999] == 3 && queue.idle()));
+    CHECK(values[99'999] == 3);
+    CHECK(queue.idle());
 }
 
 ACCELERATOR_TEST("threads share queues while another allocates and frees", "[runtime]") {
@@ -149,7 +157,8 @@ ACCELERATOR_TEST("threads share queues while another allocates and frees", "[run
     second.join();
     queues[0].wait();
     queues[1].wait();
-    CHECK((counts[0] == 400 && counts[1] == 400));
+    CHECK(counts[0] == 400);
+    CHECK(counts[1] == 400);
 }
 
 ACCELERATOR_TEST("enqueuing waits only once the backlog has passed its bound", "[runtime]") {

@@ -129,6 +129,20 @@ bool allEqual(std::vector<T> const& values, std::type_identity_t<T> expected) {
     return equal;
 }
 
+/// "none", or where two vectors first differ. Catch2 would print all of both.
+template <class T>
+std::string difference(std::vector<T> const& got, std::vector<T> const& wanted) {
+    if (got.size() != wanted.size()) {
+        return std::to_string(got.size()) + " elements, not " + std::to_string(wanted.size());
+    }
+    auto const [mine, theirs] = std::mismatch(got.begin(), got.end(), wanted.begin());
+    if (mine == got.end()) {
+        return "none";
+    }
+    return "element " + std::to_string(mine - got.begin()) + " is " + Catch::StringMaker<T>::convert(*mine) + ", not " +
+           Catch::StringMaker<T>::convert(*theirs);
+}
+
 /// A device buffer of its own with the contents of `values`.
 template <class Acc, class T>
 ferry::DeviceBuffer<T, 1, Acc> upload(ferry::Queue<Acc> const& queue, std::vector<T> values,
