@@ -13,7 +13,7 @@ namespace ferry::inline FERRY_DETAIL_ABI::detail::FERRY_DETAIL_VENDOR {
 
 template <class = void>
 __global__ void __launch_bounds__(gpu::Move::threads) moveWords(gpu::Move const move) {
-    gpu::moveWords<Threads>(move, blockIdx.x, gridDim.x);
+    gpu::moveWords<Threads>(move, threadIdx.x, blockIdx.x, gridDim.x);
 }
 
 #if FERRY_DETAIL_GPU_HOST

@@ -28,9 +28,9 @@ FERRY_DETAIL_DEVICE void moveWord(std::byte* to, std::byte const* from) {
 }
 
 template <class Threads>
-FERRY_DETAIL_DEVICE FERRY_DETAIL_INLINE inline void moveWords(Move const& move, Index block, Index blocks) {
+FERRY_DETAIL_DEVICE FERRY_DETAIL_INLINE inline void moveWords(Move const& move, unsigned thread, Index block,
+                                                              Index blocks) {
     Quad* const pattern = Threads::template shared<Move::Pattern>()->quads;
-    unsigned const thread = Threads::inBlock();
     if (move.patternWords != 0) {
         if (thread < Move::patternCapacity / sizeof(Quad)) {
             pattern[thread] = move.pattern.quads[thread];

@@ -13,8 +13,8 @@ struct MoveKernel {
     gpu::Move move;
 
     void operator()(::sycl::nd_item<3> item) const {
-        gpu::moveWords<Threads>(move, static_cast<Index>(item.get_group(2)),
-                                static_cast<Index>(item.get_group_range(2)));
+        gpu::moveWords<Threads>(move, static_cast<unsigned>(item.get_local_id(2)),
+                                static_cast<Index>(item.get_group(2)), static_cast<Index>(item.get_group_range(2)));
     }
 };
 

@@ -21,8 +21,8 @@ struct Threads {
     /// A shuffle takes the whole sub-group, and on AMD that may be two waves.
     static constexpr bool divergesIn(int width) { return width == gpu::wave && !FERRY_DETAIL_AMDGCN; }
 
-    /// Numbered by sub-groups, so that a compiler sees what the items of one have in common. A CPU then loads rows of a
-    /// tile whole, and does not gather them.
+    /// Only for a kernel that is FERRY_DETAIL_IN_WAVES. Numbered by sub-groups, so that a compiler sees what the items
+    /// of one have in common: a CPU then loads the rows of a tile whole, and does not gather them.
     FERRY_DETAIL_INLINE static unsigned inBlock() {
         constexpr unsigned width = gpu::wave;
         if constexpr (FERRY_DETAIL_AMDGCN) {
