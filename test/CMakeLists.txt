@@ -38,7 +38,8 @@ group(common group_memory memory/lifetime memory/copy memory/make_available imag
       memory/growth memory/strided kernel/system_scope interop/exchange)
 group(common group_kernel kernel/for_each kernel/block kernel/numerics algorithm/algorithms)
 group(common group_answers algorithm/answers kernel/captures kernel/ranges)
-group(common group_numbers kernel/shapes kernel/complex kernel/narrowing kernel/approximations kernel/short_floats)
+group(common group_numbers kernel/shapes kernel/complex kernel/narrowing kernel/math kernel/approximations
+      kernel/short_floats)
 group(common group_patterns algorithm/accumulate algorithm/grouping algorithm/team_loops algorithm/partial_sums)
 group(only_cpu group_cpu core/containers core/geometry core/text backend/checked backend/inside_kernels backend/gpu_launches
       backend/host_memory backend/lanes backend/outside backend/shares backend/streaming runtime/general_path runtime/lock_checks

@@ -3,6 +3,7 @@
 
 #include <ferry/core/exact.hpp>
 #include <ferry/kernel/short_float_math.hpp>
+#include <ferry/kernel/sycl_math.hpp>
 
 #include <cmath>
 #include <concepts>
@@ -105,18 +106,24 @@ FERRY_DETAIL_MATH_1(floor, R) FERRY_DETAIL_MATH_1(lgamma, R) FERRY_DETAIL_MATH_1
 FERRY_DETAIL_MATH_1(log1p, R) FERRY_DETAIL_MATH_1(log2, R) FERRY_DETAIL_MATH_1(logb, R) FERRY_DETAIL_MATH_1(rint, R)
 FERRY_DETAIL_MATH_1(nearbyint, R) FERRY_DETAIL_MATH_1(round, R) FERRY_DETAIL_MATH_1(sin, R) FERRY_DETAIL_MATH_1(sinh, R)
 FERRY_DETAIL_MATH_1(sqrt, R) FERRY_DETAIL_MATH_1(tan, R) FERRY_DETAIL_MATH_1(tanh, R) FERRY_DETAIL_MATH_1(tgamma, R)
-FERRY_DETAIL_MATH_1(trunc, R) FERRY_DETAIL_MATH_1(ilogb, int) FERRY_DETAIL_MATH_1(lrint, long)
-FERRY_DETAIL_MATH_1(lround, long) FERRY_DETAIL_MATH_1(llrint, long long) FERRY_DETAIL_MATH_1(llround, long long)
+FERRY_DETAIL_MATH_1(trunc, R)
 FERRY_DETAIL_MATH_2(atan2) FERRY_DETAIL_MATH_2(copysign) FERRY_DETAIL_MATH_2(fdim) FERRY_DETAIL_MATH_2(fmax)
 FERRY_DETAIL_MATH_2(fmin) FERRY_DETAIL_MATH_2(fmod) FERRY_DETAIL_MATH_2(hypot) FERRY_DETAIL_MATH_2(nextafter)
 FERRY_DETAIL_MATH_2(pow) FERRY_DETAIL_MATH_2(remainder)
-FERRY_DETAIL_MATH_WITH(frexp, int*) FERRY_DETAIL_MATH_WITH(ldexp, int) FERRY_DETAIL_MATH_WITH(modf, R*)
-FERRY_DETAIL_MATH_WITH(scalbn, int) FERRY_DETAIL_MATH_WITH(scalbln, long)
+FERRY_DETAIL_MATH_WITH(frexp, int*) FERRY_DETAIL_MATH_WITH(modf, R*)
 
 template <Number T, Number U, Number V, class R = Real<T, U, V>>
 FERRY_DETAIL_MATH(fma, R, (T x, U y, V z), static_cast<R>(x), static_cast<R>(y), static_cast<R>(z))
 template <Number T, Number U, class R = Real<T, U>>
 FERRY_DETAIL_MATH(remquo, R, (T x, U y, int* quotient), static_cast<R>(x), static_cast<R>(y), quotient)
+
+#if FERRY_DETAIL_SYCL_PASS
+#undef FERRY_DETAIL_MATH
+#define FERRY_DETAIL_MATH(name, Result, Parameters, ...) Result name Parameters { return detail::dpcpp::name(__VA_ARGS__); }
+#endif
+FERRY_DETAIL_MATH_1(ilogb, int) FERRY_DETAIL_MATH_1(lrint, long) FERRY_DETAIL_MATH_1(lround, long)
+FERRY_DETAIL_MATH_1(llrint, long long) FERRY_DETAIL_MATH_1(llround, long long)
+FERRY_DETAIL_MATH_WITH(ldexp, int) FERRY_DETAIL_MATH_WITH(scalbn, int) FERRY_DETAIL_MATH_WITH(scalbln, long)
 
 #undef FERRY_DETAIL_MATH
 #undef FERRY_DETAIL_MATH_1
