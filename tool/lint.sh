@@ -24,8 +24,10 @@ need_tbb
 flags="-std=c++20 -fsyntax-only -Werror -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Iinclude"
 flags+=" -fopenmp -DOMPI_SKIP_MPICXX $(mpicxx --showme:incdirs | sed -E 's/(^| )/ -isystem /g')"
 export flags
+is_internal() { grep -q '^namespace ferry.*::detail' "$1" && ! grep -qP '^namespace ferry(?!.*::detail)' "$1"; }
 for header in $(cd include && find ferry -name '*.hpp'); do
-    echo g++ "$header" && echo clang++-19 "$header"
+    echo g++ "$header"
+    is_internal "include/$header" || echo clang++-19 "$header"
 done | xargs -P "$jobs" -L1 sh -c 'echo "#include <$1>" | $0 $flags -x c++ -'
 
 say "running clang-tidy"

@@ -50,7 +50,7 @@ struct Fixture {
     }
 };
 
-TEST_CASE_METHOD(Fixture, "arguments on a CPU may be separate or alias", "[separation]") {
+TEST_CASE_METHOD(Fixture, "arguments on a CPU may be separate or alias", "[core][separation]") {
     SECTION("separate") {
         ferry::forEach(queue, length, Accumulate{}, a, b, counter);
         CHECK(contents(queue, a) == expected(false));
@@ -86,7 +86,7 @@ TEST_CASE_METHOD(Fixture, "arguments on a CPU may be separate or alias", "[separ
     }
 }
 
-TEST_CASE_METHOD(Fixture, "Arrays on a CPU may be separate or alias", "[separation]") {
+TEST_CASE_METHOD(Fixture, "Arrays on a CPU may be separate or alias", "[core][separation]") {
     auto const run = [&](Numbers const& to, Numbers const& from, Numbers const& count) {
         ferry::forEach(queue, length, [=](Index i) { accumulate(i, to, from, count.extent(0)); });
         return contents(queue, to);
@@ -108,7 +108,7 @@ TEST_CASE_METHOD(Fixture, "Arrays on a CPU may be separate or alias", "[separati
     }
 }
 
-TEST_CASE_METHOD(Fixture, "a kernel on a CPU may reach an argument in ways that no test sees", "[separation]") {
+TEST_CASE_METHOD(Fixture, "a kernel on a CPU may reach an argument in ways that no test sees", "[core][separation]") {
     // `from()` leads to `a`, once for reading and once for writing.
     auto const check = [&](auto from) {
         ferry::forEach(

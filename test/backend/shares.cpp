@@ -41,7 +41,7 @@ void checkRows(std::mt19937& random) {
     }
 }
 
-TEST_CASE("any stretch of a range is visited once and in order, at every rank", "[shares]") {
+TEST_CASE("any stretch of a range is visited once and in order, at every rank", "[core][shares]") {
     std::mt19937 random(16);
     [&]<int... Less>(std::integer_sequence<int, Less...>) {
         (checkRows<Less + 1>(random), ...);
@@ -72,7 +72,7 @@ void spinFor(std::chrono::microseconds time) {
     }
 }
 
-TEST_CASE("each iteration runs once, whatever the threads and the cost", "[shares]") {
+TEST_CASE("each iteration runs once, whatever the threads and the cost", "[core][shares]") {
     std::mt19937 random(17);
     for (int round = 0; round < 200; ++round) {
         Index const size = between(random, 1, round % 2 == 0 ? 20 : 3000);
@@ -92,7 +92,7 @@ TEST_CASE("each iteration runs once, whatever the threads and the cost", "[share
     }
 }
 
-TEST_CASE("a thread does its own share first, and then steals from the far end of the next", "[shares]") {
+TEST_CASE("a thread does its own share first, and then steals from the far end of the next", "[core][shares]") {
     LoopCost cost;
     std::vector<Index> order;
     auto const body = [&](Index begin, Index /*end*/) { order.push_back(begin); };
@@ -102,7 +102,7 @@ TEST_CASE("a thread does its own share first, and then steals from the far end o
     CHECK(order == std::vector<Index>{3, 4, 5, 8, 7, 6, 2, 1, 0});
 }
 
-TEST_CASE("a short loop has one piece for each thread", "[shares]") {
+TEST_CASE("a short loop has one piece for each thread", "[core][shares]") {
     LoopCost cost{20'000, 0};
     std::vector<Index> bounds;
     auto const body = [&](Index begin, Index end) { bounds.insert(bounds.end(), {begin, end}); };
@@ -112,7 +112,7 @@ TEST_CASE("a short loop has one piece for each thread", "[shares]") {
     CHECK(bounds == std::vector<Index>{2000, 3000});
 }
 
-TEST_CASE("a quick loop comes to run alone, and goes back to the team in the run that is slow", "[shares]") {
+TEST_CASE("a quick loop comes to run alone, and goes back to the team in the run that is slow", "[core][shares]") {
     constexpr int threads = 1000; // a team so dear that the loop is quick even under a sanitizer
     LoopCost cost;
     std::chrono::microseconds time{0};
@@ -125,7 +125,7 @@ TEST_CASE("a quick loop comes to run alone, and goes back to the team in the run
     }
 }
 
-TEST_CASE("a loop that is slow only in a later share keeps its team", "[shares]") {
+TEST_CASE("a loop that is slow only in a later share keeps its team", "[core][shares]") {
     LoopCost cost;
     auto const body = [](Index /*begin*/, Index end) { spinFor(std::chrono::microseconds(end == 2 ? 1000 : 0)); };
     for (int run = 0; run < 20; ++run) {
@@ -133,7 +133,7 @@ TEST_CASE("a loop that is slow only in a later share keeps its team", "[shares]"
     }
 }
 
-TEST_CASE("an exception in any piece reaches the caller", "[shares]") {
+TEST_CASE("an exception in any piece reaches the caller", "[core][shares]") {
     LoopCost cost;
     auto const body = [](Index /*begin*/, Index end) {
         if (end == 500) {
@@ -143,7 +143,7 @@ TEST_CASE("an exception in any piece reaches the caller", "[shares]") {
     CHECK_THROWS_AS(runOnThreads(500, Loop(body, &cost), 3), std::range_error);
 }
 
-ACCELERATOR_TEST("other threads take over the share of one that is held up", "[shares]") {
+ACCELERATOR_TEST("other threads take over the share of one that is held up", "[runtime][shares]") {
     ferry::Queue<Acc> const queue;
     Index const threads = Acc::drivers()[0]->properties.processors;
     if (threads == 1 || !Acc::usesHostMemory) {
@@ -165,7 +165,7 @@ struct Harmonic {
     float operator()(Index i) const { return 1.0F / static_cast<float>(i + 1); }
 };
 
-ACCELERATOR_TEST("a sum has the same bits and rounding, alone or in a team", "[shares]") {
+ACCELERATOR_TEST("a sum has the same bits and rounding, alone or in a team", "[runtime][shares]") {
     ferry::Queue<Acc> const queue;
     for (Index const size : {3, 70, 40'001}) {
         std::fesetround(FE_UPWARD);
@@ -185,7 +185,7 @@ struct IsOdd {
     bool operator()(int value) const { return value % 2 != 0; }
 };
 
-ACCELERATOR_TEST("copyIf writes nothing after what it keeps", "[shares]") {
+ACCELERATOR_TEST("copyIf writes nothing after what it keeps", "[runtime][shares]") {
     ferry::Queue<Acc> const queue;
     std::mt19937 random(18);
     for (Index const size : {1, 255, 256, 257, 20'000}) {

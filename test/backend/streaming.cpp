@@ -6,7 +6,7 @@
 namespace test {
 namespace {
 
-TEST_CASE("a streaming fill writes just its bytes, at any alignment", "[streaming]") {
+TEST_CASE("a streaming fill writes just its bytes, at any alignment", "[core][streaming]") {
     std::string const text = "abcdefghijklmnopqrstuvwx";
     for (std::size_t const width : {2, 3, 8, 24}) {
         for (std::size_t const count : {1, 100, 20'001}) {
@@ -26,7 +26,7 @@ TEST_CASE("a streaming fill writes just its bytes, at any alignment", "[streamin
     }
 }
 
-TEST_CASE("a transform beyond the last-level cache writes just its elements", "[streaming]") {
+TEST_CASE("a transform beyond the last-level cache writes just its elements", "[core][streaming]") {
     Index size = Index{1} << 22;
     while (size < Index{1} << 27 && !ferry::detail::worthStreaming(size * 8)) {
         size += size / 8;

@@ -8,7 +8,7 @@
 
 using ferry::detail::List;
 
-TEST_CASE("a Map holds what a std::map does", "[containers]") {
+TEST_CASE("a Map holds what a std::map does", "[core][containers]") {
     std::mt19937 random(1); // NOLINT(*-msc*)
     ferry::detail::Map<unsigned, int> map;
     std::map<unsigned, int> reference;
@@ -33,7 +33,7 @@ TEST_CASE("a Map holds what a std::map does", "[containers]") {
     CHECK(found == std::vector<std::pair<unsigned, int>>(reference.begin(), reference.end()));
 }
 
-TEST_CASE("a List holds what a std::deque does", "[containers]") {
+TEST_CASE("a List holds what a std::deque does", "[core][containers]") {
     std::mt19937 random(2); // NOLINT(*-msc*)
     List<std::string> list;
     std::deque<std::string> reference;
@@ -53,7 +53,7 @@ TEST_CASE("a List holds what a std::deque does", "[containers]") {
     }
 }
 
-TEST_CASE("a List that is moved leaves its Room behind", "[containers]") {
+TEST_CASE("a List that is moved leaves its Room behind", "[core][containers]") {
     for (int const count : {0, 3, 4, 9}) {
         ferry::detail::Room<int, 4> room;
         List<int> list;
@@ -70,7 +70,7 @@ TEST_CASE("a List that is moved leaves its Room behind", "[containers]") {
     }
 }
 
-TEST_CASE("exactly the last drop of a biased count says so, whichever thread is favoured", "[containers]") {
+TEST_CASE("exactly the last drop of a biased count says so, whichever thread is favoured", "[core][containers]") {
     using ferry::detail::BiasedCount;
     std::mt19937 random(2); // NOLINT(*-msc*)
     for (int round = 0; round < 200; ++round) {

@@ -115,7 +115,7 @@ void checkCopies(Index longest, int rounds) {
     }
 }
 
-ACCELERATOR_TEST("copies between any two layouts and spaces agree with a plain loop", "[strided]") {
+ACCELERATOR_TEST("copies between any two layouts and spaces agree with a plain loop", "[memory][strided]") {
     checkCopies<Acc, int, 1>(100, 10);
     checkCopies<Acc, int, 2>(100, 60);
     checkCopies<Acc, Bytes<3>, 3>(36, 40);
@@ -131,7 +131,7 @@ struct Weighted {
     FERRY_FN Index operator()(Vec<3> const& i, StridedSpan<int const, 3> values) const { return values[i] * i[1]; }
 };
 
-ACCELERATOR_TEST("fills, transforms and reductions of any layout agree with a plain loop", "[strided]") {
+ACCELERATOR_TEST("fills, transforms and reductions of any layout agree with a plain loop", "[memory][strided]") {
     ferry::Queue<Acc> const queue;
     std::mt19937 random(7);
     for (int round = 0; round < 30; ++round) {
@@ -173,7 +173,7 @@ struct Doubling {
     FERRY_FN void operator()(Index i) const { sliceAlong(values, 0, 2)[i] = 2 * values(2, i); }
 };
 
-ACCELERATOR_TEST("kernels take and hold columns and column-major arrays, in graphs too", "[strided]") {
+ACCELERATOR_TEST("kernels take and hold columns and column-major arrays, in graphs too", "[memory][strided]") {
     ferry::Queue<Acc> const queue;
     auto const matrix = ferry::allocate<int>(queue, {2, 3}, "matrix");
     auto const columnMajor = ferry::permuted(matrix, {1, 0}); // extent {3, 2}, strides {1, 3}
@@ -194,7 +194,7 @@ ACCELERATOR_TEST("kernels take and hold columns and column-major arrays, in grap
     CHECK(contents(queue, pinned) == std::vector{0, 3, 1, 4, 7, 7});
 }
 
-ACCELERATOR_TEST("transposing copies meet coherent buffers, short pixels and repeated rows", "[strided]") {
+ACCELERATOR_TEST("transposing copies meet coherent buffers, short pixels and repeated rows", "[memory][strided]") {
     ferry::Queue<Acc> const queue;
     auto values = counting(12);
     auto const shared = ferry::Context{queue.device(), ferry::host}.template allocate<int>(Vec{2, 3, 2});
@@ -209,7 +209,7 @@ ACCELERATOR_TEST("transposing copies meet coherent buffers, short pixels and rep
     CHECK(ferry::reduce(queue, repeated, 0, ferry::reproducible(ferry::Plus{})) == 12);
 }
 
-ACCELERATOR_TEST("bad orders, slices and overlaps are refused", "[strided]") {
+ACCELERATOR_TEST("bad orders, slices and overlaps are refused", "[memory][strided]") {
     ferry::Queue<Acc> const queue;
     auto const memory = upload(queue, counting(9), "square");
     auto const square = memory.reshape({3, 3});
@@ -228,7 +228,7 @@ ACCELERATOR_TEST("bad orders, slices and overlaps are refused", "[strided]") {
     CHECK(contents(queue, memory) == std::vector{1, 1, 2, 4, 4, 5, 7, 7, 8});
 }
 
-ACCELERATOR_TEST("Checked tells columns apart", "[strided]") {
+ACCELERATOR_TEST("Checked tells columns apart", "[memory][strided]") {
     if constexpr (std::same_as<Acc, ferry::Checked>) {
         ferry::Queue<Acc> const first;
         ferry::Queue<Acc> const second;

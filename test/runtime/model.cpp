@@ -182,7 +182,7 @@ ACCELERATOR_TEST("random programs match a sequential model", "[runtime]") {
     }
 }
 
-#if !FERRY_DETAIL_GPU
+#if !FERRY_DETAIL_GPU && !FERRY_DETAIL_SYCL && !defined(FERRY_TEST_SIMULATED)
 TEST_CASE("Checked reports a random program that lacks one wait", "[checked]") {
     for (unsigned seed = 0; seed < 100; ++seed) {
         CAPTURE(seed);

@@ -34,6 +34,8 @@ struct Simulated;
 using Tested = boost::mp11::mp_list<Simulated>;
 #elif FERRY_DETAIL_GPU || FERRY_DETAIL_SYCL
 using Tested = boost::mp11::mp_list<ferry::DefaultAccelerator>;
+#elif defined(FERRY_TEST_ACCELERATORS)
+using Tested = boost::mp11::mp_list<FERRY_TEST_ACCELERATORS>;
 #else
 using Tested = ferry::EnabledAccelerators;
 #endif

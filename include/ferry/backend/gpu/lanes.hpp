@@ -6,6 +6,7 @@
 #include <ferry/core/block.hpp>
 #include <ferry/core/operators.hpp>
 
+#if FERRY_DETAIL_GPU || FERRY_DETAIL_SYCL
 namespace ferry::inline FERRY_DETAIL_ABI::detail::gpu {
 
 /// `Threads` has the vendor's instructions. With `InWave` the items are no block but a group within one wave, whose
@@ -216,3 +217,4 @@ private:
 };
 
 } // namespace ferry::inline FERRY_DETAIL_ABI::detail::gpu
+#endif
