@@ -82,18 +82,22 @@ FERRY_FN T compareExchange(T& place, T expected, T desired, Scope scope) {
         place = detail::bitCast<Bits>(old) == detail::bitCast<Bits>(expected) ? desired : old;
         return old;
     }
-    __atomic_compare_exchange(&place, &expected, &desired, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
-    return expected;
+    // g++ passes a floating-point `expected` through the stack, and the locked instruction waits for that store.
+    using Word [[gnu::may_alias]] = Bits;
+    auto seen = detail::bitCast<Bits>(expected);
+    __atomic_compare_exchange_n(reinterpret_cast<Word*>(&place), &seen, detail::bitCast<Bits>(desired), false,
+                                __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+    return detail::bitCast<T>(seen);
 #endif
 }
 
-/// Compares bits and not values, and so ends for NaN too.
+/// Compares bits and not values, and so ends for NaN too. An extreme that loses stores nothing.
 template <AtomicOp Op, class T>
 FERRY_FN T updateByLoop(T& place, T value, Scope scope) {
     using Bits = BitsOf<T>;
     for (T old = detail::loadRelaxed(place);;) {
         T const wanted = detail::combine<Op>(old, value);
-        if (detail::bitCast<Bits>(wanted) == detail::bitCast<Bits>(old)) {
+        if (Op != AtomicOp::add && detail::bitCast<Bits>(wanted) == detail::bitCast<Bits>(old)) {
             return old;
         }
         T const seen = detail::compareExchange(place, old, wanted, scope);
