@@ -273,4 +273,24 @@ ACCELERATOR_TEST("several reductions share one pass", "[algorithm]") {
     }
 }
 
+constexpr Index globalLength = 100;
+
+struct OverGlobalLength {
+    using Items = ferry::Shape<64>;
+    FERRY_FN void operator()(auto const& block, Span<Index> totals) const {
+        auto const own = [](Index i) { return i; };
+        Index const sum = ferry::transformReduce(block, globalLength, Index{0}, ferry::Plus{}, own);
+        Index const total =
+            ferry::transformScan(block, globalLength, Index{1}, ferry::Plus{}, own, [](Index, Index) {});
+        block.forEach(globalLength, [&](Index i) { totals[i] = sum + total; });
+    }
+};
+
+ACCELERATOR_TEST("a block's loops take a global constant as their extent", "[algorithm]") {
+    ferry::Queue<Acc> const queue;
+    auto const totals = ferry::allocate<Index>(queue, globalLength);
+    ferry::launch(queue, 1, OverGlobalLength{}, totals);
+    CHECK(difference(contents(queue, totals), std::vector<Index>(100, 99 * 100 + 1)) == "none");
+}
+
 } // namespace test::teams

@@ -115,9 +115,10 @@ public:
         }
     }
 
-    /// Calls `f(position)` for each position of an extent that is known only at run time.
+    /// Calls `f(position)` for each position of an extent that is known only at run time. It is taken by value,
+    /// since nvcc binds no reference to a global constant.
     template <Extent E, class F>
-    FERRY_DETAIL_INLINE FERRY_FN void forEach(E const& extent, F&& f) const {
+    FERRY_DETAIL_INLINE FERRY_FN void forEach(E extent, F&& f) const {
         Vec<detail::rankOf<E>> const box = extent;
         if (detail::isBelow(Vec<detail::rankOf<E>>{}, box)) {
             detail::requireIndicesHold<F>(Range<detail::rankOf<E>>({}, box));

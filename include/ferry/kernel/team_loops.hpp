@@ -180,8 +180,7 @@ concept ExtentOrRange = requires(T const& positions) { detail::positionsOf(posit
 /// For all items of `team`, `init` combined with `f(position)` of each position. `op` is associative and commutative.
 /// It stands between the loops, and does not synchronise.
 template <BlockOrGroup G, ExtentOrRange P, class T, class Op, class F>
-FERRY_DETAIL_INLINE FERRY_FN inline T transformReduce(G const& team, P const& positions, T const& init, Op const& op,
-                                                      F&& f) {
+FERRY_DETAIL_INLINE FERRY_FN inline T transformReduce(G const& team, P positions, T const& init, Op const& op, F&& f) {
     return detail::teamLoop<T>(team.lanes, detail::positionsOf(positions), op, f).reduce(init);
 }
 
@@ -196,8 +195,8 @@ FERRY_DETAIL_INLINE FERRY_FN inline T transformReduce(G const& team, detail::Bra
 /// row-major order with the values of all earlier ones. Returns the total to all items of `team`. `op` is associative.
 /// It stands between the loops, and does not synchronise.
 template <BlockOrGroup G, ExtentOrRange P, class T, class Op, class F, class Write>
-FERRY_DETAIL_INLINE FERRY_FN inline T transformScan(G const& team, P const& positions, T const& init, Op const& op,
-                                                    F&& f, Write&& write) {
+FERRY_DETAIL_INLINE FERRY_FN inline T transformScan(G const& team, P positions, T const& init, Op const& op, F&& f,
+                                                    Write&& write) {
     return detail::teamLoop<T>(team.lanes, detail::positionsOf(positions), op, f).scan(init, write);
 }
 
