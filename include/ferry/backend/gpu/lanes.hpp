@@ -28,11 +28,11 @@ public:
 
     FERRY_FN static int slot(Vec<Items::rank> const& /*item*/) { return 0; }
 
-    template <Index... E, class F>
+    template <unsigned MostUnrolled = 64, Index... E, class F>
     FERRY_DETAIL_DEVICE FERRY_DETAIL_INLINE void visit(Shape<E...> shape, F& f) const {
         constexpr auto size = static_cast<unsigned>(Shape<E...>::size);
         constexpr unsigned rounds = (size + count - 1) / count;
-        constexpr unsigned unrolled = lesser(rounds, 64U);
+        constexpr unsigned unrolled = lesser(rounds, MostUnrolled);
         auto const thread = static_cast<unsigned>(item());
 #pragma unroll unrolled
         for (unsigned round = 0; round < rounds; ++round) {
@@ -61,7 +61,8 @@ public:
                 detail::callAt(f, position);
             }
         };
-        visit(shape, clipped);
+        // Unrolled, DPC++ merges the last round with that of a whole tile, which a CPU then masks and gathers too.
+        visit<FERRY_DETAIL_SYCL ? 1 : 64>(shape, clipped);
     }
 
     template <int Width, class F>

@@ -61,11 +61,12 @@ struct ForEachKernel {
             patch.template visit<1>({static_cast<std::uint32_t>(item.get_global_id(2)), 0, 0}, body.get());
         } else { // in 32 bits a column might wrap around, so a CPU would gather what is contiguous
             auto const place = [&](int d) { return static_cast<Index>(item.get_global_id(d)); };
-            Index const column = place(2) - patch.skipped;
-            if (column < 0 || column >= patch.extent.x || (Rank > 1 && place(1) >= patch.extent.y) ||
-                (Rank > 2 && place(0) >= patch.extent.z)) {
+            // A CPU makes its loop's bounds of tests on the bare numbers. Any other test masks every access.
+            if (place(2) < patch.skipped || place(2) >= Index{patch.skipped} + patch.extent.x ||
+                (Rank > 1 && place(1) >= patch.extent.y) || (Rank > 2 && place(0) >= patch.extent.z)) {
                 return;
             }
+            Index const column = place(2) - patch.skipped;
             Vec<Rank> position = patch.begin;
             FERRY_DETAIL_EACH(d, Rank, position[d] += d == Rank - 1 ? column : place(d + 3 - Rank));
             body.get()(position);
