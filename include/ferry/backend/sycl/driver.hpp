@@ -28,7 +28,7 @@ public:
         properties.driverVersion = device.get_info<info::driver_version>();
         properties.memoryBytes = device.get_info<info::global_mem_size>();
         properties.processors = static_cast<int>(device.get_info<info::max_compute_units>());
-        properties.maxItems = static_cast<int>(lesser<std::size_t>(device.get_info<info::max_work_group_size>(), 1024));
+        properties.maxItems = lesser(largestGroup, 1024);
         properties.maxSharedBytes = device.get_info<info::local_mem_size>() - sharedSlack;
         properties.hostAtomicsOnMapped = device.has(::sycl::aspect::usm_atomic_host_allocations);
         properties.hostAtomicsOnManaged = device.has(::sycl::aspect::usm_atomic_shared_allocations);
@@ -77,6 +77,7 @@ public:
     ::sycl::context const context;
     ::sycl::device const device;
     bool const isCpu = device.is_cpu();
+    int const largestGroup = static_cast<int>(device.get_info<::sycl::info::device::max_work_group_size>());
 
 private:
     /// For Staging.

@@ -148,11 +148,12 @@ private:
     FERRY_DETAIL_OUTLINE static gpu::LaunchShape shapeFor(backend::Target const& target, int rank, Index positions) {
         DeviceProperties const& device = target.driver.properties;
         gpu::LaunchShape shape = gpu::defaultShape(rank, positions, device.processors, false);
-        if (static_cast<SyclDriver&>(target.driver).isCpu && positions >= Index{device.processors} * device.maxItems) {
-            shape.threads = shape.width = device.maxItems;
-        }
         shape.turns = 1;
         shape.threads = lesser(shape.threads, device.maxItems);
+        auto const& driver = static_cast<SyclDriver&>(target.driver);
+        if (Index const share = positions / device.processors; driver.isCpu && share >= device.maxItems) {
+            shape.threads = shape.width = share / 16 >= driver.largestGroup ? driver.largestGroup : device.maxItems;
+        }
         return shape;
     }
 
