@@ -92,4 +92,20 @@ TEST_CASE("private copies stay within a sixteenth of the memory", "[algorithm]")
     CHECK(bytesFor(600'000) == 0);
 }
 
+TEST_CASE("a way that lost narrowly is tried again, and a far slower one is not", "[algorithm]") {
+    using ferry::detail::Trials;
+    auto const launchesWithAtomics = [](Index firstTime, Index laterTime) {
+        Trials trials;
+        int count = 0;
+        for (int launch = 0; launch < 100; ++launch) {
+            Trials::Way const way = trials.next();
+            trials.note(way, way == Trials::withCopies ? 500 : count++ == 0 ? firstTime : laterTime, 1);
+        }
+        return count;
+    };
+    CHECK(launchesWithAtomics(700, 300) > 85);
+    CHECK(launchesWithAtomics(700, 700) == 5);
+    CHECK(launchesWithAtomics(5000, 5000) == 1);
+}
+
 } // namespace test::accumulation

@@ -14,10 +14,13 @@ public:
     Way next() {
         Index const copies = least_[withCopies];
         Index const atomics = least_[withAtomics];
-        if (int const launch = launches_ < 4 ? ++launches_ : 5; launch <= 4) { // the first finds its pages untouched
+        Index const launch = ++launches_;
+        if (launch <= 4) { // the first finds its pages untouched
             return launch == 3 ? withAtomics : withCopies;
         }
-        return atomics != 0 && atomics < copies ? withAtomics : withCopies;
+        // One timing may be unlucky, so a way that lost narrowly is tried again, ever more rarely.
+        bool const retries = (launch & (launch - 1)) == 0 && greater(atomics, copies) < 3 * lesser(atomics, copies);
+        return (atomics != 0 && atomics < copies) != retries ? withAtomics : withCopies;
     }
 
     void note(Way way, Nanoseconds took, Index calls) {
@@ -26,7 +29,7 @@ public:
     }
 
 private:
-    Atomic<int> launches_{0};
+    Atomic<Index> launches_{0};
     Atomic<Index> least_[2]{};
 };
 
