@@ -28,8 +28,13 @@ public:
 
     FERRY_FN static int slot(Vec<Items::rank> const& /*item*/) { return 0; }
 
-    template <unsigned MostUnrolled = 64, Index... E, class F>
+    template <Index... E, class F>
     FERRY_DETAIL_DEVICE FERRY_DETAIL_INLINE void visit(Shape<E...> shape, F& f) const {
+        visitInRounds<64>(shape, f);
+    }
+
+    template <unsigned MostUnrolled, Index... E, class F>
+    FERRY_DETAIL_DEVICE FERRY_DETAIL_INLINE void visitInRounds(Shape<E...> shape, F& f) const {
         constexpr auto size = static_cast<unsigned>(Shape<E...>::size);
         constexpr unsigned rounds = (size + count - 1) / count;
         constexpr unsigned unrolled = lesser(rounds, MostUnrolled);
@@ -62,7 +67,7 @@ public:
             }
         };
         // Unrolled, DPC++ merges the last round with that of a whole tile, which a CPU then masks and gathers too.
-        visit<FERRY_DETAIL_SYCL ? 1 : 64>(shape, clipped);
+        visitInRounds<FERRY_DETAIL_SYCL ? 1 : 64>(shape, clipped);
     }
 
     template <int Width, class F>
