@@ -59,4 +59,7 @@ function(ferry_add_mpi_test backend name ranks target)
     endif()
     ferry_add_test(${backend} ${name}.${ranks} ${MPIEXEC_EXECUTABLE} ${flags} ${MPIEXEC_NUMPROC_FLAG} ${ranks} ${target} ${ARGN})
     set_tests_properties(${backend}.${name}.${ranks} PROPERTIES ENVIRONMENT OMP_NUM_THREADS=2 PROCESSORS ${ranks})
+    if(backend STREQUAL "sycl") # see docs/sycl.md
+        set_property(TEST ${backend}.${name}.${ranks} APPEND PROPERTY ENVIRONMENT HWLOC_PLUGINS_BLACKLIST=hwloc_opencl)
+    endif()
 endfunction()
