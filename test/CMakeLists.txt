@@ -114,6 +114,11 @@ foreach(family IN ITEMS cpu LISTS FERRY_GPUS)
             ferry_add_test(sycl bounds.index ${aborts} "index 8 in dimension 1 is outside the extent 8" ${run} [index])
             ferry_add_test(sycl bounds.block ${aborts} "item != 37" ${run} [block])
             ferry_add_test(sycl bounds.element ${aborts} "value < 4321" ${run} [element])
+            if(NOT FERRY_SYCL_FLAGS MATCHES "sycl-targets") # under this option the CPU device has sub-groups of 1
+                ferry_add_test(sycl bounds.sub_groups ${aborts} "sub-groups of 32" ${run} [block])
+                set_property(TEST sycl.bounds.sub_groups PROPERTY ENVIRONMENT ONEAPI_DEVICE_SELECTOR=opencl:cpu
+                             SYCL_PROGRAM_COMPILE_OPTIONS=-cl-opt-disable)
+            endif()
             ferry_add_test(sycl native.context test_sycl [sycl-context])
             set_property(TEST sycl.kernel sycl.algorithm PROPERTY TIMEOUT 900) # most is the compiling of kernels
         elseif(backend STREQUAL family) # a trap ends a GPU's context

@@ -81,6 +81,7 @@ struct BlockKernel {
     Body body;
 
     FERRY_DETAIL_IN_WAVES void operator()(::sycl::nd_item<3> item) const {
+        Threads::requireWaves();
         auto const block = [&](int d) { return first[d] + static_cast<Index>(item.get_group(d)); };
         body.get()(block(0), block(1), block(2),
                    reinterpret_cast<std::byte*>(shared.get_multi_ptr<::sycl::access::decorated::no>().get()));

@@ -6,6 +6,8 @@
 #if FERRY_DETAIL_SYCL
 #include <ferry/backend/gpu/launch_shape.hpp>
 
+#include <cassert>
+
 // A sub-group has to hold whole waves. NVIDIA's and AMD's always do; the compilers of other devices have a choice.
 #if defined(__NVPTX__) || defined(__AMDGCN__)
 #define FERRY_DETAIL_IN_WAVES
@@ -20,6 +22,17 @@ namespace current = ::sycl::ext::oneapi::this_work_item;
 struct Threads {
     /// A shuffle takes the whole sub-group, and on AMD that may be two waves.
     static constexpr bool divergesIn(int width) { return width == gpu::wave && !FERRY_DETAIL_AMDGCN; }
+
+    /// A device may ignore FERRY_DETAIL_IN_WAVES and still tell the host that it obeys, as the CPU's does without
+    /// optimisation. A device's compiler knows the size, so where it is right no test is left.
+    FERRY_DETAIL_INLINE static void requireWaves() {
+#if FERRY_DETAIL_SYCL_PASS && !defined(__NVPTX__) && !defined(__AMDGCN__)
+        if (current::get_sub_group().get_max_local_range()[0] != gpu::wave) {
+            __assert_fail("ferry needs sub-groups of 32, and the device runs others; drop -cl-opt-disable", __FILE__,
+                          __LINE__, "a block kernel");
+        }
+#endif
+    }
 
     /// Only for a kernel that is FERRY_DETAIL_IN_WAVES. Numbered by sub-groups, so that a compiler sees what the items
     /// of one have in common: a CPU then loads the rows of a tile whole, and does not gather them.
