@@ -194,7 +194,7 @@ class OnGpu(unittest.TestCase):
             del result
             scale.scaled(ones, 7)
             with side_stream():
-                self.assertEqual(later.tolist(), [[3] * 64] * 64)
+                self.assertEqual(set(later.flatten().tolist()), {3})
 
 
 class OnTorch(unittest.TestCase):

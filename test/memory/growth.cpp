@@ -2,7 +2,12 @@
 #include "support/support.hpp"
 
 #include <ferry/backend/checked/races.hpp>
+#include <ferry/interop/dlpack.hpp>
 #include <ferry/memory/pools.hpp>
+
+#if __has_include(<dlpack/dlpack.h>)
+#include <dlpack/dlpack.h>
+#endif
 
 namespace test {
 namespace {
@@ -143,6 +148,32 @@ TEST_CASE("what waits for a quiet device is bounded in bytes and in count", "[me
         CHECK(static_cast<Index>(ferry::pooledBytes(device)) <= bound + (size << 20));
     }
     ferry::trimPool(device);
+}
+
+TEST_CASE("memory that a DLPack consumer has dropped is freed, and never handed out again", "[memory]") {
+#if __has_include(<dlpack/dlpack.h>)
+    auto const device = NeverQuiet::device();
+    auto const bound = static_cast<Index>(device.properties().memoryBytes / 8);
+    auto const exportAndDrop = [&](Index bytes) {
+        auto* const tensor = ferry::toDLPack<DLManagedTensor>(ferry::allocate<char>(device, bytes));
+        void const* const address = tensor->dl_tensor.data;
+        tensor->deleter(tensor);
+        return address;
+    };
+    ferry::trimPool(device);
+    void const* const stillRead = exportAndDrop(1000);
+    auto const next = ferry::allocate<char>(device, 1000);
+    CHECK(static_cast<void const*>(next.data()) != stillRead);
+    for (int i = 0; i < 24; ++i) {
+        exportAndDrop(bound / 4);
+    }
+    auto const& driver = static_cast<NeverQuiet const&>(ferry::detail::Internals::of(device));
+    long const freed = driver.frees;
+    ferry::trimPool(device);
+    CHECK(driver.frees - freed <= 6);
+#else
+    SKIP("dlpack.h was not found");
+#endif
 }
 
 TEST_CASE("a deleter may call ferry", "[memory]") {

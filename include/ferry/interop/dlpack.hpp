@@ -116,6 +116,10 @@ M* toDLPack(StridedBuffer<T, Rank, Space> const& buffer) {
     };
     int const device = detail::dlpackNumbered<Space> ? buffer.device().native() : 0;
     auto* const exported = new Exported{{}, buffer, buffer.extent(), buffer.strides()};
+    if (detail::Allocation* const allocation = detail::Internals::of<StridedView<T, Rank, Space>>(buffer).allocation;
+        allocation != nullptr && allocation->storage) {
+        allocation->storage->exported = true;
+    }
     M& managed = exported->tensor;
     managed.manager_ctx = exported;
     managed.deleter = [](M* self) { delete static_cast<Exported*>(self->manager_ctx); };

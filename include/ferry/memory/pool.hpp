@@ -165,7 +165,12 @@ private:
                 return;
             }
         }
-        discard(std::move(chunk));
+        if (lease.exported && driver_.hasStreams()) { // only the driver's free waits for other libraries' streams
+            std::size_t const bytes = chunk.capacity;
+            frees_.add(atRelease([this, chunk] { freeWhenDone(Chunk(chunk), true); }), bytes);
+        } else {
+            discard(std::move(chunk));
+        }
     }
 
     /// Has `chunk` freed without waiting for the device. Until then it can be reused.
@@ -201,7 +206,7 @@ private:
         }
     }
 
-    FERRY_DETAIL_OUTLINE void freeWhenDone(Chunk&& chunk) noexcept {
+    FERRY_DETAIL_OUTLINE void freeWhenDone(Chunk&& chunk, bool exported = false) noexcept {
         if (chunk.last.done()) {
             auto const free = [&] { driver_.free(kind_, chunk.data, chunk.capacity); };
             driver_.hasStreams() ? (HoldGuard::Freeing{}, free()) : free();
@@ -214,7 +219,9 @@ private:
             Lock const lock(mutex_);
             inUse_ += chunk.capacity;
         }
-        Ref<Lease>(new Lease(*this, std::move(chunk)))->leaveWithQueue(last, bytes);
+        Ref<Lease> const lease = new Lease(*this, std::move(chunk));
+        lease->exported = exported;
+        lease->leaveWithQueue(last, bytes);
     }
 
     backend::Driver& driver_;

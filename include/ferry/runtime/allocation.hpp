@@ -23,6 +23,8 @@ public:
     virtual void outlast(Use const& use, bool /*onlyUse*/, Index bytes) {
         use.queue->keepUntil(use.ticket, this, bytes);
     }
+
+    Atomic<bool> exported{false}; // another library has shared it, whose work ferry cannot see
 };
 
 template <class T>
