@@ -108,6 +108,9 @@ foreach(family IN ITEMS cpu LISTS FERRY_GPUS)
         foreach(part IN LISTS parts ITEMS first exit)
             ferry_add_test(${backend} ${part} test_${family} [${part}] --accelerator ${backend} ${options})
         endforeach()
+        if(backend MATCHES "cuda|hip") # it needs most of the device's memory
+            set_property(TEST ${backend}.memory PROPERTY RUN_SERIAL TRUE)
+        endif()
         if(backend STREQUAL "sycl") # a check that fails ends the process
             set(aborts bash ${CMAKE_CURRENT_SOURCE_DIR}/kernel/aborts.sh)
             set(run $<TARGET_FILE:test_bounds_sycl> --accelerator sycl)
