@@ -27,9 +27,10 @@ get_target_property(FERRY_WITHOUT_MPI ferry::mpi FERRY_ADVICE)
 
 set(FERRY_HOST_FLAGS OFF) # each language gets its flags here, and the host compiler reads the same code anyway
 set(warnings -Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion)
-add_compile_options("$<$<COMPILE_LANGUAGE:CXX,HIP>:${warnings}>" "$<$<COMPILE_LANGUAGE:CXX>:-Wpedantic>")
+set(not_nvcc "$<OR:$<COMPILE_LANGUAGE:CXX,HIP>,$<COMPILE_LANG_AND_ID:CUDA,Clang>>")
+add_compile_options("$<${not_nvcc}:${warnings}>" "$<$<COMPILE_LANGUAGE:CXX>:-Wpedantic>")
 if(FERRY_WERROR)
-    add_compile_options("$<$<COMPILE_LANGUAGE:CXX,HIP>:-Werror>" "$<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings>")
+    add_compile_options("$<${not_nvcc}:-Werror>" "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:--Werror=all-warnings>")
 endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL "IntelLLVM") # it defaults to fast math, and its shared libraries need its own
     add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-fp-model=precise;-Wno-overriding-option>")

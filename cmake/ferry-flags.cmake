@@ -90,6 +90,12 @@ function(_ferry_set_wrapper_flags target wrapper configurations)
             list(APPEND options -Xcompiler=-Wno-unknown-warning-option)
         endif()
         list(APPEND options -Xcompiler=-Wno-subobject-linkage)
+    elseif(language STREQUAL "CUDA") # clang searches its toolkit last, after any other CUDA in the system's folders
+        foreach(folder IN LISTS CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES)
+            if(NOT EXISTS "${folder}/stdlib.h") # the C library has to stay behind that of C++
+                list(APPEND options "-isystem${folder}")
+            endif()
+        endforeach()
     endif()
     if(accelerator STREQUAL "hip" AND language STREQUAL "CUDA")
         list(APPEND options -D__HIP_PLATFORM_NVIDIA__ "-isystem=${FERRY_HIP_INCLUDE_DIR}")

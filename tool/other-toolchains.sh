@@ -17,7 +17,13 @@ conda() {
 for version in 10 11 16; do conda gcc$version gxx_impl_linux-64=$version; done
 conda clang10 clang=10
 conda clang11 clang-11
-for version in 12.0 12.4; do conda cuda$version cuda-version=$version cuda-nvcc-impl cuda-cudart-dev; done
+conda cuda12.0 cuda-version=12.0 cuda-nvcc-impl cuda-cudart-dev
+conda cuda12.4 cuda-version=12.4 cuda-nvcc-impl cuda-cudart-dev libcurand-dev
+
+# As the CUDA compiler, clang includes a header of cuRAND, and expects the folders of NVIDIA's own toolkit.
+target=$tools/cuda12.4/targets/x86_64-linux
+ln -sf ../../../bin/{ptxas,fatbinary} "$target/bin/"
+ln -sfn lib "$target/lib64"
 
 # The system's headers whose macros have to leave ferry alone.
 if [ ! -e "$tools/macros/usr/include/term.h" ]; then

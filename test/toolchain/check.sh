@@ -5,6 +5,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 source tool/prerequisites.sh
+source test/package/checks.sh
 work=build/toolchain
 cut=test/toolchain/cut.cpp
 flags=(-std=c++20 -Iinclude -isystem "$work/include")
@@ -16,6 +17,16 @@ clang() { "$tools/clang$1/bin/clang-$1" --driver-mode=g++ --gcc-toolchain=/usr "
 clang22() { "$tools/amd7/llvm/bin/clang-22" --driver-mode=g++ --no-default-config --target=x86_64-linux-gnu --gcc-toolchain=/usr "$@"; }
 
 runs() { "${@:1:2}" "${flags[@]}" "${warnings[@]}" "${@:3}" -pthread $cut -o "$work/$name" && "$work/$name"; }
+
+install_package() {
+    export CMAKE_PREFIX_PATH=$PWD/$work/$name/prefix
+    rm -rf "${work:?}/$name"
+    quietly cmake -S . -B "$work/$name/ferry" -DBUILD_TESTING=OFF
+    quietly cmake --install "$work/$name/ferry" --prefix "$CMAKE_PREFIX_PATH"
+}
+
+# builds PROJECT FOLDER CMAKE_OPTION...
+builds() { quietly cmake -S "$1" -B "$work/$name/$2" "${@:3}" && quietly cmake --build "$work/$name/$2"; }
 
 # refuses WORDS COMPILER...: the #error is the only one, and a program that uses ferry stops at once.
 refuses() {
@@ -34,6 +45,20 @@ check() {
     no-openmp) clang 11 "${flags[@]}" -O2 test/toolchain/no_openmp.cpp -o "$work/$name" && "$work/$name" ;;
     clang22) runs clang22 -O0 ;;
     cuda12.4) "$tools/cuda12.4/bin/nvcc" "${nvcc[@]}" "${flags[@]}" -arch=sm_50 --Werror=all-warnings -c $cut -o /dev/null ;;
+    clang-cuda)
+        local options=(-DCMAKE_CUDA_COMPILER=clang++-19 -DCUDAToolkit_ROOT="$tools/cuda12.4" -DCMAKE_CUDA_FLAGS=-Wno-unknown-cuda-version)
+        install_package
+        builds test/toolchain cut "${options[@]}"
+        test/package/cases.sh "$work/$name/cases" cuda "${options[@]}"
+        ;;
+    gcc16-nvcc) # nvcc refuses this host compiler, which then links what another has compiled
+        export CXX=$tools/gcc16/bin/x86_64-conda-linux-gnu-g++
+        install_package
+        builds test/package/library library
+        quietly cmake --install "$work/$name/library" --prefix "$CMAKE_PREFIX_PATH"
+        builds test/package/user user -DARCHIVE="$CMAKE_PREFIX_PATH"
+        "$work/$name/user/user"
+        ;;
     rocm7) # there is no linker for it
         local hip=(-x hip --offload-arch=gfx942 --rocm-path="$tools/amd7/rocm" -isystem "$tools/amd7/rocm/include")
         clang22 "${hip[@]}" "${flags[@]}" "${warnings[@]}" --offload-host-only -fsyntax-only $cut
@@ -69,5 +94,5 @@ if [ "${1:-}" = --one ]; then
 fi
 mkdir -p "$work/include"
 ln -sfn /usr/include/boost "$work/include/boost" # conda's compilers do not look in /usr/include
-[ $# != 0 ] || set -- cuda12.4 rocm7 gcc11 gcc16 clang10 clang22 no-openmp macros refusals
+[ $# != 0 ] || set -- cuda12.4 clang-cuda rocm7 gcc16-nvcc gcc11 gcc16 clang10 clang22 no-openmp macros refusals
 printf '%s\n' "$@" | xargs -P "$jobs" -n1 test/toolchain/check.sh --one

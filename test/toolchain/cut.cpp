@@ -84,5 +84,14 @@ int main() {
     ferry::memcpy(queue, offsets, std::vector{0, 1, 3, 3, 6});
     ferry::reduceSegments(queue, sums, offsets, 0, ferry::Plus{}, Element{}, values);
     expect(download(sums) == std::vector{0, 3, 0, 12}, "reduceSegments");
+
+    auto const image = ferry::allocateImage<int>(queue.device(), bins);
+    ferry::forEach(
+        queue, bins,
+        [] FERRY_FN(ferry::Index i, ferry::ImageSpan<int, 1> texels) {
+            texels.write(i, ferry::math::isnan(ferry::math::nan("")) ? static_cast<int>(i) : 0);
+        },
+        image);
+    expect(download(image) == std::vector{0, 1, 2, 3}, "an image");
     return failures;
 }

@@ -100,6 +100,13 @@
 #define FERRY_DETAIL_SEES_FLOATS_IN_BITS true
 #endif
 
+// SYCL's library has no nan and nanf, and clang declares them for CUDA without defining them.
+#if FERRY_DETAIL_SYCL_PASS || (defined(__CUDA__) && FERRY_DETAIL_DEVICE_PASS)
+#define FERRY_DETAIL_LACKS_NAN 1
+#else
+#define FERRY_DETAIL_LACKS_NAN 0
+#endif
+
 // The version of glibc, as in 236, where g++ can call its vector math library, and else 0. Linking libm brings that in.
 #if defined(__x86_64__) && defined(__GNUC__) && !defined(__clang__) && !defined(__NVCOMPILER) &&                       \
     __has_include(<gnu/libc-version.h>)

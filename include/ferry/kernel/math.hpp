@@ -252,13 +252,13 @@ FERRY_FN constexpr bool islessgreater(T x, U y) {
 }
 
 /// \cond
-#if FERRY_DETAIL_SYCL_PASS // whose library lacks them; as templates they give way to C's in an unqualified call
+#if FERRY_DETAIL_LACKS_NAN // as templates they give way to C's in an unqualified call
 template <class R = double>
-R nan(char const* /*payload*/) {
+FERRY_FN R nan(char const* /*payload*/) {
     return std::numeric_limits<R>::quiet_NaN();
 }
 template <class R = float>
-R nanf(char const* payload) {
+FERRY_FN R nanf(char const* payload) {
     return math::nan<R>(payload);
 }
 #else

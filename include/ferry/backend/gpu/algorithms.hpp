@@ -122,6 +122,12 @@ constexpr Index sizeLimitBefore([[maybe_unused]] int version) {
 #endif
 }
 
+/// A size of at most `Limit`, as the library takes it.
+template <Index Limit>
+auto librarySize(Index size) {
+    return static_cast<std::conditional_t<(Limit <= INT32_MAX), int, Index>>(size);
+}
+
 struct Algorithms : AlgorithmDefaults {
     static constexpr bool sortsNaNsByBits = true;
     static constexpr Index maxScanSize = sizeLimitBefore(200700);
@@ -132,11 +138,12 @@ struct Algorithms : AlgorithmDefaults {
                      Op const& op) {
         auto const input = FERRY_DETAIL_VENDOR::libraryInput(detail::elementsAs<T>(src, size));
         auto const combine = FERRY_DETAIL_VENDOR::libraryOperation<T>(op);
+        auto const count = librarySize<maxScanSize>(size);
         call(target, scratch, "scan", [&](void* memory, std::size_t& bytes, RawStream stream) {
             if constexpr (Exclusive) {
-                return library::DeviceScan::ExclusiveScan(memory, bytes, input, dst, combine, init, size, stream);
+                return library::DeviceScan::ExclusiveScan(memory, bytes, input, dst, combine, init, count, stream);
             } else {
-                return library::DeviceScan::InclusiveScan(memory, bytes, input, dst, combine, size, stream);
+                return library::DeviceScan::InclusiveScan(memory, bytes, input, dst, combine, count, stream);
             }
         });
     }
@@ -147,7 +154,8 @@ struct Algorithms : AlgorithmDefaults {
         Numbered<T, typename Clipped<T>::Slot, Clipped<T>> const output{{dst}};
         call(target, scratch, "copyIf", [&](void* memory, std::size_t& bytes, RawStream stream) {
 #ifndef __HIP__
-            return library::DeviceSelect::If(memory, bytes, src.data(), output, count, src.size(), predicate, stream);
+            auto const size = librarySize<maxCopyIfSize>(src.size());
+            return library::DeviceSelect::If(memory, bytes, src.data(), output, count, size, predicate, stream);
 #else // hipCUB would cut the size to an int
             return ::rocprim::select(memory, bytes, src.data(), output, count, static_cast<std::size_t>(src.size()),
                                      predicate, stream);
