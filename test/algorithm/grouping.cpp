@@ -50,7 +50,7 @@ ACCELERATOR_TEST("binBy is a stable counting sort, however the keys are spread",
     std::mt19937 random(1);
     checkBins(queue, {}, 0);
     for (Index const bins : {1, 2, 257, 600, 9000, tooSlow<Acc>() ? 270'001 : 3'000'001}) {
-        for (Index const size : {0, 1, 1000, tooSlow<Acc>() ? 20'011 : 200'003}) {
+        for (Index const size : {0, 1, 201, 1000, tooSlow<Acc>() ? 20'011 : 200'003}) {
             CAPTURE(bins, size);
             Ints keys = randomInts(random, size, 0, bins - 1);
             checkBins(queue, keys, bins);

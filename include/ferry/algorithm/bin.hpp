@@ -1,9 +1,11 @@
-// Positions grouped by a small key. A back end without a form of its own sorts them, and searches for each bin.
+// Positions grouped by a small key. A back end without a form of its own sorts them, and searches for each bin; or
+// if they are few, it compares all with all.
 #pragma once
 
 #include <ferry/algorithm/sequence.hpp>
 #include <ferry/algorithm/validate.hpp>
 #include <ferry/contract/grouping.hpp>
+#include <ferry/kernel/team_loops.hpp>
 
 FERRY_DETAIL_BEGIN_KERNEL_CODE
 namespace ferry::inline FERRY_DETAIL_ABI::detail::binning {
@@ -55,13 +57,58 @@ void bySorting(Steps<Executor> const& steps, C* offsets, O* order, Index size, B
                   FindStarts<C, O, K>{offsets, binOf.bits() <= wordBits ? words : nullptr, order, size, binOf});
 }
 
+/// For each position, and then for each offset, a group counts the positions that come before it. That is one launch,
+/// in which the whole device takes part, where a sort of so few keys would leave it waiting for one block.
+template <class C, class O, class K>
+struct CountEarlier {
+    static constexpr int width = 32;
+    static constexpr int perBlock = 8;
+    using Items = Shape<perBlock * width>;
+
+    /// Up to here it is quicker than the sort.
+    static bool pays(Index size, Index bins, int processors) {
+        return size + bins <= (Index{processors} << 19U) / greater<Index>(size, 1024);
+    }
+
+    C* offsets;
+    O* order;
+    int size;
+    BinOfKey<K> binOf;
+
+    template <class B>
+    FERRY_FN void operator()(B const& block) const {
+        ferry::forEachGroup(ferry::groups<width>(block), [&](auto const& group) {
+            Index const number = block.index()[0] * perBlock + group.index();
+            bool const isPosition = number < size;
+            auto const bin = static_cast<int>(isPosition ? binOf(number) : number - size);
+            int const position = isPosition ? static_cast<int>(number) : 0;
+            if (bin <= binOf.bins) {
+                int const earlier = ferry::transformReduce(group, size, 0, Plus{}, [&](Index other) {
+                    return static_cast<int>(binOf(other)) < bin + (static_cast<int>(other) < position ? 1 : 0) ? 1 : 0;
+                });
+                group.once([&] {
+                    if (isPosition) {
+                        order[earlier] = static_cast<O>(position);
+                    } else {
+                        offsets[bin] = static_cast<C>(earlier);
+                    }
+                });
+            }
+        });
+    }
+};
+
 template <class Executor, class C, class O, class K>
 void run(Steps<Executor> const& steps, C* offsets, O* order, Index size, BinOfKey<K> const& binOf) {
     using Own = AlgorithmsOf<Executor>;
+    using Count = CountEarlier<C, O, K>;
     if constexpr (requires { Own::binBy(steps.target, steps.scratch, offsets, order, size, binOf); }) {
         Own::binBy(steps.target, steps.scratch, offsets, order, size, binOf);
-    } else {
+    } else if (!Count::pays(size, binOf.bins, steps.target.driver.properties.processors)) {
         binning::bySorting(steps, offsets, order, size, binOf);
+    } else if (!steps.scratch.measuring()) {
+        Executor::launch(steps.target, Vec{ceilDiv(size + binOf.bins + 1, Count::perBlock)}, 0,
+                         Count{offsets, order, static_cast<int>(size), binOf});
     }
 }
 
