@@ -170,7 +170,16 @@ public:
         return *this;
     }
 
-    FERRY_FN ~Array() {} // NOLINT(*-equals-default): nvcc ignores the mark on a defaulted function
+    // nvcc copies and drops each capture of a lambda five times, so for a GPU the usual case of both makes no call.
+    FERRY_DETAIL_INLINE FERRY_FN ~Array() { // NOLINT(*-equals-default)
+#if !FERRY_DETAIL_DEVICE_PASS
+        if constexpr (detail::DeviceExecutor<typename Acc::Executor>) {
+            if (this->handle_.allocation != nullptr && this->handle_.allocation->dropHandleQuickly()) {
+                this->handle_.allocation = nullptr;
+            }
+        }
+#endif
+    }
 
     /// The elements. What the host does through them is not tracked.
     FERRY_FN Span<T, Rank> span() const {
@@ -300,7 +309,8 @@ private:
     // A call that is given `this` would keep all of a CPU kernel's captures in memory, and its loop scalar.
     FERRY_DETAIL_INLINE detail::Allocation* share() const noexcept {
         if constexpr (detail::DeviceExecutor<typename Acc::Executor>) {
-            return shareFromHere();
+            bool const shared = detail::ArrayCapture::active() == nullptr && this->allocation_->addHandleQuickly();
+            return shared ? this->allocation_ : shareFromHere();
         } else {
             return shareCopy(this->span_, this->allocation_);
         }

@@ -68,6 +68,10 @@ public:
         }
     }
 
+    /// These two do nothing, and say so, unless the calling thread can count without a locked instruction.
+    FERRY_DETAIL_INLINE bool addHandleQuickly() noexcept { return handles_.addQuickly(); }
+    FERRY_DETAIL_INLINE bool dropHandleQuickly() noexcept { return handles_.dropQuickly(); }
+
     bool hasHandles() const { return handles_.any(); }
     FERRY_DETAIL_INLINE void expectHandlesOnThisThread() { handles_.favourCaller(); }
 

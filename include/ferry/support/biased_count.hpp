@@ -23,8 +23,11 @@ public:
 
     /// Whether it was the first.
     FERRY_DETAIL_INLINE bool add() noexcept {
-        return !changeOwn(1) && shared_.fetchAdd(1, std::memory_order_relaxed) == 0;
+        return !addQuickly() && shared_.fetchAdd(1, std::memory_order_relaxed) == 0;
     }
+
+    /// Adds one, if the caller is favoured.
+    FERRY_DETAIL_INLINE bool addQuickly() noexcept { return changeOwn(1); }
 
     /// Whether it was the last.
     bool drop() noexcept;
