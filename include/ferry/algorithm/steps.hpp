@@ -30,6 +30,8 @@ struct Steps {
         }
     }
 
+#pragma GCC diagnostic push // behind nvcc 12, g++ warns of the visibility of a function of an anonymous namespace
+#pragma GCC diagnostic ignored "-Wattributes"
     template <bool Exclusive, class T, class S, class Op>
     void scan(T* dst, S const* src, Index size, T const& init, Op const& op) const {
         if constexpr (requires { Own::template scan<Exclusive>(target, scratch, dst, src, size, init, op); }) {
@@ -51,6 +53,7 @@ struct Steps {
             portable::copyIf<Executor>(target, scratch, dst, count, src, predicate);
         }
     }
+#pragma GCC diagnostic pop
 
     template <class E, class Compare>
     void mergeSort(E* data, Index size, Compare const& compare) const {
