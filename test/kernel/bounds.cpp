@@ -24,7 +24,17 @@ template <class Acc, class F>
 void requireFault(F const& f, ErrorCode code, int line, std::string_view cause, std::string_view kernel,
                   std::string_view place, std::string_view buffer = "") {
     std::string const source = "bounds.cpp:" + std::to_string(line) + ",";
-    bool const hasPlace = !onGpu<Acc> || Acc::name == "cuda";
+#if defined(__CUDA__) && !defined(__NVCC__) // clang's kernels only print the cause
+    if (onGpu<Acc>) {
+        CHECK(refusal(f, ErrorCode::driver, {Acc::name}) == "ok");
+        return;
+    }
+#endif
+#ifdef __HIP__
+    bool const hasPlace = !onGpu<Acc>;
+#else
+    bool const hasPlace = true;
+#endif
     CHECK(refusal(f, onGpu<Acc> ? ErrorCode::driver : code,
                   {cause, kernel, source, hasPlace ? place : "thread", onGpu<Acc> ? Acc::name : buffer}) == "ok");
 }

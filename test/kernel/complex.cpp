@@ -111,6 +111,9 @@ void checkElementary(ferry::Queue<Acc> const& queue) {
 #undef FERRY_TEST_FUNCTIONS
 
 ACCELERATOR_TEST("complex functions agree with std::complex in each part, at every edge", "[kernel]") {
+#if defined(__CUDA__) && !defined(__NVCC__)
+    SKIP("clang gives CUDA a std::complex with textbook formulas, which is no reference");
+#endif
     ferry::Queue<Acc> const queue;
     checkElementary<float>(queue);
     checkElementary<double>(queue);
