@@ -62,12 +62,16 @@ void bySorting(Steps<Executor> const& steps, C* offsets, O* order, Index size, B
 template <class C, class O, class K>
 struct CountEarlier {
     static constexpr int width = 32;
-    static constexpr int perBlock = 8;
+    static constexpr int perBlock = 16;
+    static constexpr int positionBits = 13;
+    static constexpr int mostKeys = 1 << positionBits;
     using Items = Shape<perBlock * width>;
 
     /// Up to here it is quicker than the sort.
-    static bool pays(Index size, Index bins, int processors) {
-        return size + bins <= (Index{processors} << 19U) / greater<Index>(size, 1024);
+    static bool pays(Index size, Index bins, DeviceProperties const& device) {
+        return size <= mostKeys && bins < Index{1} << (wordBits - positionBits) &&
+               static_cast<std::size_t>(size) * sizeof(Word) <= device.maxSharedBytes / 2 &&
+               size + bins <= (Index{device.processors} << 18U) / greater<Index>(size, 1024);
     }
 
     C* offsets;
@@ -75,20 +79,28 @@ struct CountEarlier {
     int size;
     BinOfKey<K> binOf;
 
+    /// Ordered as the result is.
+    FERRY_FN static Word wordOf(Index bin, Index position) { return static_cast<Word>(bin * mostKeys + position); }
+
     template <class B>
     FERRY_FN void operator()(B const& block) const {
+        Word* const words = block.template dynamicShared<Word>().data();
+        block.forEach(size, [&](Index i) { words[i] = wordOf(binOf(i), i); });
+        block.sync();
         ferry::forEachGroup(ferry::groups<width>(block), [&](auto const& group) {
             Index const number = block.index()[0] * perBlock + group.index();
-            bool const isPosition = number < size;
-            auto const bin = static_cast<int>(isPosition ? binOf(number) : number - size);
-            int const position = isPosition ? static_cast<int>(number) : 0;
-            if (bin <= binOf.bins) {
-                int const earlier = ferry::transformReduce(group, size, 0, Plus{}, [&](Index other) {
-                    return static_cast<int>(binOf(other)) < bin + (static_cast<int>(other) < position ? 1 : 0) ? 1 : 0;
+            if (Index const bin = number - size; bin <= binOf.bins) {
+                Word const own = bin < 0 ? words[number] : wordOf(bin, 0);
+                int const earlier = ferry::transformReduce(group, width, 0, Plus{}, [&](Index lane) {
+                    int count = 0;
+                    for (auto other = static_cast<int>(lane); other < size; other += width) {
+                        count += words[other] < own ? 1 : 0;
+                    }
+                    return count;
                 });
                 group.once([&] {
-                    if (isPosition) {
-                        order[earlier] = static_cast<O>(position);
+                    if (bin < 0) {
+                        order[earlier] = static_cast<O>(number);
                     } else {
                         offsets[bin] = static_cast<C>(earlier);
                     }
@@ -104,10 +116,11 @@ void run(Steps<Executor> const& steps, C* offsets, O* order, Index size, BinOfKe
     using Count = CountEarlier<C, O, K>;
     if constexpr (requires { Own::binBy(steps.target, steps.scratch, offsets, order, size, binOf); }) {
         Own::binBy(steps.target, steps.scratch, offsets, order, size, binOf);
-    } else if (!Count::pays(size, binOf.bins, steps.target.driver.properties.processors)) {
+    } else if (!Count::pays(size, binOf.bins, steps.target.driver.properties)) {
         binning::bySorting(steps, offsets, order, size, binOf);
     } else if (!steps.scratch.measuring()) {
-        Executor::launch(steps.target, Vec{ceilDiv(size + binOf.bins + 1, Count::perBlock)}, 0,
+        Executor::launch(steps.target, Vec{ceilDiv(size + binOf.bins + 1, Count::perBlock)},
+                         static_cast<std::size_t>(size) * sizeof(Word),
                          Count{offsets, order, static_cast<int>(size), binOf});
     }
 }

@@ -21,7 +21,8 @@ public:
     template <class... Args>
     BinPlan(DeviceProperties const& device, Index positions, Args const&... args)
         : blocks(lesser(ceilDiv(positions, binItems), Index{device.processors} * 4)),
-          room_(lesser(static_cast<Index>(device.maxSharedBytes) * 3 / 4, Index{96} << 10)), each_(positions / blocks) {
+          room_(lesser(static_cast<Index>(device.maxSharedBytes) * 3 / 4, Index{96} << 10)), each_(positions / blocks),
+          mostBins_(blocks < device.processors ? positions / 256 : INT64_MAX) {
         std::size_t i = 0;
         ((offsets[i++] = place(args)), ...);
         while (copies < 32 && 2 * copies * taken_ <= Index{32} << 10 && 2 * copies * elements_ <= each_) {
@@ -36,14 +37,15 @@ public:
     int offsets[N]; // in bytes, were there one copy; negative for an argument with no bins
 
 private:
-    /// A block has to clear and hand in its bins, which pays where they are few or it has far more positions.
+    /// A block has to clear and hand in its bins, which pays where they are few or it has far more positions. Blocks
+    /// that leave processors idle lose to the device's own atomics, unless hundreds of positions meet in a bin.
     template <class T>
     int place([[maybe_unused]] T const& argument) {
         if constexpr (isAccumulator<T>) {
             auto const& sums = AccumulatorAccess::sums(argument);
             Index const bytes = ceilDiv(detail::binPitch(sums.size()) * Index{sizeof *sums.data()}, 16) * 16;
             if (sums.size() != 0 && taken_ + bytes <= room_ && 2 * sums.size() <= greater(each_, 4 * binItems) &&
-                each_ > 32) {
+                each_ > 32 && sums.size() <= mostBins_) {
                 elements_ += sums.size();
                 return static_cast<int>(std::exchange(taken_, taken_ + bytes));
             }
@@ -53,6 +55,7 @@ private:
 
     Index room_;
     Index each_;
+    Index mostBins_;
     Index taken_ = 0;
     Index elements_ = 0;
 };
