@@ -19,18 +19,20 @@ __device__ __forceinline__ void awaitEarlierKernels() {
 #endif
 }
 
-enum class Start { inTurn, early };
+/// In its turn, unless it has what `Api::earlyHandle` gave for a kernel with `awaitEarlierKernels`.
+struct Start {
+    void* early = nullptr;
+};
 
-/// `Start::early` is for a kernel that has `awaitEarlierKernels`, and of whose attributes `Api::startsEarly` holds. It
-/// is ignored on a shared stream, where it would put a kind of edge in the application's graphs that it may not know.
+/// Nothing starts early on a shared stream, where it would put a kind of edge in the application's graphs that it may
+/// not know. An early launch that fails is repeated in turn, which reports the cause.
 #if FERRY_DETAIL_GPU_HOST
 FERRY_DETAIL_OUTLINE inline void launchKernel(backend::Target const& target, void const* kernel, dim3 blocks,
                                               dim3 threads, void** arguments, Start start) {
     auto const& stream = static_cast<GpuStream const&>(*target.stream);
     OnDevice const scope(target.driver.index());
-    if (start == Start::early && !stream.exposed()) {
-        check(Api::launchEarly(kernel, blocks, threads, arguments, rawStream(stream)), "LaunchKernel");
-    } else {
+    if (start.early == nullptr || stream.exposed() ||
+        !Api::launchEarly(start.early, blocks, threads, arguments, rawStream(stream))) {
         FERRY_DETAIL_CALL(LaunchKernel, kernel, blocks, threads, arguments, 0, rawStream(stream));
     }
 }
@@ -52,14 +54,18 @@ public:
             OutsideCapture const scope(driver.index());
             FERRY_DETAIL_API(FuncAttributes) attributes{};
             FERRY_DETAIL_CALL(FuncGetAttributes, &attributes, kernel_);
-            early_ |= Api::startsEarly(attributes.ptxVersion) ? bit : 0;
+            if (void* const handle = Api::earlyHandle(kernel_, attributes.ptxVersion)) {
+                handle_ = handle;
+                early_ |= bit;
+            }
             asked_ |= bit;
         }
-        return (early_ & bit) != 0 ? Start::early : Start::inTurn;
+        return (early_ & bit) != 0 ? Start{handle_.load()} : Start{};
     }
 
 private:
     void const* kernel_;
+    Atomic<void*> handle_{nullptr};
     Atomic<std::uint64_t> asked_{0};
     Atomic<std::uint64_t> early_{0};
 };

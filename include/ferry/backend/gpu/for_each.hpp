@@ -45,7 +45,7 @@ public:
         if (plain && words != nullptr) {
             indifferentAt_.store(range.size(), std::memory_order_relaxed);
         }
-        Start const start = plain && search.startsEarly && search.brief(range.size()) ? Start::early : Start::inTurn;
+        Start const start = plain && search.brief(range.size()) ? search.earliest : Start{};
         auto const run = [&](gpu::LaunchShape const& shape) {
             void const* const kernel = search.kernelFor(kernels, shape);
             FERRY_DETAIL_VENDOR::launchShaped(target, range, shape, kernel,
@@ -65,10 +65,10 @@ private:
     struct Search {
         void const* general = nullptr;
         int device = 0;
-        bool offered = false;     // the arguments are separate
-        std::uint64_t sizes = 0;  // the number of bits in each extent
-        bool separate = false;    // and the kernels for that are fit to run
-        bool startsEarly = false; // the general one can
+        bool offered = false;    // the arguments are separate
+        std::uint64_t sizes = 0; // the number of bits in each extent
+        bool separate = false;   // and the kernels for that are fit to run
+        Start earliest;          // of the general one
         gpu::Tuner tuner;
         Search* next = nullptr;
 
@@ -128,7 +128,7 @@ private:
                                         offered,
                                         sizes,
                                         offered && fit(one),
-                                        Api::startsEarly(general.ptxVersion),
+                                        {Api::earlyHandle(kernels.general, general.ptxVersion)},
                                         {}};
         auto const add = [&](gpu::LaunchShape shape) {
             if (search->separate && shape.turns == 4 && !fit(four)) {
@@ -235,7 +235,7 @@ public:
         FERRY_DETAIL_VENDOR::launchShaped(
             target, Range<Rank>({}, extent),
             gpu::defaultShape(Rank, extent.product(), target.driver.properties.processors, false),
-            reinterpret_cast<void const*>(forEachKernel<Rank, Kernel, Args...>), arguments, Start::inTurn);
+            reinterpret_cast<void const*>(forEachKernel<Rank, Kernel, Args...>), arguments, Start{});
     }
 };
 

@@ -23,9 +23,6 @@ struct Platform : NvidiaPlatform {
     static hipError_t waitForValue(hipStream_t stream, std::uint32_t* flag, std::uint32_t atLeast) {
         return hipCUDAErrorTohipError(NvidiaPlatform::waitForValue(stream, flag, atLeast));
     }
-    static hipError_t launchEarly(void const* kernel, dim3 blocks, dim3 threads, void** arguments, hipStream_t stream) {
-        return hipCUDAErrorTohipError(NvidiaPlatform::launchEarly(kernel, blocks, threads, arguments, stream));
-    }
     static hipError_t classify(void const* pointer, MemoryKind& kind, int& device) {
         return hipCUDAErrorTohipError(NvidiaPlatform::classify(pointer, kind, device));
     }
@@ -65,9 +62,10 @@ struct Platform {
     static void leave(Entry const& from) { (void)hipSetDevice(from.previous); }
     static int deviceKnowing(void const* /*pointer*/, int usual) { return usual; }
 
-    static bool startsEarly(int /*ptxVersion*/) { return false; }
-    static hipError_t launchEarly(void const* kernel, dim3 blocks, dim3 threads, void** arguments, hipStream_t stream) {
-        return hipLaunchKernel(kernel, blocks, threads, arguments, 0, stream);
+    static void* earlyHandle(void const* /*kernel*/, int /*ptxVersion*/) { return nullptr; }
+    static bool launchEarly(void* /*handle*/, dim3 /*blocks*/, dim3 /*threads*/, void** /*arguments*/,
+                            hipStream_t /*stream*/) {
+        return false;
     }
 
     static hipError_t waitForValue(hipStream_t stream, std::uint32_t* flag, std::uint32_t atLeast) {

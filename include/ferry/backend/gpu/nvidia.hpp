@@ -73,20 +73,34 @@ struct NvidiaPlatform {
                    : static_cast<cudaError_t>(call(stream, reinterpret_cast<std::uintptr_t>(flag), atLeast, 0));
     }
 
-    /// Whether a kernel that was compiled for `ptxVersion` waits for those before it. Older drivers cannot capture
-    /// that.
-    static bool startsEarly(int ptxVersion) {
+    /// The driver's handle of `kernel`, which holds in every context. Null unless the kernel, compiled for
+    /// `ptxVersion`, waits for those before it. Older drivers cannot capture that.
+    static void* earlyHandle(void const* kernel, int ptxVersion) {
         int driver = 0;
-        return ptxVersion >= 90 && cudaDriverGetVersion(&driver) == cudaSuccess && driver >= 12030;
+        cudaKernel_t handle = nullptr;
+        if (ptxVersion >= 90 && cudaDriverGetVersion(&driver) == cudaSuccess && driver >= 12030 &&
+            cudaGetKernel(&handle, kernel) != cudaSuccess) {
+            (void)cudaGetLastError();
+            return nullptr;
+        }
+        return handle;
     }
 
-    static cudaError_t launchEarly(void const* kernel, dim3 blocks, dim3 threads, void** arguments,
-                                   cudaStream_t stream) {
+    /// Whether it was launched. The runtime would look the kernel up each time, which takes a tenth longer.
+    static bool launchEarly(void* handle, dim3 blocks, dim3 threads, void** arguments, cudaStream_t stream) {
         cudaLaunchAttribute early{};
         early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
         early.val.programmaticStreamSerializationAllowed = 1;
-        cudaLaunchConfig_t const config{blocks, threads, 0, stream, &early, 1};
-        return cudaLaunchKernelExC(&config, kernel, arguments);
+        struct { // CUlaunchConfig, whose attributes are those of the runtime
+            dim3 blocks;
+            dim3 threads;
+            unsigned sharedBytes;
+            cudaStream_t stream;
+            cudaLaunchAttribute* attributes;
+            unsigned count;
+        } const config{blocks, threads, 0, stream, &early, 1};
+        static auto* const call = entry<int(void const*, void*, void**, void**)>("cuLaunchKernelEx");
+        return call != nullptr && call(&config, handle, arguments, nullptr) == 0;
     }
 
     /// 0 where the driver cannot tell.

@@ -176,7 +176,7 @@ struct Numeric {
         static StartOf start(reinterpret_cast<void const*>(reduceKernel<T, Rank, F, Op>));
         FERRY_DETAIL_VENDOR::launchKernel(target, start.kernel(), dim3(static_cast<unsigned>(blocks)),
                                           dim3(reduceThreads), arguments,
-                                          blocks < most ? start.earliest(target.driver) : Start::inTurn);
+                                          blocks < most ? start.earliest(target.driver) : Start{});
     }
 };
 
