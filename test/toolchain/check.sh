@@ -47,6 +47,7 @@ check() {
     cuda12.4) "$tools/cuda12.4/bin/nvcc" "${nvcc[@]}" "${flags[@]}" -arch=sm_50 --Werror=all-warnings -c $cut -o /dev/null ;;
     clang-cuda)
         local options=(-DCMAKE_CUDA_COMPILER=clang++-19 -DCUDAToolkit_ROOT="$tools/cuda12.4" -DCMAKE_CUDA_FLAGS=-Wno-unknown-cuda-version)
+        need_clang && need_program clangd clangd
         install_package
         builds test/toolchain cut "${options[@]}"
         test/package/cases.sh "$work/$name/cases" cuda "${options[@]}"
