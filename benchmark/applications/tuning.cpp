@@ -1,10 +1,12 @@
 // Kernels of the kinds that applications have: the set that ferry is tuned on.
 #include "tuning/gas_and_particles.hpp"
+#include "tuning/solids_and_fields.hpp"
 #include "tuning/waves_and_images.hpp"
 
 int main(int argc, char** argv) {
     return apps::run("tuning", argc, argv, [](auto& suite) {
         apps::gas::rows(suite);
         apps::waves::rows(suite);
+        apps::solids::rows(suite);
     });
 }

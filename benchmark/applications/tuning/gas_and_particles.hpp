@@ -1,4 +1,4 @@
-// Kernels of gas dynamics, particles, and dense and sparse algebra: one half of the tuning set.
+// Kernels of gas dynamics, particles, and dense and sparse algebra: a part of the tuning set.
 #pragma once
 
 #include "../suite.hpp"

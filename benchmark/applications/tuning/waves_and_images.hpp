@@ -1,4 +1,4 @@
-// Kernels of waves, shallow water, images, graphs and meshes: one half of the tuning set.
+// Kernels of waves, shallow water, images, graphs and meshes: a part of the tuning set.
 #pragma once
 
 #include "../suite.hpp"
