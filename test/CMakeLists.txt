@@ -50,8 +50,8 @@ group(common group_numbers kernel/shapes kernel/complex kernel/narrowing kernel/
       kernel/short_floats)
 group(common group_patterns algorithm/accumulate algorithm/grouping algorithm/team_loops algorithm/partial_sums)
 group(only_cpu group_cpu core/containers core/geometry core/text backend/checked backend/inside_kernels backend/gpu_launches
-      backend/host_memory backend/lanes backend/outside backend/shares backend/streaming runtime/general_path runtime/lock_checks
-      runtime/thread_settings)
+      backend/host_memory backend/lanes backend/outside backend/shares backend/streaming backend/team runtime/general_path
+      runtime/lock_checks runtime/thread_settings)
 # What `restrict` would break shows only under full optimisation.
 list(APPEND only_cpu backend/separation.cpp)
 set_source_files_properties(backend/separation.cpp PROPERTIES COMPILE_OPTIONS -O3)

@@ -126,6 +126,29 @@ ACCELERATOR_TEST("work has the OpenMP thread count of the thread that enqueued i
     CHECK(allEqual(contents(queue, sizes), std::is_same_v<Acc, ferry::OpenMp> ? usual + 1 : 1));
 }
 
+ACCELERATOR_TEST("each kernel of a row has its own thread count, and a host task is in no team", "[runtime][threads]") {
+    ferry::Queue<Acc> const queue;
+    int const usual = omp_get_max_threads();
+    auto const sizes = ferry::allocate<int>(queue, Vec{2, 20'000});
+    for (int round = 0; round < 4; ++round) {
+        int level = -1;
+        Gate const gate(queue);
+        for (int step = 0; step < 6; ++step) {
+            omp_set_num_threads(2 + step / 3);
+            ferry::forEach(
+                queue, 20'000, [row = step / 3](Index i, Span<int, 2> to) { to(row, i) = omp_get_num_threads(); },
+                sizes);
+        }
+        ferry::hostTask(queue, [&] { level = omp_get_level(); });
+        omp_set_num_threads(usual);
+        gate.open();
+        std::vector<int> const got = contents(queue, sizes);
+        CHECK(level == 0);
+        CHECK(got.front() == (std::is_same_v<Acc, ferry::OpenMp> ? 2 : 1));
+        CHECK(got.back() == (std::is_same_v<Acc, ferry::OpenMp> ? 3 : 1));
+    }
+}
+
 ACCELERATOR_TEST("a waiter inside a parallel region runs no work", "[runtime][threads]") {
     ferry::Queue<Acc> const queue;
     int level = -1;

@@ -156,6 +156,8 @@ public:
         nullptr;                          // set where work goes to streams, and the host cannot address device memory
     detail::Observer* observer = nullptr; // set by Checked
     detail::Atomic<detail::Pools*> pools{nullptr};
+    // Set while it pays: calls `steps` once on this thread, and keeps one team for all the loops in them.
+    detail::Atomic<void (*)(Driver&, Loop const& steps) noexcept> keepTeam{nullptr};
     char const* state = &detail::stateMark;
     int nativeIndex = -1; // the vendor's number of the device, where that is not `index()`
     /// \endcond

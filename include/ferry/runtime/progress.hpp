@@ -126,7 +126,7 @@ protected:
     Ref<Stream> stream_; // changes only at the end, when no step is left
     Mutex streamMutex_{locks::leaf};
     Retention retention_;
-    Schedule schedule_{*this};
+    Schedule schedule_{*this, driver};
     Worker worker_{*this, schedule_, driver};
 
 private:

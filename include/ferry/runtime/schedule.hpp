@@ -42,7 +42,7 @@ public:
         ~Performer() = default;
     };
 
-    explicit Schedule(Performer& performer) : performer_(performer) {}
+    Schedule(Performer& performer, backend::Driver& driver) : performer_(performer), driver_(driver) {}
     FERRY_DETAIL_SMALL ~Schedule() = default;
 
     /// The ticket of the oldest step that has not ended, or `none`.
@@ -75,7 +75,7 @@ public:
             if (busy_) {
                 stepEnded_.wait(mutex_);
             } else {
-                runFirst();
+                runSome(ticket, helpers_);
             }
         }
         --helpers_;
@@ -85,7 +85,7 @@ public:
     FERRY_DETAIL_OUTLINE void runUnattended(Ticket ticket) {
         Lock const lock(mutex_);
         while (isUnattended() && firstOpen() <= ticket) {
-            runFirst();
+            runSome(ticket, 0);
         }
     }
 
@@ -98,6 +98,35 @@ public:
 
 private:
     bool isUnattended() const { return !pending_.empty() && !busy_ && helpers_ == 0; }
+
+    /// Whether step `n` is a kernel up to `last` that asks for the same threads as `settings` do.
+    FERRY_DETAIL_OUTLINE bool sharesTeam(std::size_t n, Ticket last, ThreadSettings const& settings) const {
+        Step const* const step = n < pending_.size() ? &pending_[n] : nullptr;
+        return step != nullptr && step->ticket <= last && step->operation->caption.subject == Subject::kernel &&
+               step->settings.openMpThreads == settings.openMpThreads &&
+               step->settings.arenaThreads == settings.arenaThreads;
+    }
+
+    /// Runs the first step, or a row of kernels on one team: until another thread offers to, beyond those `waiting`,
+    /// or until the team has been kept from other work for long enough.
+    FERRY_DETAIL_OUTLINE void runSome(Ticket last, int waiting) {
+        auto* const keepTeam = driver_.keepTeam.load(std::memory_order_relaxed);
+        ThreadSettings const settings = pending_.front().settings;
+        if (keepTeam == nullptr || !sharesTeam(0, last, settings) || !sharesTeam(1, last, settings)) {
+            runFirst();
+            return;
+        }
+        auto const steps = [&](Index /*begin*/, Index /*end*/) {
+            Lock const lock(mutex_);
+            Nanoseconds const end = now() + 2 * millisecond;
+            while (!busy_ && helpers_ <= waiting && sharesTeam(0, last, settings) && now() < end) {
+                runFirst();
+            }
+        };
+        Unlock const unlock(mutex_);
+        WithSettings const asEnqueued(settings);
+        keepTeam(driver_, backend::Loop(steps));
+    }
 
     FERRY_DETAIL_OUTLINE void runFirst() {
         Step step = pending_.popFront();
@@ -113,6 +142,7 @@ private:
     }
 
     Performer& performer_;
+    backend::Driver& driver_;
     Mutex mutex_{locks::schedule};
     Condition stepEnded_;
     List<Step> pending_;

@@ -5,32 +5,41 @@
 #include <ferry/contract/thread_settings.hpp>
 
 #ifdef _OPENMP
-#include <ferry/backend/cpu/shares.hpp>
+#include <ferry/backend/cpu/team_driver.hpp>
 
 #include <omp.h>
 
 namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
-class FERRY_DETAIL_SHARED OpenMpDriver final : public backend::Driver {
+class FERRY_DETAIL_SHARED OpenMpDriver final : public TeamDriver<OpenMpDriver> {
 public:
-    OpenMpDriver() : Driver(OpenMp::name, 0, "OpenMP " FERRY_DETAIL_TEXT_OF(_OPENMP)) {
-        properties.processors = omp_get_max_threads();
+    OpenMpDriver() : TeamDriver(OpenMp::name, 0, "OpenMP " FERRY_DETAIL_TEXT_OF(_OPENMP)) {
+        properties.processors = teamSize();
     }
 
-    void parallelFor(Index count, backend::Loop const& loop) override {
-        Shares shares(count, loop, omp_get_max_threads());
-        if (shares.runAlone()) {
-            return;
-        }
+    template <class F>
+    FERRY_DETAIL_INLINE static void inPlace(F const& f) {
+        f();
+    }
+
+    static int teamSize() { return omp_get_max_threads(); }
+
+    static void runShares(Shares& shares, FloatingPointMode const mode) {
         int const number = shares.count();
-        FloatingPointMode const mode = FloatingPointMode::current();
-        WithFloatingPoint const forNewThreads(WithSettings::ownFloatingPoint());
 #pragma omp parallel for schedule(static) firstprivate(mode)
         for (int share = 0; share < number; ++share) {
             WithFloatingPoint const scope(mode);
             shares.run(share);
         }
-        shares.finish();
+    }
+
+    static void gather(Team& team, backend::Loop const& lead) {
+#pragma omp parallel
+        if (int const seat = omp_get_thread_num(); seat == 0) {
+            lead(0, 1);
+        } else {
+            team.help(seat, Team::Idle::stays);
+        }
     }
 
 #ifdef _LIBGOMP_OMP_LOCK_DEFINED

@@ -81,16 +81,18 @@ public:
         }
     }
 
-    /// Throws what the loop threw. The estimate rises at once and falls slowly, since too few threads cost the most.
-    FERRY_DETAIL_OUTLINE void finish() const {
+    /// Throws what the loop threw, or returns about how long its longest share took; 0 where it is not timed. The
+    /// estimate rises at once and falls slowly, since too few threads cost the most.
+    FERRY_DETAIL_OUTLINE Nanoseconds finish() const {
         failure_.rethrow();
+        Index const longest = greater(tookFirst_, tookOther_.load(std::memory_order_relaxed));
         if (LoopCost* const cost = loop_.cost()) {
-            Index const longest = greater(tookFirst_, tookOther_.load(std::memory_order_relaxed));
             Index const estimate = greater(longest * count_ + 1, expected_ / 4 * 3);
             int const streak = cost->streak.load(std::memory_order_relaxed);
             cost->nanoseconds.store(estimate, std::memory_order_relaxed);
             cost->streak.store(estimate < teamTime_ ? streak + 1 : lesser(streak, 0), std::memory_order_relaxed);
         }
+        return longest;
     }
 
 private:

@@ -1,0 +1,80 @@
+// What the drivers of OpenMP and oneTBB have in common: which threads run a loop.
+#pragma once
+
+#include <ferry/backend/cpu/team.hpp>
+#include <ferry/contract/thread_settings.hpp>
+
+FERRY_DETAIL_BEGIN_BOOKKEEPING
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
+
+/// `Own` has these static functions, of which the others are called inside the first:
+///   inPlace(f)                 calls `f` where the running work is to find its threads
+///   teamSize()
+///   runShares(shares, mode)    on a team of their own
+///   gather(team, lead)         runs `lead` on this thread, and `team.help` on the others
+template <class Own>
+class FERRY_DETAIL_SHARED TeamDriver : public backend::Driver {
+public:
+    using Driver::Driver;
+
+    void parallelFor(Index count, backend::Loop const& loop) override {
+        FloatingPointMode const mode = FloatingPointMode::current();
+        WithFloatingPoint const forNewThreads(WithSettings::ownFloatingPoint());
+        Own::inPlace([&] { run(count, loop, mode); });
+    }
+
+private:
+    void run(Index count, backend::Loop const& loop, FloatingPointMode const& mode) {
+        struct Borrowed { // a kernel may wait for another queue, and so run its loops
+            Team* team = detail::exchange(standing, nullptr);
+            ~Borrowed() { standing = team; }
+        } const borrowed;
+        Team* const team = borrowed.team;
+        Shares shares(count, loop, team != nullptr ? team->size() : Own::teamSize());
+        if (WithFloatingPoint const scope(mode); shares.runAlone()) {
+            return;
+        }
+        if (team == nullptr || !team->lead(shares, mode)) {
+            Own::runShares(shares, mode);
+        }
+        offer(shares.finish());
+    }
+
+    /// A team is kept for as long as loops are brief.
+    void offer(Nanoseconds longestShare) {
+        if (int const left = loopsToSitOut_.load(std::memory_order_relaxed); left > 0) {
+            loopsToSitOut_.store(left - 1, std::memory_order_relaxed);
+        } else if (auto* const wanted = longestShare < 500 * microsecond ? keep : nullptr;
+                   keepTeam.load(std::memory_order_relaxed) != wanted) {
+            keepTeam.store(wanted, std::memory_order_relaxed);
+        }
+    }
+
+    static void keep(backend::Driver& driver, backend::Loop const& steps) noexcept {
+        int loops = 0;
+        WithFloatingPoint const forNewThreads(WithSettings::ownFloatingPoint());
+        FirstException().guard([&] { // without memory for a team the steps are left to the caller
+            Own::inPlace([&] {
+                Team team(Own::teamSize());
+                auto const lead = [&](Index begin, Index end) {
+                    Team* const outer = detail::exchange(standing, &team);
+                    steps(begin, end);
+                    standing = outer;
+                    team.dismiss();
+                };
+                Own::gather(team, backend::Loop(lead));
+                loops = team.loops();
+            });
+        });
+        if (loops == 0) { // all ran alone, and the team was started for nothing
+            static_cast<TeamDriver&>(driver).loopsToSitOut_.store(16, std::memory_order_relaxed);
+            driver.keepTeam.store(nullptr, std::memory_order_relaxed);
+        }
+    }
+
+    static inline thread_local Team* standing = nullptr; // that this thread leads, between its loops
+    Atomic<int> loopsToSitOut_{0};
+};
+
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail
+FERRY_DETAIL_END_BOOKKEEPING
