@@ -101,6 +101,37 @@ ACCELERATOR_TEST("Minimum and Maximum prefer a number to NaN", "[algorithm]") {
     CHECK(values[9999] == 2);
 }
 
+struct ElementOf {
+    FERRY_FN float operator()(Vec<3> const& at, Span<float const, 3> values) const { return values[at]; }
+};
+
+ACCELERATOR_TEST("sums and extremes of floats take each term once, for rows of any length", "[algorithm]") {
+    ferry::Queue<Acc> const queue;
+    std::mt19937 random(6);
+    for (int round = 0; round < 30; ++round) {
+        Vec const box{between(random, 1, 9), between(random, 1, 7), between(random, 1, round % 2 == 0 ? 70 : 700)};
+        std::vector<float> values(static_cast<std::size_t>(box.product()));
+        std::generate(values.begin(), values.end(), [&] { return static_cast<float>(between(random, -90, 90)); });
+        auto const device = ferry::allocate<float>(queue, box);
+        auto const reduced = [&](float init, auto op) {
+            ferry::memcpy(queue, device, ferry::view(values.data(), box));
+            return ferry::transformReduce(queue, box, init, op, ElementOf{}, device);
+        };
+        CAPTURE(box);
+        REQUIRE(reduced(1, ferry::Plus{}) == std::accumulate(values.begin(), values.end(), 1.0F));
+        float least = 1000;
+        for (float& value : values) { // a few numbers among NaNs
+            value = between(random, 0, round * 10) == 0 || &value == &values.back() ? value : NAN;
+            least = value < least ? value : least;
+        }
+        REQUIRE(reduced(NAN, ferry::Minimum{}) == least);
+        std::transform(values.begin(), values.end(), values.begin(), std::negate{});
+        REQUIRE(reduced(NAN, ferry::Maximum{}) == -least);
+        std::fill(values.begin(), values.end(), NAN);
+        REQUIRE(std::isnan(reduced(NAN, ferry::Maximum{})));
+    }
+}
+
 template <class T>
 struct Constant {
     T value;

@@ -86,6 +86,20 @@ TEST_CASE_METHOD(Fixture, "arguments on a CPU may be separate or alias", "[core]
     }
 }
 
+TEST_CASE_METHOD(Fixture, "separate arguments on a CPU may have rows of any length", "[core][separation]") {
+    for (Index columns = 1; columns <= 8; ++columns) {
+        Numbers const to = numbers(length);
+        ferry::Range<2> const range{{1, 2}, {100, 2 + columns}};
+        auto const add = [](Index i, Index j, Span<int> sums, Span<int const> from) { sums[10 * i + j] += from[i]; };
+        ferry::forEach(queue, range, add, to, b);
+        std::vector<int> wanted = counting<int>(length);
+        for (int n = 0; n < length; ++n) {
+            wanted[n] += n % 10 >= 2 && n % 10 < 2 + columns ? n / 10 : 0;
+        }
+        CHECK(contents(queue, to) == wanted);
+    }
+}
+
 TEST_CASE_METHOD(Fixture, "Arrays on a CPU may be separate or alias", "[core][separation]") {
     auto const run = [&](Numbers const& to, Numbers const& from, Numbers const& count) {
         ferry::forEach(queue, length, [=](Index i) { accumulate(i, to, from, count.extent(0)); });

@@ -205,6 +205,27 @@ private:
         });
     }
 
+    /// In rows of a few positions, getting a vectorised loop ready takes longer than a plain one takes.
+    template <int Rank, class Kernel, class... Args>
+    FERRY_DETAIL_INLINE static void visitAnyRows(Index first, Index last, Range<Rank> const& range,
+                                                 Kernel const& kernel, Args const&... args) {
+        if constexpr (Rank > 1) {
+            if (range.end[Rank - 1] - range.begin[Rank - 1] <= 5) {
+                detail::visitRows(
+                    range, first, last, [&](Vec<Rank> const& start, Index i, Index end) FERRY_DETAIL_INLINE {
+                        do { // no row is empty
+                            Vec<Rank> position = start;
+                            position[Rank - 1] = i;
+                            FERRY_DETAIL_AT(position, position, detail::callAt(kernel, position, args...));
+                            __asm__ volatile(""); // which no compiler vectorises
+                        } while (++i < end);
+                    });
+                return;
+            }
+        }
+        visit(first, last, range, kernel, args...);
+    }
+
     template <std::size_t>
     struct Parameter {
         using Type = void*;
@@ -236,7 +257,7 @@ private:
                                         Index from, Index to, Range<Rank> const& all, T const&... rebound) {
                     ran = (int{made.positive} & ... & int{made.slots[I].found == wanted[I].found}) != 0;
                     if (__builtin_expect(ran, 1)) {
-                        visit(from, to, all, rebound...);
+                        visitAnyRows(from, to, all, rebound...);
                     }
                 }
             };

@@ -11,6 +11,10 @@ namespace ferry::inline FERRY_DETAIL_ABI::detail::cpu {
 template <class T, class Op>
 inline constexpr bool isExact = std::integral<T> || std::same_as<Op, Minimum> || std::same_as<Op, Maximum>;
 
+/// Whether `Op` is one comparison, and so one instruction, wherever its first operand is no NaN.
+template <class Op>
+inline constexpr bool isComparison = !__FINITE_MATH_ONLY__ && (std::same_as<Op, Minimum> || std::same_as<Op, Maximum>);
+
 /// `tile(begin, end)` of each tile from `first` up to `last`, combined in pairs and in order.
 template <class T, class Op, class Tile>
 T inPairs(Index first, Index last, Index tileSize, Op const& op, Tile const& tile) {
@@ -20,6 +24,17 @@ T inPairs(Index first, Index last, Index tileSize, Op const& op, Tile const& til
     Index const middle = first + ceilDiv(last - first, tileSize) / 2 * tileSize;
     T const left = cpu::inPairs<T>(first, middle, tileSize, op, tile);
     return op(left, cpu::inPairs<T>(middle, last, tileSize, op, tile));
+}
+
+/// Moves the numbers to the front, and counts them. Where there is none, the front is a NaN.
+template <class T>
+FERRY_DETAIL_OUTLINE Index dropNaNs(T* values, Index size) {
+    Index count = 0;
+    for (Index i = 0; i < size; ++i) {
+        values[count] = values[i];
+        count += detail::isNaN(values[i]) ? 0 : 1;
+    }
+    return count;
 }
 
 struct Reduce {
@@ -32,7 +47,7 @@ struct Reduce {
             return;
         }
         parts.each([=](Index part, Index first, Index last) {
-            totals[part] = cpu::inPairs<T>(first, last, std::floating_point<T> ? 4096 : 1024, op,
+            totals[part] = cpu::inPairs<T>(first, last, std::floating_point<T> ? 16384 : 1024, op,
                                            [&](Index begin, Index end) { return total(terms, begin, end, op); });
         });
         *result = op(init, cpu::inPairs<T>(0, parts.count(), 16, op, [&](Index begin, Index end) {
@@ -80,35 +95,72 @@ private:
         });
     }
 
-    /// A compiler may not reorder floating-point sums to vectorise them, so there are several, which run across rows.
+    /// `op`, where no `sum` is a NaN if it is a comparison.
+    template <class T, class Op>
+    FERRY_DETAIL_INLINE static T extend(T sum, T value, Op const& op) {
+        if constexpr (isComparison<Op>) {
+            return (std::same_as<Op, Maximum> ? sum < value : value < sum) ? value : sum;
+        } else {
+            return op(sum, value);
+        }
+    }
+
+    /// Adds as many whole rounds of `Count` terms as there are to the first chains, which stay in registers meanwhile.
+    /// Returns where the rest begins.
+    template <Index Count, class T, class Term, class Op>
+    FERRY_DETAIL_INLINE static Index inRegisters(T* chain, Term const& term, Index begin, Index end, Op const& op) {
+        T held[Count];
+        __builtin_memcpy(held, chain, sizeof held);
+        for (; begin + Count <= end; begin += Count) {
+            FERRY_DETAIL_INDEPENDENT
+            for (Index k = 0; k < Count; ++k) {
+                held[k] = extend<T>(held[k], term(begin + k), op);
+            }
+            __asm__ volatile(""); // or g++ vectorises this loop, with shuffles
+        }
+        __builtin_memcpy(chain, held, sizeof held);
+        return begin;
+    }
+
+    /// A compiler may not reorder floating-point sums to vectorise them, so there are many, which run across rows.
     template <class T, int Rank, class F, class Op>
     FERRY_DETAIL_INLINE static T inChains(Terms<T, Rank, F> const& terms, Index first, Index last, Op const& op) {
-        constexpr Index chains = 64 / sizeof(T);
-        T chain[chains]{};
-        Index started = 0;
-        visitTerms(terms, first, lesser(first + chains, last), [&](auto const& term, Index begin, Index end) {
-            for (Index i = begin; i < end; ++i) {
-                chain[started++] = term(i);
+        constexpr Index chains = 1024 / sizeof(T);
+        constexpr Index held = sizeof(T) <= 4 ? 32 : 24; // g++ would unroll a loop of 16 before it could vectorise it
+        alignas(64) T chain[chains];
+        Index count = 0; // of those that have begun
+        Index turn = 0;
+        visitTerms(terms, first, last, [&](auto const& term, Index begin, Index end) {
+            while (begin < end) {
+                if (count >= held && end - begin >= 2 * held) {
+                    begin = inRegisters<held>(chain, term, begin, end, op);
+                }
+                turn = turn + (end - begin) <= chains ? turn : 0;
+                T* const next = chain + turn;
+                Index const length = lesser(end - begin, (turn < count ? count : chains) - turn);
+                if (turn < count) {
+                    FERRY_DETAIL_INDEPENDENT
+                    for (Index k = 0; k < length; ++k) {
+                        next[k] = extend<T>(next[k], term(begin + k), op);
+                    }
+                } else {
+                    FERRY_DETAIL_INDEPENDENT
+                    for (Index k = 0; k < length; ++k) {
+                        next[k] = term(begin + k);
+                    }
+                    count += isComparison<Op> ? cpu::dropNaNs(next, length) : length;
+                }
+                begin += length;
+                turn = lesser(turn + length, count);
             }
         });
-        if (first + chains < last) {
-            visitTerms(terms, first + chains, last, [&](auto const& term, Index begin, Index end) {
-                for (; begin + chains <= end; begin += chains) {
-                    FERRY_DETAIL_ROLLED_ON_HOST // or g++ vectorises the loop around it, with shuffles
-                        for (Index k = 0; k < chains; ++k) {
-                        chain[k] = op(chain[k], term(begin + k));
-                    }
-                }
-                for (Index k = 0; k < end - begin; ++k) {
-                    chain[k] = op(chain[k], term(begin + k));
-                }
-            });
+        for (; count > 1; count -= count / 2) {
+            FERRY_DETAIL_INDEPENDENT
+            for (Index k = 0; k < count / 2; ++k) {
+                chain[k] = op(chain[k], chain[count - count / 2 + k]);
+            }
         }
-        T sum = chain[0];
-        for (Index k = 1; k < started; ++k) {
-            sum = op(sum, chain[k]);
-        }
-        return sum;
+        return chain[0];
     }
 };
 
