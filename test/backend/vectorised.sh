@@ -27,7 +27,8 @@ done
 # around copies of Arrays and short loops, which it has to unroll.
 for kernel in 'Taps{}, out, in, taps' 'Holder{out, in, taps}' '[=](Index i) { Taps{}(i, out, in, taps); }' \
     '[=](Index i) { auto const copy = out; copy(i) *= 3; }' \
-    '[=](Index i) { FERRY_UNROLL for (int r = 0; r < 9; ++r) out(i) += taps(r) * (in(i - r) + in(i + r)); }'; do
+    '[=](Index i) { FERRY_UNROLL for (int r = 0; r < 9; ++r) out(i) += taps(r) * (in(i - r) + in(i + r)); }' \
+    '[=](Index i) { FERRY_UNROLL_BY(19) for (int q = 0; q < 19; ++q) out(i + 1000 * q) = in(i + 2000 * (q % 3)); }'; do
     if [[ $report != -fopt-info* ]]; then break; fi
     output=$("$@" -std=c++20 -O2 $report -S -o /dev/null -x c++ - 2>&1 <<CODE
 #include <ferry/ferry.hpp>

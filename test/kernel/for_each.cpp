@@ -84,7 +84,7 @@ ACCELERATOR_TEST("an extent past 2^32 is exact", "[kernel]") {
 struct ManyRegisters {
     FERRY_FN void operator()(Index i, Span<Index> values) const {
         Index live[100];
-        FERRY_UNROLL
+        FERRY_UNROLL_BY(100)
         for (int k = 0; k < 100; ++k) {
             live[k] = values[i] * k;
         }

@@ -143,6 +143,19 @@
 #define FERRY_UNROLL
 #endif
 
+// FERRY_UNROLL cannot become this: g++ refuses the pragma before `for (;;)`, and warns of it before some other loops.
+#define FERRY_DETAIL_PRAGMA(text) _Pragma(#text)
+#if FERRY_DETAIL_DEVICE_PASS || (defined(__clang__) && !defined(__NVCC__))
+#define FERRY_UNROLL_BY(turns) FERRY_DETAIL_PRAGMA(unroll(turns))
+#elif defined(__NVCC__) // it hands the pragma on to the host's compiler, with a warning
+#define FERRY_UNROLL_BY(turns)                                                                                         \
+    _Pragma("nv_diagnostic push") _Pragma("nv_diag_suppress 1675") FERRY_DETAIL_PRAGMA(GCC unroll(turns))              \
+        _Pragma("nv_diagnostic pop")
+#else
+/// Unrolls the loop that follows on every back end: wholly if it has at most `turns`, which is a plain number.
+#define FERRY_UNROLL_BY(turns) FERRY_DETAIL_PRAGMA(GCC unroll(turns))
+#endif
+
 // nvcc drops a call of a host function from a FERRY_FN one, and the whole kernel with it. Code that calls the user's
 // stands between these two, where that is an error that names the callee (20011), if the caller is used at all. Merely
 // instantiating it (20014) is harmless, so the device pass leaves out whatever runs on a CPU: see compiledInThisPass.
