@@ -46,7 +46,7 @@ public:
     static int arenaThreads() { return innermostSettings != nullptr ? innermostSettings->arenaThreads_ : 0; }
 
     /// The calling thread's mode outside all queued work. A pool of threads keeps the mode in which it was started.
-    static FloatingPointMode ownFloatingPoint() {
+    FERRY_DETAIL_OUTLINE static FloatingPointMode ownFloatingPoint() {
         WithSettings const* outermost = innermostSettings;
         while (outermost != nullptr && outermost->outer_ != nullptr) {
             outermost = outermost->outer_;

@@ -7,6 +7,7 @@
 #include <cfenv>
 #endif
 
+FERRY_DETAIL_BEGIN_BOOKKEEPING
 namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 class FloatingPointMode {
@@ -72,12 +73,13 @@ private:
 /// Gives the calling thread a mode, and then its own back.
 class WithFloatingPoint {
 public:
-    explicit WithFloatingPoint(FloatingPointMode const& mode) { mode.replace(own); }
+    FERRY_DETAIL_OUTLINE explicit WithFloatingPoint(FloatingPointMode const& mode) { mode.replace(own); }
     WithFloatingPoint(WithFloatingPoint const&) = delete;
     WithFloatingPoint& operator=(WithFloatingPoint const&) = delete;
-    ~WithFloatingPoint() { own.replace(FloatingPointMode::current()); }
+    FERRY_DETAIL_OUTLINE ~WithFloatingPoint() { own.replace(FloatingPointMode::current()); }
 
     FloatingPointMode const own = FloatingPointMode::current();
 };
 
 } // namespace ferry::inline FERRY_DETAIL_ABI::detail
+FERRY_DETAIL_END_BOOKKEEPING

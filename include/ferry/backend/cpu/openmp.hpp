@@ -9,6 +9,7 @@
 
 #include <omp.h>
 
+FERRY_DETAIL_BEGIN_BOOKKEEPING
 namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 class FERRY_DETAIL_SHARED OpenMpDriver final : public TeamDriver<OpenMpDriver> {
@@ -56,4 +57,5 @@ __attribute__((constructor(101))) static void linkOpenMp() {
 }
 
 } // namespace ferry::inline FERRY_DETAIL_ABI::detail
+FERRY_DETAIL_END_BOOKKEEPING
 #endif

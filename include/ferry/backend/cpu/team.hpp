@@ -27,8 +27,7 @@ public:
             return false;
         }
         led_ = round;
-        take(0, round);
-        takeVacantAfter(0, round);
+        takeOwn(0, round);
         Patience patience;
         for (int seat = 1; seat < size_; ++seat) {
             while (seats_[seat].reached.load(std::memory_order_acquire) <= round) {
@@ -60,8 +59,7 @@ public:
             if (round == dismissed) {
                 return;
             }
-            take(seat, round);
-            takeVacantAfter(seat, round);
+            takeOwn(seat, round);
             done = round;
         }
     }
@@ -115,10 +113,11 @@ private:
         return waitedInVain_.load(std::memory_order_relaxed) && !seats_[seat].filled.load(std::memory_order_relaxed);
     }
 
-    void takeVacantAfter(int seat, Round round) {
-        while (++seat < size_ && vacant(seat)) {
+    /// A thread has the share of its seat, and those of the vacant ones that follow.
+    FERRY_DETAIL_OUTLINE void takeOwn(int seat, Round round) {
+        do {
             take(seat, round);
-        }
+        } while (++seat < size_ && vacant(seat));
     }
 
     /// Runs the share of `seat`, unless another thread has taken it. Only then is the loop sure to be there still.

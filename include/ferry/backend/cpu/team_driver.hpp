@@ -24,7 +24,7 @@ public:
     }
 
 private:
-    void run(Index count, backend::Loop const& loop, FloatingPointMode const& mode) {
+    FERRY_DETAIL_INLINE void run(Index count, backend::Loop const& loop, FloatingPointMode const& mode) {
         struct Borrowed { // a kernel may wait for another queue, and so run its loops
             Team* team = detail::exchange(standing, nullptr);
             ~Borrowed() { standing = team; }
@@ -41,7 +41,7 @@ private:
     }
 
     /// A team is kept for as long as loops are brief.
-    void offer(Nanoseconds longestShare) {
+    FERRY_DETAIL_INLINE void offer(Nanoseconds longestShare) {
         if (int const left = loopsToSitOut_.load(std::memory_order_relaxed); left > 0) {
             loopsToSitOut_.store(left - 1, std::memory_order_relaxed);
         } else if (auto* const wanted = longestShare < 500 * microsecond ? keep : nullptr;
@@ -53,7 +53,7 @@ private:
     static void keep(backend::Driver& driver, backend::Loop const& steps) noexcept {
         int loops = 0;
         WithFloatingPoint const forNewThreads(WithSettings::ownFloatingPoint());
-        FirstException().guard([&] { // without memory for a team the steps are left to the caller
+        try {
             Own::inPlace([&] {
                 Team team(Own::teamSize());
                 auto const lead = [&](Index begin, Index end) {
@@ -65,7 +65,8 @@ private:
                 Own::gather(team, backend::Loop(lead));
                 loops = team.loops();
             });
-        });
+        } catch (std::bad_alloc const&) { // NOLINT(bugprone-empty-catch): the steps are left to the caller
+        }
         if (loops == 0) { // all ran alone, and the team was started for nothing
             static_cast<TeamDriver&>(driver).loopsToSitOut_.store(16, std::memory_order_relaxed);
             driver.keepTeam.store(nullptr, std::memory_order_relaxed);
