@@ -147,10 +147,8 @@
 #define FERRY_DETAIL_PRAGMA(text) _Pragma(#text)
 #if FERRY_DETAIL_DEVICE_PASS || (defined(__clang__) && !defined(__NVCC__))
 #define FERRY_UNROLL_BY(turns) FERRY_DETAIL_PRAGMA(unroll(turns))
-#elif defined(__NVCC__) // it hands the pragma on to the host's compiler, with a warning
-#define FERRY_UNROLL_BY(turns)                                                                                         \
-    _Pragma("nv_diagnostic push") _Pragma("nv_diag_suppress 1675") FERRY_DETAIL_PRAGMA(GCC unroll(turns))              \
-        _Pragma("nv_diagnostic pop")
+#elif defined(__NVCC__) // it hands the pragma on with a warning, and a push and pop around that can make it hang
+#define FERRY_UNROLL_BY(turns) _Pragma("nv_diag_suppress 1675") FERRY_DETAIL_PRAGMA(GCC unroll(turns))
 #else
 /// Unrolls the loop that follows on every back end: wholly if it has at most `turns`, which is a plain number.
 #define FERRY_UNROLL_BY(turns) FERRY_DETAIL_PRAGMA(GCC unroll(turns))
