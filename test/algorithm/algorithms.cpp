@@ -218,6 +218,10 @@ ACCELERATOR_TEST("a filter, its consumer and a reduction are captured with no wa
     REQUIRE_REFUSED(ferry::capture(queue, [&] { ferry::reduce(queue, values, 0); }), invalidCapture, "reduce");
 }
 
+struct SumOfIndices {
+    FERRY_FN Index operator()(Index i, Index j) const { return i + j; }
+};
+
 ACCELERATOR_TEST("algorithms take more than 2^32 elements", "[algorithm]") {
     if (tooSlow<Acc>()) {
         SKIP("too large");
@@ -229,6 +233,9 @@ ACCELERATOR_TEST("algorithms take more than 2^32 elements", "[algorithm]") {
     ferry::fill(queue, bytes.subView(size - 1, 1), 2);
     CHECK(ferry::reduce(queue, bytes, Index{0}) == size + 1);
     if constexpr (onGpu<Acc>) { // minutes on a small CPU, where the same 64-bit code serves every size
+        constexpr Index length = size / 2;
+        CHECK(ferry::transformReduce(queue, Vec{3, length}, Index{7}, ferry::Plus{}, SumOfIndices{}) ==
+              7 + 3 * length + length / 2 * (length - 1) * 3);
         auto const few = ferry::allocate<unsigned char>(queue, 4);
         CHECK(ferry::copyIf(queue, few, bytes, IsOdd{}) == size - 1);
         ferry::sort(queue, bytes, ferry::Greater{});

@@ -4,6 +4,7 @@
 #include <ferry/backend/gpu/fan_out.hpp>
 #include <ferry/backend/gpu/patch.hpp>
 #include <ferry/backend/gpu/separation.hpp>
+#include <ferry/backend/gpu/slab.hpp>
 #include <ferry/backend/gpu/tuner.hpp>
 
 namespace test {
@@ -77,6 +78,45 @@ TEST_CASE("huge ranges are cut to the grid's limits", "[kernel]") {
     checkCuts(Vec{3, Index{3} << 32});
     checkCuts(Vec{300001, 300001, 3});
     checkCuts(Vec{3, 70000, 70000, 2});
+}
+
+template <int Rank>
+void checkTurnedRound(gpu::Triple const& expected) {
+    gpu::Patch<Rank> patch;
+    auto const same = [](gpu::Triple const& a, gpu::Triple const& b) { return a.x == b.x && a.y == b.y && a.z == b.z; };
+    CHECK(same(patch.oriented({0, 1, 2}, {10, 20, 30}), {0, 1, 2}));
+    patch.backward = ~0U;
+    CHECK(same(patch.oriented({0, 1, 2}, {10, 20, 30}), expected));
+}
+
+TEST_CASE("a backward launch turns its slowest dimension round", "[kernel]") {
+    checkTurnedRound<1>({9, 1, 2});
+    checkTurnedRound<2>({0, 18, 2});
+    checkTurnedRound<3>({0, 1, 27});
+    checkTurnedRound<4>({9, 1, 2});
+}
+
+TEST_CASE("slabs number a box in order, and their runs make up whole planes", "[kernel]") {
+    std::mt19937 random(4);
+    for (int round = 0; round < 100; ++round) {
+        Vec<3> const extent{between(random, 1, 11), between(random, 1, 5), between(random, 1, 9)};
+        Index const most = between(random, 1, round % 2 == 0 ? 8 : 500);
+        Index next = 0;
+        bool right = true;
+        auto const number = [&](Vec<3> const& at) { return (at[0] * extent[1] + at[1]) * extent[2] + at[2]; };
+        auto const check = [&](gpu::Slab<3> const& slab) {
+            Index const first = next;
+            Index const plane = Index{slab.lengths[1].value()} * slab.lengths[2].value();
+            right = right && slab.size <= most && slab.runs == slab.size / plane / 4 * plane;
+            for (std::uint32_t n = 0; n < slab.size; ++n) {
+                right = right && number(slab.at(n)) == next++;
+                right = right && (n >= slab.runs || number(slab.at(n, 4)) == first + n / plane * 4 * plane + n % plane);
+            }
+        };
+        gpu::eachSlab(ferry::Range<3>({}, extent), 4, check, most);
+        REQUIRE(right);
+        REQUIRE(next == extent.product());
+    }
 }
 
 TEST_CASE("a Divisor divides", "[kernel]") {

@@ -58,6 +58,28 @@ ACCELERATOR_TEST("every position of a range is visited once, at ranks up to 8", 
     }
 }
 
+/// On a GPU every other launch of so many runs backward, and each of the first 19 may have another shape.
+template <class Acc, int Rank>
+void checkLargeRange(ferry::Queue<Acc> const& queue, Vec<Rank> const& extent) {
+    int const launches = onGpu<Acc> && !tooSlow<Acc>() ? 22 : 2;
+    auto const cells = ferry::allocate<int>(queue, extent + 2);
+    ferry::fill(queue, cells, 0);
+    Range<Rank> const range{Vec<Rank>::all(-3), extent - 3};
+    for (int launch = 0; launch < launches; ++launch) {
+        ferry::forEach(queue, range, Mark<Rank>{range.begin, cells.span()});
+    }
+    CHECK(allEqual(contents(queue, cells.subView(Vec<Rank>::all(1), extent)), launches));
+    auto const all = contents(queue, cells);
+    CHECK(std::accumulate(all.begin(), all.end(), 0) == launches * range.size());
+}
+
+ACCELERATOR_TEST("large ranges are visited once in each launch", "[kernel]") {
+    ferry::Queue<Acc> const queue;
+    checkLargeRange(queue, Vec{270'001});
+    checkLargeRange(queue, Vec{523, 517});
+    checkLargeRange(queue, Vec{67, 29, 141});
+}
+
 template <class I>
 struct CountRows {
     FERRY_FN void operator()(Index /*i*/, I j, auto count) const { ferry::atomicAdd(count[0], j != 0 ? 1 : 0); }

@@ -17,12 +17,16 @@ namespace ferry::inline FERRY_DETAIL_ABI::detail::FERRY_DETAIL_VENDOR {
 /// Fewer positions than this fill no more than a few blocks, however they are launched.
 inline constexpr Index fewPositions = 512;
 
+/// From here on the blocks of a launch do not all run at once, so their order decides what is left in the cache.
+inline constexpr Index manyPositions = Index{1} << 18;
+
 /// `arguments[0]` is left for the patch.
 template <int Rank>
 FERRY_DETAIL_OUTLINE void launchShaped(backend::Target const& target, Range<Rank> const& range,
-                                       gpu::LaunchShape const& shape, void const* kernel, void** arguments,
-                                       Start start) {
+                                       gpu::LaunchShape const& shape, void const* kernel, void** arguments, Start start,
+                                       bool backward = false) {
     gpu::eachPatch(range, shape, [&](gpu::Patch<Rank>& patch, gpu::Triple blocks, gpu::Triple threads) {
+        patch.backward = backward ? ~0U : 0U;
         Noted<gpu::Patch<Rank>> first{faultRecords.noteFor(target), patch};
         arguments[0] = &first;
         launchKernel(target, kernel, dim3(blocks.x, blocks.y, blocks.z), dim3(threads.x, threads.y, threads.z),
@@ -46,10 +50,12 @@ public:
             indifferentAt_.store(range.size(), std::memory_order_relaxed);
         }
         Start const start = plain && search.brief(range.size()) ? search.earliest : Start{};
+        bool const backward = range.size() >= manyPositions && gpu::tuning() != gpu::Tuning::off &&
+                              static_cast<GpuStream&>(*target.stream).turnRound();
         auto const run = [&](gpu::LaunchShape const& shape) {
             void const* const kernel = search.kernelFor(kernels, shape);
             FERRY_DETAIL_VENDOR::launchShaped(target, range, shape, kernel,
-                                              kernel == kernels.general ? arguments : words, start);
+                                              kernel == kernels.general ? arguments : words, start, backward);
         };
         if (search.tuner.settled() || capturing(target)) {
             run(search.tuner.best());

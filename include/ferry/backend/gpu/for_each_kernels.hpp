@@ -28,15 +28,17 @@ struct Noted {
     T value;
 };
 
-__device__ __forceinline__ gpu::Triple placeInGrid() {
-    return {blockIdx.x * blockDim.x + threadIdx.x, blockIdx.y * blockDim.y + threadIdx.y,
-            blockIdx.z * blockDim.z + threadIdx.z};
+template <int Rank>
+__device__ __forceinline__ gpu::Triple placeInGrid(gpu::Patch<Rank> const& patch) {
+    gpu::Triple const block = patch.oriented({blockIdx.x, blockIdx.y, blockIdx.z}, {gridDim.x, gridDim.y, gridDim.z});
+    return {block.x * blockDim.x + threadIdx.x, block.y * blockDim.y + threadIdx.y, block.z * blockDim.z + threadIdx.z};
 }
 
 template <int Turns, int Rank, class Kernel, class... Args>
 __device__ __forceinline__ void takeTurns(gpu::Patch<Rank> const& patch, Kernel const& kernel, Args const&... args) {
-    patch.template visit<Turns>(placeInGrid(), [&](Vec<Rank> const& position)
-                                                   FERRY_DETAIL_INLINE { detail::callAt(kernel, position, args...); });
+    patch.template visit<Turns>(FERRY_DETAIL_VENDOR::placeInGrid(patch),
+                                [&](Vec<Rank> const& position)
+                                    FERRY_DETAIL_INLINE { detail::callAt(kernel, position, args...); });
 }
 
 /// For any arguments and any number of turns.
@@ -46,7 +48,7 @@ FERRY_DETAIL_FOR_EACH_KERNEL void forEachKernel(Noted<gpu::Patch<Rank>> const fi
     FERRY_DETAIL_NOTE_LAUNCH(first.note);
     awaitEarlierKernels();
     gpu::Patch<Rank> const& patch = first.value;
-    auto start = patch.startOf(placeInGrid(), patch.turns);
+    auto start = patch.startOf(FERRY_DETAIL_VENDOR::placeInGrid(patch), patch.turns);
     FERRY_DETAIL_ROLLED
     for (std::uint32_t turn = 0; turn < patch.turns; ++turn, start.first += gpu::Patch<Rank>::step) {
         if (start.first < start.limit) {

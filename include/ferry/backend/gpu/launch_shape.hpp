@@ -34,20 +34,25 @@ FERRY_FN constexpr bool numberedFlat(int rank) {
 /// The shapes to try.
 inline auto candidateShapes(int rank) -> LaunchShape const (&)[8] {
     static constexpr LaunchShape flat[] = {{1, 256},  {4, 256}, {4, 64},  {1, 64},
-                                           {1, 1024}, {1, 128}, {2, 256}, {8, 64}};
-    static constexpr LaunchShape tiled[] = {{1, 256, 32}, {4, 256, 64},  {1, 256, 256}, {4, 128, 128},
-                                            {1, 256, 8},  {1, 1024, 32}, {1, 64, 32},   {8, 128, 32}};
+                                           {1, 1024}, {1, 128}, {1, 512}, {8, 64}};
+    static constexpr LaunchShape tiled[] = {{1, 256, 32}, {4, 256, 64}, {1, 256, 128}, {4, 128, 128},
+                                            {1, 256, 8},  {4, 128, 32}, {1, 64, 32},   {8, 128, 32}};
     return numberedFlat(rank) ? flat : tiled;
+}
+
+/// Whether so many positions fill the device many times over.
+inline bool isLarge(Index positions, int processors) {
+    return positions >= Index{processors} * 2048 * 16;
 }
 
 /// For the first launch, and where nothing may be tried. Small launches keep all their parallelism, and so do long
 /// lines unless their elements are `narrow`: one of those does not keep a thread's share of the memory busy.
 inline LaunchShape defaultShape(int rank, Index positions, int processors, bool narrow) {
-    bool const large = positions >= Index{processors} * 2048 * 16;
+    bool const large = isLarge(positions, processors);
     if (numberedFlat(rank)) {
         return {large && (narrow || rank > 1) ? 4 : 1, positions < Index{processors} * 128 ? 64 : 256};
     }
-    return large ? LaunchShape{4, 256, 64} : LaunchShape{1, 256, 32};
+    return large ? LaunchShape{4, 256, 64} : LaunchShape{1, 256, 128};
 }
 
 /// The threads of a block over planes, rows and columns, of which `needed` would cover the whole range.
@@ -82,6 +87,19 @@ private:
     std::uint32_t factor_ = 1;
     std::uint32_t shift_ = 0;
 };
+
+/// Moves `position` on by a row-major `number` in all dimensions but the first, and returns what is left for that.
+template <int Rank>
+FERRY_DETAIL_INLINE FERRY_FN inline std::uint32_t advanceInPlane(Vec<Rank>& position, Divisor const (&lengths)[Rank],
+                                                                 std::uint32_t number) {
+    FERRY_UNROLL
+    for (int d = Rank - 1; d > 0; --d) {
+        std::uint32_t const above = lengths[d].quotient(number);
+        position[d] += number - above * lengths[d].value();
+        number = above;
+    }
+    return number;
+}
 
 } // namespace ferry::inline FERRY_DETAIL_ABI::detail::gpu
 FERRY_DETAIL_END_BOOKKEEPING

@@ -19,10 +19,18 @@ struct Patch {
     Triple extent;             // only x where positions are numbered flat
     std::uint32_t skipped = 0; // threads start this early in a row, so that waves are aligned as if it started at 0
     std::uint32_t turns = 1;
+    std::uint32_t backward = 0; // all ones where the blocks that start first take the far end
     Divisor lengths[Rank > 3 ? Rank : 1];
 
     // A wave's turns follow each other in memory; a thread's rows or planes do, so a stencil finds them again.
     static constexpr std::uint32_t step = numberedFlat(Rank) ? wave : 1;
+
+    /// The block whose positions the one at `block` of `grid` takes.
+    FERRY_DETAIL_INLINE FERRY_FN Triple oriented(Triple block, Triple const& grid) const {
+        std::uint32_t& slowest = numberedFlat(Rank) ? block.x : Rank == 2 ? block.y : block.z;
+        slowest = (slowest ^ backward) + ((numberedFlat(Rank) ? grid.x : Rank == 2 ? grid.y : grid.z) & backward);
+        return block;
+    }
 
     /// Turn `n` of a thread is `first + n * step`, where that is below `limit`.
     struct Start {
@@ -45,7 +53,7 @@ struct Patch {
     /// Calls `f(position)` for those of the thread at `place`. `Turns` is 0, or else equal to `turns`.
     template <int Turns, class F>
     FERRY_DETAIL_INLINE FERRY_FN void visit(Triple const& place, F const& f) const {
-        std::uint32_t const count = Turns == 0 ? turns : Turns;
+        std::uint32_t count = Turns == 0 ? turns : Turns;
         Start const start = startOf(place, count);
         std::uint32_t first = start.first;
         std::uint32_t const limit = start.limit;
@@ -56,12 +64,18 @@ struct Patch {
                 for (std::uint32_t turn = 0; turn < Turns; ++turn) {
                     f(at(first, turn * step, place.y, column));
                 }
-                return;
+                // Going on to the loop below has nvcc unroll a kernel's own loops over an Index 16 times and not 4.
+                // It takes registers, which stencils at rank 3 cannot spare.
+                if constexpr (Rank == 3) {
+                    return;
+                }
+                count = 0;
+                first += Turns * step;
             }
         }
         if constexpr (Turns != 1) {
             FERRY_DETAIL_ROLLED
-            for (std::uint32_t turn = 0; turn < count; ++turn, first += step) {
+            for (; count > 0; --count, first += step) {
                 if (first < limit) {
                     f(at(first, 0, place.y, column));
                 }
@@ -75,14 +89,8 @@ struct Patch {
                                               [[maybe_unused]] std::uint32_t column) const {
         Vec<Rank> position = begin;
         if constexpr (Rank > 3) {
-            std::uint32_t number = first + further;
-            FERRY_UNROLL
-            for (int d = Rank - 1; d > 0; --d) {
-                std::uint32_t const above = lengths[d].quotient(number);
-                position[d] += number - above * lengths[d].value();
-                number = above;
-            }
-            position[0] += number;
+            std::uint32_t const plane = gpu::advanceInPlane(position, lengths, first + further);
+            position[0] += plane;
         } else {
             position[0] = position[0] + first + further;
             if constexpr (Rank > 1) {
@@ -131,7 +139,7 @@ void eachPatch(Range<Rank> const& range, LaunchShape const& shape, Launch const&
         gpu::eachPatch(high, shape, launch);
         return;
     }
-    Patch<Rank> patch{range.begin, triple(local), narrow(skipped), narrow(shape.turns), {}};
+    Patch<Rank> patch{range.begin, triple(local), narrow(skipped), narrow(shape.turns), 0, {}};
     if constexpr (Rank > 3) {
         for (int d = 1; d < Rank; ++d) {
             patch.lengths[d] = Divisor(narrow(extent[d]));

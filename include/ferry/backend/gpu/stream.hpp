@@ -140,6 +140,13 @@ public:
     void* native() const override { return raw_.get(); }
     bool exposed() const { return origin_.load(std::memory_order_relaxed) != Origin::stock; }
 
+    /// Whether the next large loop is to run backward, so that it begins with what the last one left in the cache.
+    bool turnRound() {
+        return endedHigh.exchange(!endedHigh.load(std::memory_order_relaxed), std::memory_order_relaxed);
+    }
+
+    Atomic<bool> endedHigh{false};
+
 private:
     enum class Origin {
         stock,    // only ferry knows it, and it goes back there

@@ -1,0 +1,152 @@
+// The kernel of a reduction on a GPU. The order of its terms depends only on the slab and the grid.
+#pragma once
+
+#include <ferry/core/config.hpp>
+
+#if FERRY_DETAIL_GPU
+#include <ferry/backend/gpu/executor.hpp>
+#include <ferry/backend/gpu/slab.hpp>
+#include <ferry/contract/algorithms.hpp>
+
+FERRY_DETAIL_BEGIN_KERNEL_CODE
+namespace ferry::inline FERRY_DETAIL_ABI::detail::FERRY_DETAIL_VENDOR {
+
+/// Such a value fits a tile of shared memory, and several fit the registers of a thread.
+template <class T>
+concept SmallValue = sizeof(T) <= 128;
+
+inline constexpr int reduceThreads = 256;
+
+/// How many terms a thread asks for before it needs the first.
+template <class T>
+inline constexpr int termsInFlight = sizeof(T) <= 4    ? 8
+                                     : sizeof(T) <= 32 ? 4
+                                                       : 1;
+
+/// Where a block leaves its total. Scratch memory is not cleared, so `mark` is a pattern that no data has by chance,
+/// and whoever takes the total wipes it.
+template <class T>
+struct alignas(T) alignas(8) Letter {
+    static constexpr unsigned long long posted = 0xF7A3'91C6'5D0E'B428;
+
+    T total;
+    unsigned long long mark;
+};
+
+template <class T>
+struct Partial {
+    T value;
+    bool present; // an operation need have no identity
+};
+
+template <int Count, class T, class Op>
+__device__ __forceinline__ T inPairs(T const* values, Op const& op) {
+    if constexpr (Count == 1) {
+        return values[0];
+    } else {
+        return op(FERRY_DETAIL_VENDOR::inPairs<Count / 2>(values, op),
+                  FERRY_DETAIL_VENDOR::inPairs<Count / 2>(values + Count / 2, op));
+    }
+}
+
+/// How many neighbours in the first dimension a thread takes together. They share most of the work of finding their
+/// elements, which else takes longer than reading them.
+template <class T, int Rank>
+inline constexpr int runLength = Rank > 1 && termsInFlight<T> > 1 ? 4 : 1;
+
+// Adds `Count` terms, of which term `k` is at `next`. A macro, since it notes their positions.
+#define FERRY_DETAIL_ADD_TERMS(Count, next)                                                                            \
+    T values[Count];                                                                                                   \
+    FERRY_UNROLL                                                                                                       \
+    for (int k = 0; k < (Count); ++k) {                                                                                \
+        Vec<Rank> const at = next;                                                                                     \
+        Vec<Rank> const given = detail::asGiven(at, terms.f);                                                          \
+        FERRY_DETAIL_NOTE_POSITION(Rank, given, 0);                                                                    \
+        values[k] = terms.at(at);                                                                                      \
+    }                                                                                                                  \
+    add(FERRY_DETAIL_VENDOR::inPairs<Count>(values, combine))
+
+template <int Rank>
+__device__ __forceinline__ Vec<Rank> planesOn(Vec<Rank> position, int planes) {
+    position[0] += planes;
+    return position;
+}
+
+/// The first parameter of the kernel.
+template <int Rank>
+struct Pass {
+    gpu::Slab<Rank> slab;
+    void* letters;
+    void const* before; // the total of the earlier slabs, or null
+    void* total;
+};
+
+/// The last block waits for the totals of the others, which wait for nothing.
+template <class T, int Rank, class F, class Op>
+__global__ void __launch_bounds__(reduceThreads)
+    reduceKernel(Noted<Pass<Rank>> const first, Terms<T, Rank, F> const terms, T const init, Op const op) {
+    FERRY_DETAIL_NOTE_LAUNCH(first.note);
+    awaitEarlierKernels();
+    auto const combine = [&](T const& a, T const& b) { return static_cast<T>(detail::applyOperation(op, a, b)); };
+    auto const overBlock = [&](Partial<T> const& own) {
+        return ThreadLanes<Shape<reduceThreads>>{}.template reduce<reduceThreads>(
+            own, [&](Partial<T> const& a, Partial<T> const& b) {
+                return a.present && b.present ? Partial<T>{combine(a.value, b.value), true} : a.present ? a : b;
+            });
+    };
+    gpu::Slab<Rank> const& slab = first.value.slab;
+    auto* const letters = static_cast<Letter<T>*>(first.value.letters);
+    std::uint32_t number = blockIdx.x * reduceThreads + threadIdx.x;
+    std::uint32_t const step = gridDim.x * reduceThreads;
+
+    Partial<T> own{init, false};
+    auto const add = [&](T const& value) { own = {own.present ? combine(own.value, value) : value, true}; };
+    if constexpr (constexpr int run = runLength<T, Rank>; run > 1) { // first those of whole runs, and then the rest
+#pragma unroll 1
+        for (; number < slab.runs; number += step) {
+            Vec<Rank> const position = slab.at(number, run);
+            FERRY_DETAIL_ADD_TERMS(run, FERRY_DETAIL_VENDOR::planesOn(position, k));
+        }
+        number += slab.runs * (run - 1);
+    }
+    constexpr int batch = Rank > 1 ? termsInFlight<T> / 2 : termsInFlight<T>;
+    if constexpr (batch > 1) {
+#pragma unroll 1
+        for (; number + (batch - 1) * step < slab.size; number += batch * step) {
+            FERRY_DETAIL_ADD_TERMS(batch, slab.at(number + k * step));
+        }
+    }
+#pragma unroll 1
+    for (; number < slab.size; number += step) {
+        FERRY_DETAIL_ADD_TERMS(1, slab.at(number));
+    }
+
+    if (blockIdx.x + 1 == gridDim.x && threadIdx.x < blockIdx.x) {
+#pragma unroll 1
+        for (unsigned block = threadIdx.x; block < blockIdx.x; block += reduceThreads) {
+            while (*static_cast<unsigned long long volatile*>(&letters[block].mark) != Letter<T>::posted) {
+            }
+        }
+        __threadfence();
+#pragma unroll 1
+        for (unsigned block = threadIdx.x; block < blockIdx.x; block += reduceThreads) {
+            add(letters[block].total);
+            letters[block].mark = 0;
+        }
+    }
+    own = overBlock(own);
+    if (threadIdx.x == 0 && blockIdx.x + 1 == gridDim.x) {
+        auto const* const before = static_cast<T const*>(first.value.before);
+        *static_cast<T*>(first.value.total) = combine(before != nullptr ? T(*before) : T(init), own.value);
+    } else if (threadIdx.x == 0) {
+        letters[blockIdx.x].total = own.value;
+        __threadfence();
+        *static_cast<unsigned long long volatile*>(&letters[blockIdx.x].mark) = Letter<T>::posted;
+    }
+}
+
+#undef FERRY_DETAIL_ADD_TERMS
+
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail::FERRY_DETAIL_VENDOR
+FERRY_DETAIL_END_KERNEL_CODE
+#endif
