@@ -51,7 +51,9 @@ foreach(set IN ITEMS tuning held_out)
     endif()
 endforeach()
 
-# nvcc is slow on the large set, and the other shows that the harness compiles. Beside the tests, it is built only by name.
-if(BUILD_TESTING AND TARGET ferry_tuning_cuda)
-    set_target_properties(ferry_tuning_cuda PROPERTIES EXCLUDE_FROM_ALL TRUE)
-endif()
+# The large set is slow to compile, and the other shows that the harness does. Beside the tests, it is built only by name.
+foreach(program IN ITEMS ferry_tuning ferry_tuning_cuda)
+    if(BUILD_TESTING AND TARGET ${program})
+        set_target_properties(${program} PROPERTIES EXCLUDE_FROM_ALL TRUE)
+    endif()
+endforeach()
