@@ -1,6 +1,7 @@
 // Kernels of the kinds that applications have: the set that ferry is tuned on.
 #include "tuning/gas_and_particles.hpp"
 #include "tuning/solids_and_fields.hpp"
+#include "tuning/transport_and_learning.hpp"
 #include "tuning/waves_and_images.hpp"
 
 int main(int argc, char** argv) {
@@ -8,5 +9,6 @@ int main(int argc, char** argv) {
         apps::gas::rows(suite);
         apps::waves::rows(suite);
         apps::solids::rows(suite);
+        apps::transport::rows(suite);
     });
 }
