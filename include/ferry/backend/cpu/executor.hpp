@@ -11,7 +11,8 @@
 
 // At -O2 g++ vectorises only loops that need no remainder and hold no other loop, so those that hold kernels ask for
 // more. That also unrolls a kernel's short loops, which FERRY_UNROLL cannot: `GCC unroll` is an error before `for
-// (;;)`. A short loop that straddles a cache line can lose a third of its speed, so they are aligned too.
+// (;;)`. A short loop that straddles a cache line can lose a third of its speed, so they are aligned too. Hoisting
+// loads out of a stencil's branches leads g++ to carry them from one position to the next, which it cannot vectorise.
 #if defined(__GNUC__) && !defined(__clang__) && defined(__OPTIMIZE__) && !FERRY_DETAIL_DEVICE_PASS
 #if __GNUC__ >= 12 && !defined(__OPTIMIZE_SIZE__) && !defined(__FAST_MATH__) // a level would undo other options
 #define FERRY_DETAIL_UNROLLING "O3"
@@ -19,8 +20,8 @@
 #define FERRY_DETAIL_UNROLLING "peel-loops"
 #endif
 #define FERRY_DETAIL_HOT_LOOP                                                                                          \
-    __attribute__((flatten,                                                                                            \
-                   optimize(FERRY_DETAIL_UNROLLING, "tree-vectorize", "vect-cost-model=dynamic", "align-loops=32")))
+    __attribute__((flatten, optimize(FERRY_DETAIL_UNROLLING, "tree-vectorize", "vect-cost-model=dynamic",              \
+                                     "align-loops=32", "no-code-hoisting")))
 #else
 #define FERRY_DETAIL_HOT_LOOP __attribute__((flatten))
 #endif

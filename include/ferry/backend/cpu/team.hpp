@@ -80,16 +80,17 @@ private:
         alignas(128) Atomic<Round> reached{0}; // the round whose share has been taken, and one more when that is done
     };
 
-    /// Spins at first, then gives way to other threads, and at last naps.
+    /// Spins at first, then gives way to other threads, and at last naps. If it gave way before a helper is late, two
+    /// that have landed on one core would take turns there, and each loop would take three times as long.
     class Patience {
     public:
         /// Waits a moment, and returns about how long it has in all.
         FERRY_DETAIL_OUTLINE Nanoseconds wait() {
-            constexpr int spinsForEachLook = 8;
+            constexpr int spinsForEachLook = 16;
             if (waited_ > 2 * millisecond) {
                 timespec const nap{0, 50 * microsecond};
                 ::nanosleep(&nap, nullptr);
-            } else if (waited_ > microsecond) {
+            } else if (waited_ > 50 * microsecond) {
                 ::sched_yield();
             } else if (++spins_ % spinsForEachLook != 0) {
 #ifdef __x86_64__
