@@ -146,7 +146,7 @@
 // FERRY_UNROLL cannot become this: g++ refuses the pragma before `for (;;)`, and warns of it before some other loops.
 #define FERRY_DETAIL_PRAGMA(text) _Pragma(#text)
 #if FERRY_DETAIL_DEVICE_PASS || (defined(__clang__) && !defined(__NVCC__))
-#define FERRY_UNROLL_BY(turns) FERRY_DETAIL_PRAGMA(unroll(turns))
+#define FERRY_UNROLL_BY(turns) FERRY_DETAIL_PRAGMA(unroll turns)
 #elif defined(__NVCC__) // it hands the pragma on with a warning, and a push and pop around that can make it hang
 #define FERRY_UNROLL_BY(turns) _Pragma("nv_diag_suppress 1675") FERRY_DETAIL_PRAGMA(GCC unroll(turns))
 #else

@@ -14,7 +14,7 @@ namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 class FERRY_DETAIL_SHARED OpenMpDriver final : public TeamDriver<OpenMpDriver> {
 public:
-    OpenMpDriver() : TeamDriver(OpenMp::name, 0, "OpenMP " FERRY_DETAIL_TEXT_OF(_OPENMP)) {
+    OpenMpDriver() : TeamDriver(OpenMp::name, "OpenMP " FERRY_DETAIL_TEXT_OF(_OPENMP)) {
         properties.processors = teamSize();
     }
 

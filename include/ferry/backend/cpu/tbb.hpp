@@ -17,7 +17,7 @@ namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 class FERRY_DETAIL_SHARED TbbDriver final : public TeamDriver<TbbDriver> {
 public:
-    TbbDriver() : TeamDriver(Tbb::name, 0) {
+    TbbDriver() : TeamDriver(Tbb::name, "") {
         properties.processors = tbb::this_task_arena::max_concurrency();
         properties.driverVersion = format("oneTBB %s", TBB_runtime_version());
     }

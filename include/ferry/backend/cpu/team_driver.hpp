@@ -14,9 +14,11 @@ namespace ferry::inline FERRY_DETAIL_ABI::detail {
 ///   gather(team, lead)         runs `lead` on this thread, and `team.help` on the others
 template <class Own>
 class FERRY_DETAIL_SHARED TeamDriver : public backend::Driver {
-public:
-    using Driver::Driver;
+    friend Own;
+    FERRY_DETAIL_INLINE TeamDriver(std::string_view accelerator, char const* version)
+        : Driver(accelerator, 0, version) {}
 
+public:
     void parallelFor(Index count, backend::Loop const& loop) override {
         FloatingPointMode const mode = FloatingPointMode::current();
         WithFloatingPoint const forNewThreads(WithSettings::ownFloatingPoint());
