@@ -7,6 +7,9 @@
 FERRY_DETAIL_BEGIN_BOOKKEEPING
 namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
+/// The team that the calling thread leads, between its loops. Only the kernels of its own queue run then.
+FERRY_DETAIL_STATE inline thread_local Team* standingTeam = nullptr;
+
 /// `Own` has these static functions, of which the others are called inside the first:
 ///   inPlace(f)                 calls `f` where the running work is to find its threads
 ///   teamSize()
@@ -28,8 +31,8 @@ public:
 private:
     FERRY_DETAIL_INLINE void run(Index count, backend::Loop const& loop, FloatingPointMode const& mode) {
         struct Borrowed { // a kernel may wait for another queue, and so run its loops
-            Team* team = detail::exchange(standing, nullptr);
-            ~Borrowed() { standing = team; }
+            Team* team = detail::exchange(standingTeam, nullptr);
+            ~Borrowed() { standingTeam = team; }
         } const borrowed;
         Team* const team = borrowed.team;
         Shares shares(count, loop, team != nullptr ? team->size() : Own::teamSize());
@@ -59,9 +62,9 @@ private:
             Own::inPlace([&] {
                 Team team(Own::teamSize());
                 auto const lead = [&](Index begin, Index end) {
-                    Team* const outer = detail::exchange(standing, &team);
+                    Team* const outer = detail::exchange(standingTeam, &team);
                     steps(begin, end);
-                    standing = outer;
+                    standingTeam = outer;
                     team.dismiss();
                 };
                 Own::gather(team, backend::Loop(lead));
@@ -75,7 +78,6 @@ private:
         }
     }
 
-    static inline thread_local Team* standing = nullptr; // that this thread leads, between its loops
     Atomic<int> loopsToSitOut_{0};
 };
 
