@@ -93,7 +93,7 @@ TEST_CASE("a helper with other work ends an idle team, which then refuses loops"
 
 thread_local bool inRow = false;
 
-TEST_CASE("a queue offers a team rows of kernels, and nothing else", "[core][team]") {
+TEST_CASE("a queue offers a team rows of parallel kernels, and nothing else", "[core][team]") {
     auto& keepTeam = ferry::Serial::drivers()[0]->keepTeam;
     keepTeam = [](ferry::backend::Driver& /*driver*/, Loop const& steps) noexcept {
         inRow = true;
@@ -102,16 +102,16 @@ TEST_CASE("a queue offers a team rows of kernels, and nothing else", "[core][tea
     };
     ferry::Queue<ferry::Serial> const queue;
     std::string seen;
-    auto const note = [text = &seen](auto... /*position*/) { *text += inRow ? 'r' : '-'; };
+    auto const note = [text = &seen](Index position = 0) { *text += position != 0 ? "" : inRow ? "r" : "-"; };
     auto const run = [&] {
         seen.clear();
         Gate const gate(queue);
-        for (char const step : std::string_view("kkktktkk")) {
-            step == 'k' ? ferry::forEach(queue, 1, note) : ferry::hostTask(queue, note);
+        for (char const step : std::string_view("kkktktkk1kk")) {
+            step == 't' ? ferry::hostTask(queue, note) : ferry::forEach(queue, step == 'k' ? 2 : 1, note);
         }
         gate.open();
         queue.wait();
-        return seen == "rrr---rr"; // unless a row has been cut short by the clock
+        return seen == "rrr---rr-rr"; // unless a row has been cut short by the clock
     };
     CHECK(eventually(run));
     keepTeam = nullptr;

@@ -39,6 +39,7 @@ struct Caption {
     char const* signature = ""; // of signatureWith, where the operation has a function of the user's
     SharedText name{};
     Ref<KeptBufferNames> buffers{}; // under FERRY_CHECK_BOUNDS
+    bool single = false;            // a kernel of one position or block, which may use threads as a host task does
 
     template <class F>
     void describe(Subject role) {

@@ -32,7 +32,9 @@ FERRY_DETAIL_OUTLINE inline bool admit(Submission& submission, LaunchOptions con
     if (!options.name.empty()) {
         submission.caption.name = options.name;
     }
-    return checkedProduct(call, extent) != 0;
+    Index const size = checkedProduct(call, extent);
+    submission.caption.single = size == 1;
+    return size != 0;
 }
 
 [[noreturn]] FERRY_DETAIL_OUTLINE inline void refuseRange(Submission const& submission, AnyVec const& begin,

@@ -99,11 +99,11 @@ public:
 private:
     bool isUnattended() const { return !pending_.empty() && !busy_ && helpers_ == 0; }
 
-    /// Whether step `n` is a kernel up to `last` that asks for the same threads as `settings` do.
+    /// Whether step `n` is a parallel kernel up to `last` that asks for the same threads as `settings` do.
     FERRY_DETAIL_OUTLINE bool sharesTeam(std::size_t n, Ticket last, ThreadSettings const& settings) const {
         Step const* const step = n < pending_.size() ? &pending_[n] : nullptr;
         return step != nullptr && step->ticket <= last && step->operation->caption.subject == Subject::kernel &&
-               step->settings.openMpThreads == settings.openMpThreads &&
+               !step->operation->caption.single && step->settings.openMpThreads == settings.openMpThreads &&
                step->settings.arenaThreads == settings.arenaThreads;
     }
 
