@@ -9,18 +9,37 @@
 namespace bench {
 namespace {
 
-void addCompile(char const* name, std::string const& command, char const* baseline) {
-    add(name, "ms", 1 / 3.0, [=](Row& row) {
-        auto const compile = [&](std::string const& file) -> Run {
+/// Both files are named from the root of the tree. `baselineOptions` are added for the second.
+void addCompile(char const* name, double target, std::string const& command, char const* file, char const* baseline,
+                char const* baselineOptions = "") {
+    add(name, "ms", target, [=](Row& row) {
+        auto const compile = [&](char const* source, char const* options) -> Run {
             return [line = command + " -std=c++20 " FERRY_INCLUDE_FLAGS " -c -o /dev/null '" FERRY_SOURCE_DIR "/" +
-                           file + "'"] {
+                           source + "' " + options] {
                 if (std::system(line.c_str()) != 0) { // NOLINT(concurrency-mt-unsafe)
                     throw std::runtime_error("the compiler failed: " + line);
                 }
             };
         };
-        row.measure({.ferry = compile("docs/code/first.cpp"), .baselines = {compile(baseline)}, .rounds = 3});
+        row.measure({.ferry = compile(file, ""), .baselines = {compile(baseline, baselineOptions)}, .rounds = 3});
     });
+}
+
+void addCompileRows() {
+    char const* const first = "docs/code/first.cpp";
+    char const* const twenty = "benchmark/compile/twenty_kernels.cpp";
+    std::string const host = "'" FERRY_CXX "' -O2 -fopenmp";
+    addCompile("compile, against the standard headers", 1 / 3.0, host, first, "benchmark/compile/headers.cpp");
+    addCompile("compile 20 kernels, against no variants", 1 / 1.2, host, twenty, twenty, "-DWITHOUT_VARIANTS");
+#ifdef FERRY_BENCHMARK_CUDA
+    std::string const nvcc = "'" FERRY_NVCC "' -x cu";
+    std::string const optimising = nvcc + " -O3 -arch=sm_90 --extended-lambda --expt-relaxed-constexpr";
+    addCompile("compile with nvcc, against CUDA", 1 / 3.0, nvcc, first, "benchmark/compile/vector_add.cu");
+    addCompile("compile BabelStream with nvcc, against CUDA and CUB", 1, optimising, "benchmark/compile/stream.cu",
+               "benchmark/compile/stream_by_hand.cu");
+    addCompile("compile 20 kernels with nvcc, against no variants", 1 / 1.2, optimising, twenty, twenty,
+               "-DWITHOUT_VARIANTS");
+#endif
 }
 
 /// `work(n)` does n operations. The baseline is ten runs with a tenth as many.
@@ -164,11 +183,7 @@ void addCosts() {
     addCheckedCosts();
     addLinearCosts<ferry::Serial>();
     addLinearCosts<ferry::Checked>();
-    addCompile("compile, against the standard headers", "'" FERRY_CXX "' -O2 -fopenmp",
-               "benchmark/compile/headers.cpp");
-#ifdef FERRY_BENCHMARK_CUDA
-    addCompile("compile with nvcc, against CUDA", "'" FERRY_NVCC "' -x cu", "benchmark/compile/vector_add.cu");
-#endif
+    addCompileRows();
 }
 
 } // namespace bench

@@ -20,6 +20,7 @@
 #include <ferry/algorithm/sort_segments.hpp>
 #include <ferry/algorithm/transform_scan.hpp>
 #include <ferry/algorithm/validate.hpp>
+#include <ferry/backend/cpu/algorithms.hpp>
 #include <ferry/backend/cpu/reduce_along.hpp>
 #include <ferry/backend/cpu/reduce_segments.hpp>
 #include <ferry/backend/gpu/algorithms.hpp>

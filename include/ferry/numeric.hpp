@@ -16,7 +16,7 @@
 #include <ferry/algorithm/located.hpp>
 #include <ferry/algorithm/reduce.hpp>
 #include <ferry/algorithm/transform.hpp>
-#include <ferry/backend/cpu/algorithms.hpp>
+#include <ferry/backend/cpu/reduce.hpp>
 #include <ferry/backend/gpu/reduce.hpp>
 #include <ferry/ferry.hpp>
 

@@ -228,6 +228,29 @@ TEST_CASE("FERRY_TUNING takes three words", "[kernel]") {
     REQUIRE_REFUSED(gpu::parseTuning("0"), invalidArgument, "FERRY_TUNING", "'0'", "off");
 }
 
+template <class... T>
+gpu::Words wordsOf(T... values) {
+    void* const addresses[] = {static_cast<void*>(&values)...};
+    return {gpu::formsOf<T...>, addresses};
+}
+
+TEST_CASE("the words of a launch are its possible pointers, and then its numbers", "[kernel]") {
+    struct Pair {
+        float x, y;
+    };
+    struct Empty {};
+    alignas(8) Pair pairs[3]{};
+    Span<Pair, 2> const span(pairs, {1, 2}, {3, 1});
+    gpu::Words const given = wordsOf(Empty{}, Index{5}, span, std::array<gpu::Word, 2>{6, 7}, std::uint8_t{8});
+    CHECK(std::vector(given.words, given.words + given.size) ==
+          std::vector<gpu::Word>{reinterpret_cast<gpu::Word>(pairs), 6, 7, 0, 5, 1, 2, 3, 1, 8});
+    CHECK(given.pointers == 3);
+    CHECK(given.opaque);
+    CHECK(given.aligned);
+    CHECK_FALSE(wordsOf(Empty{}, span, 1.5).opaque);
+    CHECK_FALSE(wordsOf(1, Span<Pair>(reinterpret_cast<Pair*>(&pairs[0].y), 1)).aligned);
+}
+
 TEST_CASE("arguments are separate only where no word leads to what another writes", "[kernel]") {
     using Kind = ferry::detail::Access::Kind;
     std::vector<int> memory(300);
@@ -238,7 +261,7 @@ TEST_CASE("arguments are separate only where no word leads to what another write
         ferry::detail::Work work;
         work.access(nullptr, ferry::detail::boxOf(written), Kind::writes);
         work.access(nullptr, ferry::detail::boxOf(read), Kind::reads);
-        return gpu::separate(work, gpu::Words(written, read, more...).words, true);
+        return gpu::separate(work, wordsOf(written, read, more...));
     };
     struct __attribute__((packed)) Packed {
         char before;
@@ -252,6 +275,7 @@ TEST_CASE("arguments are separate only where no word leads to what another write
     CHECK_FALSE(separate(a, b, b.data()));
     CHECK_FALSE(separate(a, b, a.data() + 7));
     CHECK_FALSE(separate(a, b, &memory));
+    CHECK_FALSE(separate(a, b, reinterpret_cast<std::uintptr_t>(a.data() + 7)));
     CHECK_FALSE(separate(a, b, Packed{0, a.data() + 7}));
     STATIC_CHECK(ferry::detail::PointerFree<std::array<double, 3>>);
     STATIC_CHECK_FALSE(ferry::detail::PointerFree<std::array<int*, 3>>);

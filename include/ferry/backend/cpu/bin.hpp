@@ -5,6 +5,8 @@
 #include <ferry/backend/cpu/parts.hpp>
 #include <ferry/contract/grouping.hpp>
 
+#include <algorithm>
+
 namespace ferry::inline FERRY_DETAIL_ABI::detail::cpu {
 
 /// A stable counting sort on all threads, of up to `size` elements into up to `bins` bins. `C` holds any position.

@@ -4,21 +4,23 @@
 #include <ferry/backend/cpu/executor.hpp>
 #include <ferry/contract/algorithms.hpp>
 
-#include <algorithm>
-
 namespace ferry::inline FERRY_DETAIL_ABI::detail::cpu {
+
+/// The executor does its work during the call, on memory that the host can address. No other gets a CPU's algorithms.
+template <class Executor>
+concept RunsOnHost = Executor::runsOnHost;
 
 /// A range cut into one part for each thread, or into fewer where it is small.
 class Parts {
 public:
     Parts(backend::Target const& target, Index size)
-        : Parts(target, size, std::clamp<Index>(size / smallest, 1, target.driver.properties.processors)) {}
+        : Parts(target, size, partsIn(size, target.driver.properties.processors)) {}
 
     /// The shares of a `forEach` of this size, so that each thread finds its data in its own cache. Large ones are cut
     /// further, for other threads to steal.
     static Parts likeForEach(backend::Target const& target, Index size) {
         Index const threads = target.driver.properties.processors;
-        Index const perThread = threads == 1 ? 1 : std::clamp<Index>(size / threads / smallest, 1, 32);
+        Index const perThread = threads == 1 ? 1 : partsIn(size / threads, 32);
         return {target, size, lesser(size, threads * perThread)};
     }
 
@@ -39,7 +41,7 @@ public:
     }
 
 private:
-    static constexpr Index smallest = 4096;
+    static Index partsIn(Index size, Index most) { return greater<Index>(lesser(size / 4096, most), 1); }
 
     Parts(backend::Target const& target, Index size, Index count)
         : driver_(target.driver), size_(size), count_(count) {}

@@ -166,3 +166,6 @@ private:
 
 } // namespace ferry::inline FERRY_DETAIL_ABI::detail::cpu
 FERRY_DETAIL_END_HOST_PRAGMAS
+
+template <ferry::detail::cpu::RunsOnHost Executor>
+struct ferry::detail::NumericOf<Executor> : ferry::detail::AlgorithmDefaults, ferry::detail::cpu::Reduce {};

@@ -185,7 +185,7 @@ private:
 
 } // namespace cpu
 
-template <RunsOnHost Executor>
+template <cpu::RunsOnHost Executor>
 struct ReduceAlongOf<Executor> {
     template <class T, class E, int N, class Op>
     static void run(backend::Target const& target, Scratch& scratch, T* dst, E const* src, Pass<N> const& whole,

@@ -6,7 +6,7 @@
 
 namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
-template <RunsOnHost Executor>
+template <cpu::RunsOnHost Executor>
 struct ReduceSegmentsOf<Executor> {
     template <class T, class I, class Term, class Op>
     static void run(backend::Target const& target, Scratch& scratch, SegmentSums<T, I, Term, Op> const& sums,

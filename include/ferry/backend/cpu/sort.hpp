@@ -4,6 +4,8 @@
 
 #include <ferry/backend/cpu/parts.hpp>
 
+#include <algorithm>
+
 namespace ferry::inline FERRY_DETAIL_ABI::detail::cpu {
 
 /// Stable, and with no branch to mispredict.

@@ -6,9 +6,9 @@
 #if FERRY_DETAIL_GPU_HOST
 #include <ferry/backend/gpu/current_device.hpp>
 #include <ferry/backend/gpu/for_each_kernels.hpp>
+#include <ferry/backend/gpu/separation.hpp>
 #include <ferry/backend/gpu/tuner.hpp>
 #include <ferry/contract/accelerator.hpp>
-#include <ferry/core/scalar.hpp>
 
 #include <bit>
 
@@ -39,10 +39,40 @@ class Variants {
 public:
     using Kernels = ForEachKernels;
 
-    /// `words` are the parameters for separate arguments, or null.
+    /// Whether a launch with these `values` of the kernel and its arguments may run as one of the variants.
+    FERRY_DETAIL_OUTLINE bool separate(Work const& work, Index positions, gpu::Form const* forms,
+                                       void* const* values) const {
+        if (positions < fewPositions || positions == indifferentAt_.load(std::memory_order_relaxed)) {
+            return false;
+        }
+        gpu::Words const words(forms, values);
+        return words.aligned && gpu::separate(work, words);
+    }
+
+    /// `arguments[0]` is left for the patch.
     template <int Rank>
     FERRY_DETAIL_OUTLINE void launch(backend::Target const& target, Range<Rank> const& range, Kernels const& kernels,
-                                     void** arguments, void** words) {
+                                     void** arguments) {
+        if (!target.separate || kernels.forms == nullptr) {
+            launchWith(target, range, kernels, arguments, nullptr);
+            return;
+        }
+        gpu::Words given(kernels.forms, arguments + 1);
+        void* canary = nullptr;
+        void* words[gpu::maxWords + 3];
+        words[1] = &canary;
+        words[2] = &given.words[given.pointers];
+        for (std::size_t i = 0; i < given.pointers; ++i) {
+            words[i + 3] = &given.words[i];
+        }
+        launchWith(target, range, kernels, arguments, words);
+    }
+
+private:
+    /// `words` are the parameters for separate arguments, or null.
+    template <int Rank>
+    FERRY_DETAIL_OUTLINE void launchWith(backend::Target const& target, Range<Rank> const& range,
+                                         Kernels const& kernels, void** arguments, void** words) {
         Vec<Rank> const extent = range.extent();
         Search& search = searchFor(target.driver, kernels, words != nullptr, extent);
         bool const plain = search.settledOnGeneral();
@@ -64,10 +94,6 @@ public:
         }
     }
 
-    /// Whether launches of this size were found to gain nothing from separate arguments.
-    bool indifferent(Index positions) const { return indifferentAt_.load(std::memory_order_relaxed) == positions; }
-
-private:
     struct Search {
         void const* general = nullptr;
         int device = 0;
@@ -180,20 +206,11 @@ private:
     }
 
     std::atomic<Search*> searches_{nullptr};
-    Atomic<Index> indifferentAt_{0};
+    Atomic<Index> indifferentAt_{0}; // a size whose launches gained nothing from separate arguments
 };
 
 template <class Kernel, class... Args>
 inline constinit Variants variantsOf;
-
-template <class T>
-bool alignedForWideAccess([[maybe_unused]] T const& value) {
-    if constexpr (wideAlignment<T> > 1) {
-        return reinterpret_cast<std::uintptr_t>(value.data()) % wideAlignment<T> == 0;
-    } else {
-        return true;
-    }
-}
 
 /// The functions of an executor that concern forEach.
 class ForEach {
@@ -202,10 +219,8 @@ public:
     template <class... T>
     static bool separate(Work const& work, Index positions, [[maybe_unused]] T const&... values) {
         if constexpr (hasVariants<T...>) {
-            constexpr bool opaque = !((isSpan<T> || Arithmetic<T> || std::is_empty_v<T>) && ...);
-            return positions >= fewPositions && !variantsOf<T...>.indifferent(positions) &&
-                   (FERRY_DETAIL_VENDOR::alignedForWideAccess(values) && ...) &&
-                   gpu::separate(work, gpu::Words<T...>(values...).words, opaque);
+            void* const addresses[] = {FERRY_DETAIL_VENDOR::addressOf(values)...};
+            return variantsOf<T...>.separate(work, positions, gpu::formsOf<T...>, addresses);
         } else {
             return false;
         }
@@ -214,23 +229,9 @@ public:
     template <int Rank, class Kernel, class... Args>
     static void forEach(backend::Target const& target, Range<Rank> const& range, Kernel const& kernel,
                         Args const&... args) {
-        Variants& variants = variantsOf<Kernel, Args...>;
         void* arguments[] = {nullptr, FERRY_DETAIL_VENDOR::addressOf(kernel), FERRY_DETAIL_VENDOR::addressOf(args)...};
-        ForEachKernels const kernels = FERRY_DETAIL_VENDOR::kernelsOf<Rank, Kernel, Args...>();
-        if constexpr (hasVariants<Kernel, Args...>) {
-            constexpr std::size_t count = wordCount<Kernel, Args...>;
-            if (target.separate) {
-                gpu::Words<Kernel, Args...> packed(kernel, args...);
-                void* canary = nullptr;
-                void* words[count + 2] = {nullptr, &canary};
-                for (std::size_t i = 0; i < count; ++i) {
-                    words[i + 2] = &packed.words[i];
-                }
-                variants.launch(target, range, kernels, arguments, words);
-                return;
-            }
-        }
-        variants.launch(target, range, kernels, arguments, nullptr);
+        variantsOf<Kernel, Args...>.launch(target, range, FERRY_DETAIL_VENDOR::kernelsOf<Rank, Kernel, Args...>(),
+                                           arguments);
     }
 
     /// For the steps of ferry's own algorithms, which are not tuned.

@@ -6,8 +6,9 @@
 #if FERRY_DETAIL_GPU
 #include <ferry/backend/gpu/early_start.hpp>
 #include <ferry/backend/gpu/patch.hpp>
-#include <ferry/backend/gpu/separation.hpp>
+#include <ferry/backend/gpu/words.hpp>
 #include <ferry/contract/accelerator.hpp>
+#include <ferry/contract/work.hpp>
 #include <ferry/core/call.hpp>
 
 // NVIDIA's registers always suffice for 256 threads, and larger blocks are tried where they fit. AMD's compiler has to
@@ -61,22 +62,20 @@ FERRY_DETAIL_FOR_EACH_KERNEL void forEachKernel(Noted<gpu::Patch<Rank>> const fi
     }
 }
 
-/// The alignment that lets the elements of a Span be moved with wider accesses, or 1.
-template <class T>
-inline constexpr std::size_t wideAlignment = 1;
-template <class T, int Rank>
-inline constexpr std::size_t wideAlignment<Span<T, Rank>> = sizeof(T) % 16 == 0 && alignof(T) < 16 ? 16
-                                                            : sizeof(T) % 8 == 0 && alignof(T) < 8 ? 8
-                                                                                                   : 1;
-
 /// A value put together again from its words.
 template <class T>
 struct Rebuilt {
-    __device__ __forceinline__ explicit Rebuilt(char** words) {
-        if constexpr (wideAlignment<T> > 1) { // a Span starts with its pointer
-            words[0] = static_cast<char*>(__builtin_assume_aligned(words[0], wideAlignment<T>));
+    __device__ __forceinline__ Rebuilt(char** pointers, gpu::Word const* numbers) {
+        constexpr std::size_t front = gpu::pointersOf<T> * sizeof(char*);
+        if constexpr (gpu::wideAlignment<T> > 1) {
+            pointers[0] = static_cast<char*>(__builtin_assume_aligned(pointers[0], gpu::wideAlignment<T>));
         }
-        __builtin_memcpy(bytes, words, sizeof bytes);
+        if constexpr (front != 0) {
+            __builtin_memcpy(bytes, pointers, front);
+        }
+        if constexpr (front != sizeof bytes) {
+            __builtin_memcpy(bytes + front, numbers, sizeof bytes - front);
+        }
     }
 
     __device__ __forceinline__ T const& value() const { return *reinterpret_cast<T const*>(bytes); }
@@ -89,39 +88,50 @@ struct Parameter {
     using Type = char*;
 };
 
-template <int Number, class... T>
-FERRY_FN constexpr std::size_t wordsBefore() {
+template <std::size_t Count>
+struct Numbers {
+    gpu::Word words[Count == 0 ? 1 : Count];
+};
+
+template <int Count, class... Size>
+FERRY_FN constexpr std::size_t sumOfFirst(Size... sizes) {
     std::size_t total = 0;
     int i = 0;
-    ((total += i++ < Number ? gpu::wordsOf<T> : 0), ...);
+    ((total += i++ < Count ? sizes : 0), ...);
     return total;
 }
 
 template <class... T>
 struct Rebuilder {
+    template <std::size_t I>
+    static constexpr std::size_t pointersBefore = FERRY_DETAIL_VENDOR::sumOfFirst<I>(gpu::pointersOf<T>...);
+    template <std::size_t I>
+    static constexpr std::size_t numbersBefore = FERRY_DETAIL_VENDOR::sumOfFirst<I>(gpu::numbersOf<T>...);
+
     template <int Turns, int Rank, std::size_t... I>
-    __device__ __forceinline__ static void run(gpu::Patch<Rank> const& patch, char** words,
+    __device__ __forceinline__ static void run(gpu::Patch<Rank> const& patch, char** pointers, gpu::Word const* numbers,
                                                std::index_sequence<I...> /*each*/) {
         FERRY_DETAIL_VENDOR::takeTurns<Turns>(
-            patch, Rebuilt<T>(words + std::integral_constant<std::size_t, wordsBefore<I, T...>()>::value).value()...);
+            patch, Rebuilt<T>(pointers + pointersBefore<I>, numbers + numbersBefore<I>).value()...);
     }
 
     using Each = std::index_sequence_for<T...>;
 };
 
-/// For arguments that are separate. Compilers heed `restrict` only on a kernel's own parameters, so each word is one.
+/// For arguments that are separate. Compilers heed `restrict` only on a kernel's own parameters.
 ///
 /// They would then also move accesses across a fence. Whether the kernel has one, or stores through a pointer that it
 /// found elsewhere, shows in whether the compiler can tell that `canary` keeps its value. If it cannot, `marker` stays,
 /// and a kernel with shared memory is never launched. That also leaves each check that can fail to the kernel above,
 /// which knows its position.
-template <int Turns, int Rank, class Values, std::size_t... W>
+template <int Turns, int Rank, class Values, std::size_t Count, std::size_t... P>
 FERRY_DETAIL_FOR_EACH_KERNEL void separateKernel(Noted<gpu::Patch<Rank>> const first, char const* const canary,
-                                                 typename Parameter<W>::Type __restrict__... parameters) {
+                                                 Numbers<Count> const numbers,
+                                                 typename Parameter<P>::Type __restrict__... parameters) {
     __shared__ int marker;
     char const before = *canary;
-    char* words[] = {parameters...};
-    Values::template run<Turns>(first.value, words, typename Values::Each{});
+    char* pointers[] = {parameters..., nullptr};
+    Values::template run<Turns>(first.value, pointers, numbers.words, typename Values::Each{});
     if (*canary != before) {
         *static_cast<int volatile*>(&marker) = 1;
     }
@@ -136,33 +146,38 @@ template <class... Args>
 // NOLINTNEXTLINE(misc-redundant-expression): two arguments may have one type
 inline constexpr bool onlyNarrowElements = (isSpan<Args> || ...) && ((elementBytesOf<Args> < 8) && ...);
 
-template <class... T>
-inline constexpr std::size_t wordCount = (gpu::wordsOf<T> + ...);
-
 template <class Kernel, class... Args>
-inline constexpr bool hasVariants = gainsFromRestrict<Kernel> && wordCount<Kernel, Args...> <= gpu::maxWords;
+inline constexpr bool hasVariants =
+    gainsFromRestrict<Kernel> && (gpu::wordsOf<Kernel> + ... + gpu::wordsOf<Args>) <= gpu::maxWords;
 
 struct ForEachKernels {
     void const* general;
-    void const* oneTurn; // these two are for separate arguments, or null
+    void const* oneTurn; // these three are for separate arguments, or null
     void const* fourTurns;
+    gpu::Form const* forms;
     char const* signature;
     bool narrow;
 };
 
-template <int Turns, int Rank, class Values, std::size_t... W>
-void const* separateEntry(std::index_sequence<W...> /*each*/) {
-    return reinterpret_cast<void const*>(separateKernel<Turns, Rank, Values, W...>);
+template <int Rank, class... T, std::size_t... P>
+FERRY_DETAIL_INLINE inline void addVariants(ForEachKernels& kernels, std::index_sequence<P...> /*pointers*/) {
+    constexpr std::size_t numbers = (gpu::numbersOf<T> + ...);
+    kernels.oneTurn = reinterpret_cast<void const*>(separateKernel<1, Rank, Rebuilder<T...>, numbers, P...>);
+    kernels.fourTurns = reinterpret_cast<void const*>(separateKernel<4, Rank, Rebuilder<T...>, numbers, P...>);
+    kernels.forms = gpu::formsOf<T...>;
 }
 
 template <int Rank, class Kernel, class... Args>
 FERRY_DETAIL_INLINE inline ForEachKernels kernelsOf() {
-    ForEachKernels kernels{reinterpret_cast<void const*>(forEachKernel<Rank, Kernel, Args...>), nullptr, nullptr,
-                           signatureWith<Kernel>(), onlyNarrowElements<Args...>};
+    ForEachKernels kernels{reinterpret_cast<void const*>(forEachKernel<Rank, Kernel, Args...>),
+                           nullptr,
+                           nullptr,
+                           nullptr,
+                           signatureWith<Kernel>(),
+                           onlyNarrowElements<Args...>};
     if constexpr (hasVariants<Kernel, Args...>) {
-        using Each = std::make_index_sequence<wordCount<Kernel, Args...>>;
-        kernels.oneTurn = FERRY_DETAIL_VENDOR::separateEntry<1, Rank, Rebuilder<Kernel, Args...>>(Each{});
-        kernels.fourTurns = FERRY_DETAIL_VENDOR::separateEntry<4, Rank, Rebuilder<Kernel, Args...>>(Each{});
+        using Pointers = std::make_index_sequence<(gpu::pointersOf<Kernel> + ... + gpu::pointersOf<Args>)>;
+        FERRY_DETAIL_VENDOR::addVariants<Rank, Kernel, Args...>(kernels, Pointers{});
     }
     return kernels;
 }

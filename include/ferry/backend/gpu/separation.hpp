@@ -2,41 +2,13 @@
 // taken as plain words, so it finds pointers in functors, captures and structs alike. Any doubt is a no.
 #pragma once
 
+#include <ferry/backend/gpu/words.hpp>
 #include <ferry/contract/work.hpp>
 
 #include <sys/mman.h>
 #include <unistd.h>
 
 namespace ferry::inline FERRY_DETAIL_ABI::detail::gpu {
-
-using Word = std::uintptr_t;
-
-template <class T>
-inline constexpr std::size_t wordsOf = (sizeof(T) + sizeof(Word) - 1) / sizeof(Word);
-
-/// Beyond this, the variants take too long to compile.
-inline constexpr std::size_t maxWords = 128;
-
-/// The bytes of some values, each from the start of a word.
-template <class... T>
-struct Words {
-    explicit Words(T const&... values) {
-        Word* next = words;
-        ((put(next, values), next += wordsOf<T>), ...);
-    }
-
-    Word words[(wordsOf<T> + ...)]{};
-
-private:
-    template <class U>
-    static void put(Word* place, U const& value) {
-        // The last word of nvcc's wrapper leads to the host's own copy of the lambda.
-        constexpr std::size_t bytes = sizeof(U) - (FERRY_DETAIL_WRAPPED_LAMBDA(U) ? sizeof(void*) : 0);
-        if constexpr (!std::is_empty_v<U> && bytes != 0) {
-            __builtin_memcpy(place, static_cast<void const*>(__builtin_addressof(value)), bytes);
-        }
-    }
-};
 
 #if !FERRY_DETAIL_NVCC_DEVICE_PASS
 /// A driver reserves the addresses of device memory in the process, so what is not mapped there is no pointer.
@@ -49,9 +21,8 @@ inline bool mayBeAddress(Word word) {
     return ::msync(reinterpret_cast<void*>(word - word % page), 1, MS_ASYNC) == 0 || errno != ENOMEM;
 }
 
-/// Whether each byte that `work` writes can be reached from one of `words` only, and no word leads to other memory.
-/// They are `opaque` unless they are all of Spans and numbers.
-FERRY_DETAIL_OUTLINE inline bool separate(Work const& work, Word const* words, std::size_t size, bool opaque) {
+/// Whether each byte that `work` writes can be reached from one of the words only, and no word leads to other memory.
+FERRY_DETAIL_OUTLINE inline bool separate(Work const& work, Words const& given) {
     struct Claim {
         Word start, low, high;
         bool written, taken;
@@ -82,8 +53,8 @@ FERRY_DETAIL_OUTLINE inline bool separate(Work const& work, Word const* words, s
         lowest = lesser(lowest, claim.low);
         highest = greater(highest, claim.high);
     }
-    for (std::size_t w = 0; w < size; ++w) {
-        Word const word = words[w];
+    for (std::size_t w = 0; w < given.size; ++w) {
+        Word const word = given.words[w];
         Claim* own = nullptr;
         for (std::size_t i = 0; word >= lowest && i < count && own == nullptr; ++i) {
             own = claims[i].start == word ? &claims[i] : nullptr;
@@ -92,9 +63,9 @@ FERRY_DETAIL_OUTLINE inline bool separate(Work const& work, Word const* words, s
             return false;
         }
     }
-    auto const* const bytes =
-        reinterpret_cast<char const*>(words); // a packed struct can hold a pointer across two words
-    for (std::size_t offset = 1; opaque && offset + sizeof(Word) <= size * sizeof(Word); ++offset) {
+    // A packed struct can hold a pointer across two words.
+    auto const* const bytes = reinterpret_cast<char const*>(given.words);
+    for (std::size_t offset = 1; given.opaque && offset + sizeof(Word) <= given.pointers * sizeof(Word); ++offset) {
         Word word = 0;
         __builtin_memcpy(&word, &bytes[offset], sizeof word);
         if (word >= lowest && word < highest && offset % sizeof(Word) != 0) {
@@ -106,11 +77,6 @@ FERRY_DETAIL_OUTLINE inline bool separate(Work const& work, Word const* words, s
         }
     }
     return true;
-}
-
-template <std::size_t Size>
-bool separate(Work const& work, Word const (&words)[Size], bool opaque) {
-    return gpu::separate(work, words, Size, opaque);
 }
 #endif
 
