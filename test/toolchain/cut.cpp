@@ -65,6 +65,11 @@ int main() {
     expect(download(odd)[0] == size / 2, "atomicAdd");
     expect(ferry::reduce(queue, values, 0) == size * (size - 1) / 2, "reduce");
 
+    // clang 22 tries to deduce a parameter such as Vec<rankOf<E>>, and then refuses a number for it.
+    expect(ferry::valueAt(queue, values, 7) == 7, "valueAt a number");
+    int host[] = {1, 2, 3};
+    expect(ferry::view(host + 1, 2, 1)[0] == 2 && ferry::stridedView(host + 0, 2, 2)[1] == 3, "a number as the stride");
+
     int seen = 0;
     auto const note = [&](auto /*stream*/, int value) { seen = value; };
     ferry::enqueueNative(queue, "note", note, 1);

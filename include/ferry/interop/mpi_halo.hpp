@@ -69,7 +69,7 @@ namespace mpi {
 /// `Error` where the communicator has other dimensions than the field, or the halo is deeper than the block inside it.
 template <Accelerator Acc, Operand Field>
 void exchangeHalo(Queue<Acc> const& queue, Communicator const& communicator, Field&& field,
-                  Vec<detail::operandRank<Field>> const& width, int tag,
+                  std::type_identity_t<Vec<detail::operandRank<Field>>> const& width, int tag,
                   detail::Location where = detail::Location::current()) {
     detail::requireReceivable<Field>();
     static_assert(!detail::TemporaryRange<Field>,

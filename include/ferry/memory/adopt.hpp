@@ -168,8 +168,9 @@ Buffer<T, detail::rankOf<E>, detail::SpaceOr<Space, Acc>> adopt(Device<Acc> cons
 template <MemorySpace Space = detail::DefaultSpace, Accelerator Acc, class T, Extent E, bool Transfers,
           detail::DeleterFor<T, Transfers> Deleter = detail::DefaultDeleter>
 Buffer<T, detail::rankOf<E>, detail::SpaceOr<Space, Acc>>
-adopt(Device<Acc> const& device, T* pointer, E const& extent, Vec<detail::rankOf<E>> const& strides,
-      Ownership<Transfers> const& ownership, Deleter deleter = {}) {
+adopt(Device<Acc> const& device, T* pointer, E const& extent,
+      std::type_identity_t<Vec<detail::rankOf<E>>> const& strides, Ownership<Transfers> const& ownership,
+      Deleter deleter = {}) {
     return detail::adoptSpan<Buffer<T, detail::rankOf<E>, detail::SpaceOr<Space, Acc>>>(
         device, detail::checkedSpan<T, detail::rankOf<E>>("adopt", pointer, extent, &strides), ownership,
         std::move(deleter));
@@ -196,8 +197,9 @@ Buffer<T, N, detail::SpaceOr<Space, Acc>> adopt(Device<Acc> const& device, T* po
 template <MemorySpace Space = detail::DefaultSpace, Accelerator Acc, class T, Extent E, bool Transfers,
           detail::DeleterFor<T, Transfers> Deleter = detail::DefaultDeleter>
 StridedBuffer<T, detail::rankOf<E>, detail::SpaceOr<Space, Acc>>
-adoptStrided(Device<Acc> const& device, T* pointer, E const& extent, Vec<detail::rankOf<E>> const& strides,
-             Ownership<Transfers> const& ownership, Deleter deleter = {}) {
+adoptStrided(Device<Acc> const& device, T* pointer, E const& extent,
+             std::type_identity_t<Vec<detail::rankOf<E>>> const& strides, Ownership<Transfers> const& ownership,
+             Deleter deleter = {}) {
     auto const span = detail::checkedStridedSpan<T, detail::rankOf<E>>("adoptStrided", pointer, extent, strides);
     return detail::adoptSpan<StridedBuffer<T, detail::rankOf<E>, detail::SpaceOr<Space, Acc>>>(device, span, ownership,
                                                                                                std::move(deleter));

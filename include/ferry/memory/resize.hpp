@@ -30,7 +30,8 @@ void resize(Queue<Acc> const& queue, Buffer<T, Rank, Space>& buffer, std::type_i
 
 /// The element of `source` at `position`, in any memory. Waits for `queue`. Throws `Error` where there is none.
 template <Accelerator Acc, Operand Src>
-detail::ValueOf<Src> valueAt(Queue<Acc> const& queue, Src&& source, Vec<detail::operandRank<Src>> const& position,
+detail::ValueOf<Src> valueAt(Queue<Acc> const& queue, Src&& source,
+                             std::type_identity_t<Vec<detail::operandRank<Src>>> const& position,
                              detail::Location where = detail::Location::current()) {
     using T = detail::ValueOf<Src>;
     detail::Internals::of(queue).refuseCapture("valueAt");

@@ -195,7 +195,8 @@ StridedSpan<T, Rank> checkedStridedSpan(char const* call, T* pointer, Vec<Rank> 
 
 /// A view of host memory with any `strides`, in elements. The memory is the caller's to keep alive.
 template <class T, Extent E>
-StridedView<T, detail::rankOf<E>> stridedView(T* pointer, E const& extent, Vec<detail::rankOf<E>> const& strides) {
+StridedView<T, detail::rankOf<E>> stridedView(T* pointer, E const& extent,
+                                              std::type_identity_t<Vec<detail::rankOf<E>>> const& strides) {
     constexpr int rank = detail::rankOf<E>;
     return detail::Internals::make<StridedView<T, rank>>(
         detail::checkedStridedSpan<T, rank>("stridedView", pointer, extent, strides), nullptr);

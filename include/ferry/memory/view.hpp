@@ -342,7 +342,8 @@ HostView<T, N> view(T* pointer, detail::Braces<N> const& extent) {
 
 /// A view of pitched host memory. `strides` are in elements, and the last one is 1.
 template <class T, Extent E>
-HostView<T, detail::rankOf<E>> view(T* pointer, E const& extent, Vec<detail::rankOf<E>> const& strides) {
+HostView<T, detail::rankOf<E>> view(T* pointer, E const& extent,
+                                    std::type_identity_t<Vec<detail::rankOf<E>>> const& strides) {
     constexpr int rank = detail::rankOf<E>;
     return detail::Internals::make<HostView<T, rank>>(detail::checkedSpan<T, rank>("view", pointer, extent, &strides),
                                                       nullptr);
