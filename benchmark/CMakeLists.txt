@@ -50,10 +50,3 @@ foreach(set IN ITEMS tuning held_out)
         ferry_enable(ferry_${set}_cuda ACCELERATORS cuda)
     endif()
 endforeach()
-
-# The large set is slow to compile, and the other shows that the harness does. Beside the tests, it is built only by name.
-foreach(program IN ITEMS ferry_tuning ferry_tuning_cuda)
-    if(BUILD_TESTING AND TARGET ${program})
-        set_target_properties(${program} PROPERTIES EXCLUDE_FROM_ALL TRUE)
-    endif()
-endforeach()

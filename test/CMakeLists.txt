@@ -23,12 +23,18 @@ if(FERRY_SANITIZE)
     set(options --small)
 endif()
 
-# Sources that are compiled as one, so that ferry and Catch2 are compiled a few times and not for each file.
-function(group result name)
+# Sources that are compiled as one, so that ferry and Catch2 are compiled a few times and not for each file. With few
+# cores, the groups that have the same `joint` name are one.
+cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
+function(group result name joint)
+    if(cores LESS_EQUAL 4)
+        set(name ${joint})
+    endif()
     list(TRANSFORM ARGN REPLACE "(.+)" "#include \"\\1.cpp\" // NOLINT(bugprone-suspicious-include)\n" OUTPUT_VARIABLE lines)
-    list(JOIN lines "" text)
-    file(CONFIGURE OUTPUT ${name}.cpp CONTENT "${text}")
-    set(${result} ${${result}} "${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp" PARENT_SCOPE)
+    string(JOIN "" lines_of_${name} ${lines_of_${name}} ${lines})
+    set(lines_of_${name} "${lines_of_${name}}" PARENT_SCOPE)
+    set(groups ${groups} ${name} PARENT_SCOPE)
+    set(${result} ${${result}} "${CMAKE_CURRENT_BINARY_DIR}/group_${name}.cpp" PARENT_SCOPE)
 endfunction()
 
 # Tests are picked by their tags. This fails where `target` has one with none of `parts` or of the tags that follow.
@@ -40,18 +46,22 @@ function(check_tags backend target)
 endfunction()
 
 set(parts runtime memory kernel image context algorithm interop)
-group(common group_runtime runtime/ordering runtime/errors runtime/join runtime/graph runtime/model context/coherent)
-group(common group_threads runtime/threads runtime/shared_streams runtime/steps context/movers)
-group(common group_memory memory/lifetime memory/copy memory/make_available image/copy image/sampling image/texels
+group(common runtime runtime runtime/ordering runtime/errors runtime/join runtime/graph runtime/model context/coherent)
+group(common threads runtime runtime/threads runtime/shared_streams runtime/steps context/movers)
+group(common memory runtime memory/lifetime memory/copy memory/make_available image/copy image/sampling image/texels
       memory/growth memory/strided kernel/system_scope interop/exchange)
-group(common group_kernel kernel/for_each kernel/block kernel/numerics algorithm/algorithms)
-group(common group_answers algorithm/answers kernel/captures kernel/ranges)
-group(common group_numbers kernel/shapes kernel/complex kernel/narrowing kernel/math kernel/approximations
+group(common kernel kernel kernel/for_each kernel/block kernel/numerics algorithm/algorithms)
+group(common answers answers algorithm/answers kernel/captures kernel/ranges)
+group(common numbers kernel kernel/shapes kernel/complex kernel/narrowing kernel/math kernel/approximations
       kernel/short_floats)
-group(common group_patterns algorithm/accumulate algorithm/grouping algorithm/team_loops algorithm/partial_sums)
-group(only_cpu group_cpu core/containers core/geometry core/text backend/checked backend/inside_kernels backend/gpu_launches
+group(common patterns answers algorithm/accumulate algorithm/grouping algorithm/team_loops algorithm/partial_sums)
+group(only_cpu cpu cpu core/containers core/geometry core/text backend/checked backend/inside_kernels backend/gpu_launches
       backend/host_memory backend/lanes backend/outside backend/shares backend/streaming backend/team runtime/general_path
       runtime/lock_checks runtime/thread_settings)
+list(REMOVE_DUPLICATES common)
+foreach(name IN LISTS groups)
+    file(CONFIGURE OUTPUT group_${name}.cpp CONTENT "${lines_of_${name}}")
+endforeach()
 # What `restrict` would break shows only under full optimisation.
 list(APPEND only_cpu backend/separation.cpp)
 set_source_files_properties(backend/separation.cpp PROPERTIES COMPILE_OPTIONS -O3)

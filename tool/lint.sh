@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Checks the format, the manual, the GitHub workflow, each header alone, and clang-tidy. With --fix it only formats.
-# clang-tidy reads the compile commands of build/auto, build/hip-amd and build/sycl, so configure those first.
+# clang-tidy reads the compile commands of build/{auto,benchmark,hip-amd,sycl}, so configure those first.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source tool/prerequisites.sh
@@ -31,4 +31,5 @@ for header in $(cd include && find ferry -name '*.hpp'); do
 done | xargs -P "$jobs" -L1 sh -c 'echo "#include <$1>" | $0 $flags -x c++ -'
 
 say "running clang-tidy"
-python3 tool/tidy.py "$jobs" build/auto build/hip-amd build/sycl
+need_clang_tidy
+python3 tool/tidy.py "$jobs" build/auto build/benchmark build/hip-amd build/sycl

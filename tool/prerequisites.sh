@@ -102,13 +102,22 @@ need_actionlint() {
     micromamba create -qy -p "$tools/actionlint" -c conda-forge actionlint >/dev/null || die "could not fetch actionlint"
 }
 
+# From version 21 on it passes over the system's headers, which takes half the time.
+need_clang_tidy() {
+    [ ! -x "$tools/tidy/bin/clang-tidy" ] || return 0
+    has micromamba || die "please install micromamba, to fetch clang-tidy 22 from conda-forge"
+    say "unpacking clang-tidy into build/tools"
+    rm -rf "${tools:?}/tidy"
+    micromamba create -qy -p "$tools/tidy" -c conda-forge clang-tools=22 clang-22 llvm-openmp >/dev/null || die "could not fetch clang-tidy"
+}
+
 need_python() {
     need_header dlpack/dlpack.h libdlpack-dev
     { /usr/bin/python3 -c 'import numpy' 2>/dev/null && [ -x /usr/bin/python3-config ]; } || install python3-dev python3-numpy
 }
 
 need_clang() {
-    { has clang++-19 && has clang-tidy-19 && has clang-format-19 && has ld.lld-19 && has clang-offload-bundler-19 &&
+    { has clang++-19 && has clang-format-19 && has ld.lld-19 && has clang-offload-bundler-19 &&
         [ -e /usr/lib/llvm-19/lib/libarcher.so ] && [ -d "$(clang++-19 -print-resource-dir)/lib/linux" ]; } ||
-        install clang-19 clang-tidy-19 clang-format-19 clang-tools-19 lld-19 libomp-19-dev libclang-rt-19-dev
+        install clang-19 clang-format-19 clang-tools-19 lld-19 libomp-19-dev libclang-rt-19-dev
 }

@@ -86,8 +86,8 @@ for name in ("test/package/app.cpp", "test/refusal/mistakes.cpp"):
 
 def tidy(job):
     path, arguments = job
-    result = subprocess.run(["clang-tidy-19", "--quiet", f"--config-file={tree}/.clang-tidy", path, "--", *arguments],
-                            capture_output=True, text=True)
+    result = subprocess.run([tree / "build/tools/tidy/bin/clang-tidy", "--quiet", f"--config-file={tree}/.clang-tidy",
+                             path, "--", *arguments], capture_output=True, text=True)
     if result.returncode != 0:
         print(result.stdout, result.stderr, flush=True)
     return result.returncode
