@@ -158,7 +158,7 @@ ACCELERATOR_TEST("structs are moved whole at any alignment", "[kernel]") {
 }
 
 template <int Rank>
-struct Weigh {
+struct WeighPosition {
     FERRY_FN Index operator()(Vec<Rank> const& position) const {
         Index weight = 1;
         for (int d = 0; d < Rank; ++d) {
@@ -176,11 +176,11 @@ ACCELERATOR_TEST("a reduction meets each position once, whatever its rows", "[al
         }
         Index expected = 5;
         for (Index n = 0; n < extent.product(); ++n) {
-            expected += Weigh<3>{}({n / extent[2] / extent[1], n / extent[2] % extent[1], n % extent[2]});
+            expected += WeighPosition<3>{}({n / extent[2] / extent[1], n / extent[2] % extent[1], n % extent[2]});
         }
         CAPTURE(extent);
         for (int again = 0; again < 2; ++again) { // the second finds the first's scratch memory
-            CHECK(ferry::transformReduce(queue, extent, Index{5}, ferry::Plus{}, Weigh<3>{}) == expected);
+            CHECK(ferry::transformReduce(queue, extent, Index{5}, ferry::Plus{}, WeighPosition<3>{}) == expected);
         }
     }
 }
