@@ -4,6 +4,8 @@
 #include <ferry/algorithm.hpp>
 #include <ferry/backend/cpu/shares.hpp>
 
+#include <catch2/generators/catch_generators.hpp>
+
 #include <cfenv>
 
 namespace test {
@@ -126,7 +128,7 @@ TEST_CASE("a quick loop comes to run alone, and goes back to the team in the run
 }
 
 TEST_CASE("a loop that is slow only in a later share keeps its team", "[core][shares]") {
-    LoopCost cost;
+    LoopCost cost{GENERATE(0, 1'000'000'000)}; // it may once have been slower still
     auto const body = [](Index /*begin*/, Index end) { spinFor(std::chrono::microseconds(end == 2 ? 1000 : 0)); };
     for (int run = 0; run < 20; ++run) {
         CHECK(runOnThreads(2, Loop(body, &cost), 1000));

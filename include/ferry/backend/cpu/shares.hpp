@@ -3,8 +3,7 @@
 // steal from the others, and whether it needs a team at all.
 #pragma once
 
-#include <ferry/contract/driver.hpp>
-#include <ferry/support/clock.hpp>
+#include <ferry/backend/cpu/solo.hpp>
 #include <ferry/support/first_exception.hpp>
 
 #include <cstdint>
@@ -17,8 +16,7 @@ namespace ferry::inline FERRY_DETAIL_ABI::detail {
 class Shares {
 public:
     Shares(Index size, backend::Loop const& loop, int threads)
-        : loop_(loop), size_(size), count_(static_cast<int>(lesser<Index>(threads, size))),
-          teamTime_(1000 + Index{150} * threads) {}
+        : loop_(loop), size_(size), count_(static_cast<int>(lesser<Index>(threads, size))), solo_(threads) {}
     Shares(Shares const&) = delete;
     Shares& operator=(Shares const&) = delete;
     ~Shares() { delete[] claims_; }
@@ -39,19 +37,22 @@ public:
             return false;
         }
         expected_ = cost->nanoseconds.load(std::memory_order_relaxed);
-        if (int const streak = cost->streak.load(std::memory_order_relaxed); streak >= quickRunsToGoAlone) {
-            Index const start = now();
+        start_ = now();
+        if (Solo::wanted(*cost)) {
             first_ = size_ / count_;
             loop_(0, first_);
-            Index const probe = now() - start;
-            if (probe < teamTime_) {
+            Index const probe = now() - start_;
+            if (probe < solo_.teamTime) {
                 loop_(first_, size_);
-                noteAlone(*cost, streak, now() - start);
+                Index const end = now();
+                cost->nanoseconds.store(end - start_ + 1, std::memory_order_relaxed);
+                solo_.noteAlone(*cost, start_, end);
                 return true;
             }
             expected_ = probe * count_;
-            cost->streak.store(0, std::memory_order_relaxed);
+            Solo::stop(*cost);
         }
+        newsAbove_ = greater(solo_.teamTime, Solo::considered(*cost) ? 0 : 2 * expected_ / count_);
         prepareStealing();
         return false;
     }
@@ -75,7 +76,7 @@ public:
             Index const took = now() - start;
             if (share == 0) {
                 tookFirst_ = took;
-            } else if (took > teamTime_ && took * count_ > 2 * expected_) {
+            } else if (took > newsAbove_) {
                 tookOther_.store(greater(took, tookOther_.load(std::memory_order_relaxed)), std::memory_order_relaxed);
             }
         }
@@ -88,15 +89,13 @@ public:
         Index const longest = greater(tookFirst_, tookOther_.load(std::memory_order_relaxed));
         if (LoopCost* const cost = loop_.cost()) {
             Index const estimate = greater(longest * count_ + 1, expected_ / 4 * 3);
-            int const streak = cost->streak.load(std::memory_order_relaxed);
             cost->nanoseconds.store(estimate, std::memory_order_relaxed);
-            cost->streak.store(estimate < teamTime_ ? streak + 1 : lesser(streak, 0), std::memory_order_relaxed);
+            solo_.noteTeam(*cost, start_, now(), longest, count_);
         }
         return longest;
     }
 
 private:
-    static constexpr int quickRunsToGoAlone = 8;
     static constexpr std::uint64_t fromFront = 1;
     static constexpr std::uint64_t fromBack = std::uint64_t{1} << 32U;
 
@@ -105,22 +104,10 @@ private:
         std::atomic<std::uint64_t> word{0};
     };
 
-    /// The first runs alone are slow, as they fetch the data from other cores. Where that lasts, the loops around
-    /// this one keep the data there, and it returns to the team for a long while.
-    void noteAlone(LoopCost& cost, int streak, Index took) const {
-        constexpr int slowRunsAllowed = 3;
-        constexpr int longWhile = 500;
-        int next = quickRunsToGoAlone;
-        if (took > teamTime_ * 3 / 2) {
-            next = streak < quickRunsToGoAlone + slowRunsAllowed && took < teamTime_ * 32 ? streak + 1 : -longWhile;
-        }
-        cost.nanoseconds.store(took + 1, std::memory_order_relaxed);
-        cost.streak.store(next, std::memory_order_relaxed);
-    }
-
-    /// A loop whose shares last a few microseconds has no pieces, and so no atomic operation.
+    /// A loop with brief shares has no pieces: its data is in the owners' caches, so a thief would be slow at it, and
+    /// the owner slow at the next loop.
     void prepareStealing() {
-        constexpr Index pieceTime = 8000;
+        constexpr Index pieceTime = 24 * microsecond;
         Index const wanted = expected_ == 0 ? 16 : lesser<Index>(expected_ / count_ / pieceTime, 64);
         if (wanted >= 3 && size_ - first_ > count_) {
             pieces_ = static_cast<int>(lesser(wanted, ceilDiv(size_ - first_, count_)));
@@ -163,8 +150,10 @@ private:
     int count_;
     int pieces_ = 1;
     Claims* claims_ = nullptr;
-    Index teamTime_;     // about what it takes to start and join the team
-    Index expected_ = 0; // for the whole loop on one thread; 0 where unknown
+    Solo solo_;
+    Index start_ = 0;
+    Index expected_ = 0;  // for the whole loop on one thread; 0 where unknown
+    Index newsAbove_ = 0; // a share that takes longer says so
     FirstException failure_;
     alignas(128) Index tookFirst_ = 0;
     std::atomic<Index> tookOther_{0};
