@@ -1,4 +1,5 @@
 // Kernels of the kinds that applications have: the set that ferry is tuned on.
+#include "tuning/air_and_sequences.hpp"
 #include "tuning/gas_and_particles.hpp"
 #include "tuning/solids_and_fields.hpp"
 #include "tuning/transport_and_learning.hpp"
@@ -10,5 +11,6 @@ int main(int argc, char** argv) {
         apps::waves::rows(suite);
         apps::solids::rows(suite);
         apps::transport::rows(suite);
+        apps::air::rows(suite);
     });
 }

@@ -1,7 +1,9 @@
-// Other kernels of the same kinds. They show whether tuning carries over, so ferry is never tuned on them.
-#include "suite.hpp"
+// Kernels of air and water, images, sequences and spins: a part of the tuning set.
+#pragma once
 
-namespace apps {
+#include "../suite.hpp"
+
+namespace apps::air {
 
 /// Spreads the voltage in heart muscle, fastest along its fibres: fourth-order differences, with the mixed ones.
 template <class M>
@@ -437,13 +439,12 @@ void steps(Suite<Acc>& s) {
     }
 }
 
-} // namespace apps
-
-int main(int argc, char** argv) {
-    return apps::run("held out", argc, argv, [](auto& suite) {
-        apps::grids(suite);
-        apps::innerLoops(suite);
-        apps::bulk(suite);
-        apps::steps(suite);
-    });
+template <class Acc>
+void rows(Suite<Acc>& s) {
+    grids(s);
+    innerLoops(s);
+    bulk(s);
+    steps(s);
 }
+
+} // namespace apps::air
