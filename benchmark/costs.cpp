@@ -16,7 +16,7 @@ void addCompile(char const* name, double target, std::string const& command, cha
         auto const compile = [&](char const* source, char const* options) -> Run {
             return [line = command + " -std=c++20 " FERRY_INCLUDE_FLAGS " -c -o /dev/null '" FERRY_SOURCE_DIR "/" +
                            source + "' " + options] {
-                if (std::system(line.c_str()) != 0) { // NOLINT(concurrency-mt-unsafe)
+                if (std::system(line.c_str()) != 0) { // NOLINT(bugprone-command-processor)
                     throw std::runtime_error("the compiler failed: " + line);
                 }
             };

@@ -71,6 +71,7 @@ def jobs_in(folder):
                 yield str(path), as_compiled(folder, entry), arguments_of(entry) + sycl + ["-x", "c++"]
         elif path.stem == "gpu" and hip:
             options = [word for word in arguments_of(entry) if word != "-fopenmp"]
+            options.append("-D__AMDGCN_WAVEFRONT_SIZE=64")  # HIP 6 needs it, and clang 22 no longer has it
             yield "gpu", as_compiled(folder, entry), options + hip + ["-x", "hip", "--offload-arch=gfx90a", "--offload-host-only"]
         elif path.stem not in needs_nvcc | {"gpu"} and path.suffix != ".cu" and not hip:
             yield str(path), as_compiled(folder, entry), arguments_of(entry) + ["-x", "c++"]
