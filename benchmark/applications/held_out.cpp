@@ -1,437 +1,641 @@
 // Other kernels of the same kinds. They show whether tuning carries over, so ferry is never tuned on them.
 #include "suite.hpp"
 
+#include <array>
+#include <cstdint>
+
 namespace apps {
 
-/// Spreads the voltage in heart muscle, fastest along its fibres: fourth-order differences, with the mixed ones.
+namespace math = ferry::math;
+
+/// The Q-criterion, which is positive inside vortices, from velocity gradients of sixth order.
 template <class M>
-struct FibreDiffusion {
-    FERRY_FN void operator()(Int<M> z, Int<M> y, Int<M> x, Out<M, float, 3> next, In<M, float, 3> v,
-                             In<M, float, 4> fibre) const {
-        auto const second = [&](int dz, int dy, int dx) {
-            auto const at = [&](int n) { return v(z + n * dz, y + n * dy, x + n * dx); };
-            return (16 * (at(-1) + at(1)) - (at(-2) + at(2)) - 30 * at(0)) * (1.0F / 12);
+struct Vortices {
+    FERRY_FN void operator()(Int<M> k, Int<M> j, Int<M> i, Out<M, float, 3> q, In<M, float, 3> u, In<M, float, 3> v,
+                             In<M, float, 3> w) const {
+        constexpr float weights[] = {3.0F / 4, -3.0F / 20, 1.0F / 60};
+        struct Slopes {
+            float x, y, z;
         };
-        float const xx = second(0, 0, 1), yy = second(0, 1, 0), zz = second(1, 0, 0);
-        float const xy = second(0, 1, 1) - second(0, 1, -1), xz = second(1, 0, 1) - second(1, 0, -1);
-        float const yz = second(1, 1, 0) - second(1, -1, 0);
-        float const a = fibre(0, z, y, x), b = fibre(1, z, y, x), c = fibre(2, z, y, x);
-        float const along = a * a * xx + b * b * yy + c * c * zz + 0.5F * (a * b * xy + a * c * xz + b * c * yz);
-        next(z, y, x) = v(z, y, x) + 0.01F * (xx + yy + zz) + 0.004F * along;
+        auto const gradient = [&](In<M, float, 3> const& f) {
+            Slopes g{};
+            for (int n = 1; n <= 3; ++n) {
+                g.x += weights[n - 1] * (f(k, j, i + n) - f(k, j, i - n));
+                g.y += weights[n - 1] * (f(k, j + n, i) - f(k, j - n, i));
+                g.z += weights[n - 1] * (f(k + n, j, i) - f(k - n, j, i));
+            }
+            return g;
+        };
+        Slopes const du = gradient(u);
+        Slopes const dv = gradient(v);
+        Slopes const dw = gradient(w);
+        q(k, j, i) = -0.5F * (du.x * du.x + dv.y * dv.y + dw.z * dw.z) - du.y * dv.x - du.z * dw.x - dv.z * dw.y;
     }
 };
 
-/// An iteration of Horn and Schunck's optical flow.
+/// The flow of a glacier in the shallow-ice approximation, with Mahaffy's diffusivities at the corners of each cell.
 template <class M>
-struct OpticalFlow {
-    Out<M, float, 2> uNext, vNext;
-    In<M, float, 2> u, v, first, second;
+struct Glacier {
+    Out<M, double, 2> next;
+    In<M, double, 2> ice, bed, snowfall;
 
-    FERRY_FN void operator()(Int<M> y, Int<M> x) const {
-        auto const around = [&](auto const& f) {
-            return (f(y - 1, x) + f(y, x - 1) + f(y, x + 1) + f(y + 1, x)) * (1.0F / 6) +
-                   (f(y - 1, x - 1) + f(y - 1, x + 1) + f(y + 1, x - 1) + f(y + 1, x + 1)) * (1.0F / 12);
-        };
-        float const ix = 0.25F * (first(y, x + 1) - first(y, x - 1) + second(y, x + 1) - second(y, x - 1));
-        float const iy = 0.25F * (first(y + 1, x) - first(y - 1, x) + second(y + 1, x) - second(y - 1, x));
-        float const uMean = around(u), vMean = around(v);
-        float const error = (ix * uMean + iy * vMean + second(y, x) - first(y, x)) / (0.5F + ix * ix + iy * iy);
-        uNext(y, x) = uMean - ix * error;
-        vNext(y, x) = vMean - iy * error;
+    FERRY_FN double surface(Int<M> j, Int<M> i) const { return bed(j, i) + ice(j, i); }
+
+    /// At the corner between (j, i) and (j + 1, i + 1).
+    FERRY_FN double diffusivity(Int<M> j, Int<M> i) const {
+        double const h = 0.25 * (ice(j, i) + ice(j, i + 1) + ice(j + 1, i) + ice(j + 1, i + 1));
+        double const sx = 0.5 * (surface(j, i + 1) - surface(j, i) + surface(j + 1, i + 1) - surface(j + 1, i));
+        double const sy = 0.5 * (surface(j + 1, i) - surface(j, i) + surface(j + 1, i + 1) - surface(j, i + 1));
+        return 1e-3 * h * h * h * h * h * (sx * sx + sy * sy);
+    }
+
+    FERRY_FN void operator()(Int<M> j, Int<M> i) const {
+        double const ne = diffusivity(j, i);
+        double const nw = diffusivity(j, i - 1);
+        double const se = diffusivity(j - 1, i);
+        double const sw = diffusivity(j - 1, i - 1);
+        double const here = surface(j, i);
+        double const inflow = (ne + se) * (surface(j, i + 1) - here) + (nw + sw) * (surface(j, i - 1) - here) +
+                              (ne + nw) * (surface(j + 1, i) - here) + (se + sw) * (surface(j - 1, i) - here);
+        next(j, i) = math::max(ice(j, i) + 0.5 * inflow + 0.01 * (snowfall(j, i) - 1.4), 0.0);
     }
 };
 
-/// Streams and collides on a D3Q27 lattice, towards an equilibrium that is a product over the axes.
+/// A liquid and its vapour on a D2Q9 lattice: Shan and Chen's attraction, applied by the exact difference method.
 template <class M>
-struct Boltzmann27 {
-    FERRY_FN void operator()(Int<M> z, Int<M> y, Int<M> x, Out<M, float, 4> next, In<M, float, 4> now) const {
-        float f[27], density = 0, ux = 0, uy = 0, uz = 0;
-        for (int q = 0; q < 27; ++q) {
-            int const cx = q % 3 - 1, cy = q / 3 % 3 - 1, cz = q / 9 - 1;
-            f[q] = now(q, z - cz, y - cy, x - cx);
-            density += f[q];
-            ux += static_cast<float>(cx) * f[q];
-            uy += static_cast<float>(cy) * f[q];
-            uz += static_cast<float>(cz) * f[q];
+struct TwoPhases {
+    FERRY_FN void operator()(Int<M> y, Int<M> x, Out<M, double, 3> next, Out<M, double, 2> nextPsi,
+                             In<M, double, 3> last, In<M, double, 2> psi) const {
+        constexpr int cx[] = {0, 1, 0, -1, 0, 1, -1, -1, 1};
+        constexpr int cy[] = {0, 0, 1, 0, -1, 1, 1, -1, -1};
+        constexpr double w[] = {4.0 / 9, 1.0 / 9, 1.0 / 9, 1.0 / 9, 1.0 / 9, 1.0 / 36, 1.0 / 36, 1.0 / 36, 1.0 / 36};
+        double f[9];
+        double rho = 0;
+        double jx = 0;
+        double jy = 0;
+        double pullX = 0;
+        double pullY = 0;
+        for (int q = 0; q < 9; ++q) {
+            f[q] = last(q, y - cy[q], x - cx[q]);
+            rho += f[q];
+            jx += cx[q] * f[q];
+            jy += cy[q] * f[q];
+            double const pull = w[q] * psi(y + cy[q], x + cx[q]);
+            pullX += cx[q] * pull;
+            pullY += cy[q] * pull;
         }
-        auto const factor = [&](int c, float momentum) {
-            float const u = momentum / density;
-            return c == 0 ? 2.0F / 3 - u * u : 0.5F * (1.0F / 3 + u * u + static_cast<float>(c) * u);
+        auto const equilibrium = [&](int q, double ux, double uy) {
+            double const cu = 3 * (cx[q] * ux + cy[q] * uy);
+            return w[q] * rho * (1 + cu + 0.5 * cu * cu - 1.5 * (ux * ux + uy * uy));
         };
-        for (int q = 0; q < 27; ++q) {
-            float const balance = density * factor(q % 3 - 1, ux) * factor(q / 3 % 3 - 1, uy) * factor(q / 9 - 1, uz);
-            next(q, z, y, x) = f[q] + 1.9F * (balance - f[q]);
+        double const vx = jx / rho;
+        double const vy = jy / rho;
+        double const attraction = 5 * psi(y, x) / rho;
+        for (int q = 0; q < 9; ++q) {
+            double const before = equilibrium(q, vx, vy);
+            double const after = equilibrium(q, vx + attraction * pullX, vy + attraction * pullY);
+            next(q, y, x) = f[q] + 1.1 * (before - f[q]) + after - before;
         }
+        nextPsi(y, x) = rho / (1 + rho);
     }
 };
 
-/// The spectrum of ocean waves: a sloping bed turns them into the next direction, the wind feeds them, and they break.
+/// The chance that each state of five reacting species has next, by the chemical master equation. A gene's RNA makes
+/// a protein, which an enzyme binds and turns into a product. Index n stands for n - 1 molecules.
 template <class M>
-struct Refract {
-    Out<M, float, 4> next;
-    In<M, float, 4> action;
-    In<M, float, 2> depth, wind;
-    In<M, float> frequency, sine, cosine;
+struct MasterEquation {
+    Out<M, double, 5> next;
+    In<M, double, 5> p;
 
-    FERRY_FN void operator()(Int<M> y, Int<M> x, Int<M> band, Int<M> d) const {
-        Int<M> const last = action.extent(3) - 1;
-        float const slope = sine(d) * (depth(y, x + 1) - depth(y, x)) - cosine(d) * (depth(y + 1, x) - depth(y, x));
-        float const turn = 0.1F * slope * frequency(band) / depth(y, x);
-        float const own = action(y, x, band, d);
-        float const inflow = ferry::math::max(turn, 0.0F) * action(y, x, band, d == 0 ? last : d - 1) +
-                             ferry::math::max(-turn, 0.0F) * action(y, x, band, d == last ? 0 : d + 1);
-        float const growth = 0.01F * frequency(band) * (wind(y, x) * cosine(d) - own * own);
-        next(y, x, band, d) = own * (1 - ferry::math::abs(turn) + growth) + inflow;
+    FERRY_FN void operator()(Int<M> product, Int<M> protein, Int<M> enzyme, Int<M> bound, Int<M> rna) const {
+        constexpr double transcribe = 2, decay = 0.5, translate = 1.5, bind = 0.05, convert = 0.8;
+        auto const r = static_cast<double>(rna - 1);
+        auto const s = static_cast<double>(protein - 1);
+        auto const e = static_cast<double>(enzyme - 1);
+        auto const b = static_cast<double>(bound - 1);
+        double const gain = transcribe * p(product, protein, enzyme, bound, rna - 1) +
+                            decay * (r + 1) * p(product, protein, enzyme, bound, rna + 1) +
+                            translate * r * p(product, protein - 1, enzyme, bound, rna) +
+                            bind * (s + 1) * (e + 1) * p(product, protein + 1, enzyme + 1, bound - 1, rna) +
+                            convert * (b + 1) * p(product - 1, protein, enzyme - 1, bound + 1, rna);
+        double const loss = transcribe + (decay + translate) * r + bind * s * e + convert * b;
+        next(product, protein, enzyme, bound, rna) =
+            (1 - 0.01 * loss) * p(product, protein, enzyme, bound, rna) + 0.01 * gain;
     }
 };
 
-/// Lifts the fluxes through the six faces of each element of a discontinuous Galerkin mesh to its nodes.
+/// The optical depth of each layer of air at each quadrature point of each band, from a table over temperature.
 template <class M>
-struct Lift : MixedShapes {
-    FERRY_FN void operator()(Int<M> e, Int<M> field, Int<M> k, Int<M> j, Int<M> i, Out<M, double, 5> rate,
-                             In<M, double, 5> flux, In<M, double, 2> lift, In<M, double, 2> scale) const {
-        double const x = lift(1, i) * flux(e, field, 1, k, j) - lift(0, i) * flux(e, field, 0, k, j);
-        double const y = lift(1, j) * flux(e, field, 3, k, i) - lift(0, j) * flux(e, field, 2, k, i);
-        double const z = lift(1, k) * flux(e, field, 5, j, i) - lift(0, k) * flux(e, field, 4, j, i);
-        rate(e, field, k, j, i) -= scale(e, 0) * x + scale(e, 1) * y + scale(e, 2) * z;
+struct OpticalDepth : MixedShapes {
+    FERRY_FN void operator()(Int<M> column, Int<M> layer, Int<M> band, Int<M> g, Out<M, float, 4> depth,
+                             In<M, float, 4> absorption, In<M, float, 2> temperature, In<M, float, 2> mass,
+                             In<M, float, 3> cloud) const {
+        float const place = (temperature(column, layer) - 1) * static_cast<float>(absorption.extent(1) - 2);
+        int const below = static_cast<int>(place);
+        float const cold = absorption(layer, below, band, g);
+        float const warm = absorption(layer, below + 1, band, g);
+        float const gas = cold + (place - static_cast<float>(below)) * (warm - cold);
+        depth(column, layer, band, g) = mass(column, layer) * gas + cloud(column, layer, band);
     }
 };
 
-/// The Green-Gauss gradient in each cell of a polyhedral mesh.
-template <class M>
-struct Gradient {
-    Out<M, double, 2> gradient;
-    In<M, int> starts, across;
-    In<M, double, 2> areas;
-    In<M, double> value, volume;
+inline constexpr int factors = 8;
 
-    FERRY_FN void operator()(Int<M> cell) const {
-        double sum[3] = {};
-        for (Int<M> face = starts(cell); face < starts(cell + 1); ++face) {
-            double const onFace = 0.5 * (value(cell) + value(across(face)));
-            for (int d = 0; d < 3; ++d) {
-                sum[d] += onFace * areas(face, d);
+/// A step of gradient descent on the tastes of each user of a recommender, over the items that the user has rated.
+template <class M>
+struct FitTastes {
+    Out<M, float, 2> tastes;
+    In<M, float, 2> traits;
+    In<M, int> starts, items;
+    In<M, float> ratings;
+
+    FERRY_FN void operator()(Int<M> user) const {
+        float step[factors] = {};
+        for (Int<M> entry = starts(user); entry < starts(user + 1); ++entry) {
+            Int<M> const item = items(entry);
+            float error = 2.5F * ratings(entry);
+            for (int k = 0; k < factors; ++k) {
+                error -= tastes(user, k) * traits(item, k);
+            }
+            for (int k = 0; k < factors; ++k) {
+                step[k] += error * traits(item, k);
             }
         }
-        for (int d = 0; d < 3; ++d) {
-            gradient(cell, d) = sum[d] / volume(cell);
+        for (int k = 0; k < factors; ++k) {
+            tastes(user, k) += 1e-3F * (step[k] - 0.5F * tastes(user, k));
         }
     }
 };
 
-/// From 6 to 18 faces.
-struct FaceStarts {
-    FERRY_FN int operator()(int cell) const { return 12 * cell + static_cast<int>(hash(cell) % 7); }
+/// From 3 to 25 ratings.
+struct RatingStarts {
+    FERRY_FN int operator()(int user) const { return 14 * user + static_cast<int>(hash(user) % 12); }
 };
 
-/// The squared distance from each colour to the nearest of a palette, by which k-means++ draws the next entries.
+/// The shift at which a window of 3 x 3 pixels of the left view best matches the right view.
 template <class M>
-struct NearestColour {
-    Out<M, float> distance;
-    In<M, float, 2> colours, palette;
+struct Stereo {
+    static constexpr int shifts = 16;
+
+    FERRY_FN void operator()(Int<M> y, Int<M> x, Out<M, int, 2> disparity, In<M, float, 2> left,
+                             In<M, float, 2> right) const {
+        float least = 1e30F;
+        int best = 0;
+        for (int shift = 0; shift < shifts; ++shift) {
+            float cost = 0;
+            for (int dy = -1; dy <= 1; ++dy) {
+                for (int dx = -1; dx <= 1; ++dx) {
+                    cost += math::abs(left(y + dy, x + dx) - right(y + dy, x + dx - shift));
+                }
+            }
+            if (cost < least) {
+                least = cost;
+                best = shift;
+            }
+        }
+        disparity(y, x) = best;
+    }
+};
+
+/// The place and the velocity of a satellite at each time, from the Chebyshev series of its stretch of an ephemeris.
+template <class M>
+struct Ephemeris {
+    Out<M, double, 2> position, velocity;
+    In<M, double, 3> series;
+    In<M, int> stretches;
+    In<M, double> times;
 
     FERRY_FN void operator()(Int<M> i) const {
-        float nearest = 1e30F;
-        for (Int<M> k = 0; k < palette.extent(0); ++k) {
-            auto const gap = [&](int channel) { return colours(i, channel) - palette(k, channel); };
-            nearest = ferry::math::min(nearest, gap(0) * gap(0) + gap(1) * gap(1) + gap(2) * gap(2));
-        }
-        distance(i) = nearest;
-    }
-};
-
-/// Routes each hour's rain through the soil and the groundwater of each catchment.
-template <class M>
-struct Runoff {
-    FERRY_FN void operator()(Int<M> basin, Out<M, float, 2> discharge, Out<M, float> soil, Out<M, float> ground,
-                             In<M, float, 2> rain, In<M, float> capacity) const {
-        for (Int<M> hour = 0; hour < rain.extent(0); ++hour) {
-            float const wetness = ferry::math::min(soil(basin) / (40 * capacity(basin)), 1.0F);
-            float const spill = rain(hour, basin) * wetness * wetness;
-            soil(basin) += rain(hour, basin) - spill - 0.8F * wetness;
-            ground(basin) = 0.95F * ground(basin) + 0.6F * spill;
-            discharge(hour, basin) = 0.4F * spill + 0.05F * ground(basin);
-        }
-    }
-};
-
-/// The edit distance between each read of DNA and its place in a reference. The low two bits of a byte are its base.
-template <class M>
-struct EditDistance {
-    FERRY_FN void operator()(Int<M> read, Out<M, int> edits, In<M, int> lengths, In<M, std::uint8_t, 2> bases,
-                             In<M, std::uint8_t, 2> reference) const {
-        int const length = lengths(read);
-        int costs[41]; // no read is longer than 40
-        for (int j = 0; j <= length; ++j) {
-            costs[j] = j;
-        }
-        for (int i = 0; i < length; ++i) {
-            int diagonal = costs[0]++;
-            for (int j = 0; j < length; ++j) {
-                int const replaced = diagonal + (bases(read, i) % 4 != reference(read, j) % 4 ? 1 : 0);
-                diagonal = costs[j + 1];
-                costs[j + 1] = ferry::math::min(replaced, ferry::math::min(costs[j], diagonal) + 1);
+        Int<M> const stretch = stretches(i);
+        double const t = 2 * times(i) - 3;
+        for (int axis = 0; axis < 3; ++axis) {
+            double b1 = 0, b2 = 0, d1 = 0, d2 = 0;
+            for (Int<M> n = series.extent(2) - 1; n > 0; --n) {
+                double const b = series(stretch, axis, n) + 2 * t * b1 - b2;
+                double const d = 2 * b1 + 2 * t * d1 - d2;
+                b2 = b1;
+                b1 = b;
+                d2 = d1;
+                d1 = d;
             }
+            position(axis, i) = series(stretch, axis, 0) + t * b1 - b2;
+            velocity(axis, i) = b1 + t * d1 - d2;
         }
-        edits(read) = costs[length];
     }
 };
 
-/// Trimming leaves 6 to 16 bases of most reads, but 24 to 40 in about a fifth of the batches of 3000.
-struct ReadLengths {
-    FERRY_FN int operator()(int read) const {
-        return static_cast<int>(hash(read / 3000 + 1) % 5 == 0 ? 40 - hash(read) % 17 : 6 + hash(read) % 11);
+/// Follows each neutron from collision to collision until it is absorbed, and notes how deep it got.
+template <class M>
+struct Neutrons {
+    FERRY_FN void operator()(Int<M> i, Out<M, float> depth, Out<M, float> energy, In<M, float> birthEnergy,
+                             In<M, int> absorption) const {
+        auto state = static_cast<unsigned>(i);
+        auto const draw = [&] {
+            state = hash(state + 0x9e3779b9U);
+            return state >> 16U;
+        };
+        auto const uniform = [&] { return (static_cast<float>(draw()) + 0.5F) / 65536; };
+        float z = 0;
+        float cosine = 1;
+        float e = birthEnergy(i);
+        do {
+            z -= cosine * math::log(uniform()) / (2 + 1 / (1 + e));
+            cosine = 2 * uniform() - 1;
+            e *= 0.858F + 0.142F * cosine;
+        } while (static_cast<int>(draw()) >= absorption(i));
+        depth(i) = z;
+        energy(i) = e;
     }
 };
 
-/// The correlations of the two feeds of one radio dish with those of another.
-struct Visibility {
+/// The chance in 65536 that a collision absorbs: high in the fuel, and low in the reflector, which is numbered last.
+struct Absorption {
+    int neutrons;
+
+    FERRY_FN int operator()(int i) const { return i < neutrons / 4 * 3 ? 16384 : 2731; }
+};
+
+struct Vertex {
     using Scalar = float;
-    float re[4], im[4], weight[4];
+    float position[3], normal[3], u, v;
 };
 
-/// Applies the complex gains of the feeds.
-template <class M>
-struct Calibrate {
-    Out<M, Visibility> corrected;
-    In<M, Visibility> raw;
-    In<M, int, 2> dishes;
-    In<M, float, 3> gains;
+struct Bone {
+    using Scalar = float;
+    float matrix[3][4];
+};
 
-    FERRY_FN void operator()(Int<M> i) const {
-        Int<M> const a = dishes(i, 0), b = dishes(i, 1);
-        for (int p = 0; p < 4; ++p) {
-            float const re = gains(a, p / 2, 0) * gains(b, p % 2, 0) + gains(a, p / 2, 1) * gains(b, p % 2, 1);
-            float const im = gains(a, p / 2, 1) * gains(b, p % 2, 0) - gains(a, p / 2, 0) * gains(b, p % 2, 1);
-            corrected(i).re[p] = re * raw(i).re[p] - im * raw(i).im[p];
-            corrected(i).im[p] = re * raw(i).im[p] + im * raw(i).re[p];
-            corrected(i).weight[p] = raw(i).weight[p] / (re * re + im * im);
+/// Poses the vertices of a mesh by a blend of the transforms of two bones.
+template <class M>
+struct Skin {
+    FERRY_FN void operator()(Int<M> i, Out<M, Vertex> posed, In<M, Vertex> rest, In<M, Bone> bones,
+                             In<M, int, 2> joints, In<M, float, 2> weights) const {
+        Vertex const from = rest(i);
+        Bone const& first = bones(joints(i, 0));
+        Bone const& second = bones(joints(i, 1));
+        float const share = weights(i, 1) / (weights(i, 0) + weights(i, 1));
+        Vertex to{{}, {}, from.u, from.v};
+        float squared = 0;
+        for (int r = 0; r < 3; ++r) {
+            float row[4];
+            for (int c = 0; c < 4; ++c) {
+                row[c] = (1 - share) * first.matrix[r][c] + share * second.matrix[r][c];
+            }
+            to.position[r] = row[0] * from.position[0] + row[1] * from.position[1] + row[2] * from.position[2] + row[3];
+            to.normal[r] = row[0] * from.normal[0] + row[1] * from.normal[1] + row[2] * from.normal[2];
+            squared += to.normal[r] * to.normal[r];
         }
+        float const scale = math::rsqrt(squared);
+        for (float& component : to.normal) {
+            component *= scale;
+        }
+        posed(i) = to;
     }
 };
 
-/// Marks what moves in a frame of video, against sigma-delta estimates of the background and of its noise.
+/// Splits the rows of an image into two bands by the reversible 5/3 wavelet, with mirrored edges.
 template <class M>
-struct DetectMotion {
-    FERRY_FN void operator()(Int<M> y, Int<M> x, Out<M, std::uint8_t, 2> moving, Out<M, std::uint8_t, 2> background,
-                             Out<M, std::uint8_t, 2> noise, In<M, std::uint8_t, 2> frame) const {
-        auto const towards = [](int from, int to) { return from + (from < to) - (from > to); };
-        background(y, x) = static_cast<std::uint8_t>(towards(background(y, x), frame(y, x)));
-        int const change = ferry::math::abs(frame(y, x) - background(y, x));
-        noise(y, x) = static_cast<std::uint8_t>(ferry::math::clamp(towards(noise(y, x), 3 * change), 2, 255));
-        moving(y, x) = change > noise(y, x) ? 255 : 0;
-    }
-};
-
-/// The pressure at each point of a weather model, from its density, temperature and humidity.
-template <class M>
-struct MoistPressure {
-    FERRY_FN void operator()(Int<M> i, Out<M, double> p, In<M, double> rho, In<M, double> t, In<M, double> q) const {
-        p(i) = 287.04 * rho(i) * t(i) * (1 + 0.608e-3 * q(i));
-    }
-};
-
-/// The sums from which a straight line is fitted by weighted least squares.
-struct LineSums {
-    using Scalar = double;
-    double w, x, y, xx, xy, yy;
-
-    FERRY_FN LineSums operator+(LineSums const& o) const {
-        return {w + o.w, x + o.x, y + o.y, xx + o.xx, xy + o.xy, yy + o.yy};
-    }
-};
-
-/// Fits the Michaelis-Menten law to measured rates of a reaction, in Lineweaver and Burk's reciprocals.
-template <class M>
-struct FitRates {
-    FERRY_FN LineSums operator()(Int<M> i, In<M, double> substrate, In<M, double> rate) const {
-        double const x = 1 / substrate(i), y = 1 / rate(i), w = rate(i) * rate(i);
-        return {w, w * x, w * y, w * x * x, w * x * y, w * y * y};
-    }
-};
-
-/// The energy of a periodic Heisenberg magnet with an easy axis.
-template <class M>
-struct SpinEnergy {
-    In<M, double, 3> sx, sy, sz;
-
-    FERRY_FN double operator()(Int<M> i, Int<M> j, Int<M> k) const {
-        auto const bonds = [&](auto const& s) {
-            return s(i, j, k) *
-                   (s((i + 1) % s.extent(0), j, k) + s(i, (j + 1) % s.extent(1), k) + s(i, j, (k + 1) % s.extent(2)));
+struct Wavelet : MixedShapes {
+    FERRY_FN void operator()(Int<M> y, Int<M> x, Out<M, std::int16_t, 2> low, Out<M, std::int16_t, 2> high,
+                             In<M, std::uint8_t, 2> image) const {
+        auto const detail = [&](Int<M> at) {
+            Int<M> const after = math::min<Int<M>>(2 * at + 2, image.extent(1) - 2);
+            return image(y, 2 * at + 1) - ((image(y, 2 * at) + image(y, after)) >> 1);
         };
-        return -(bonds(sx) + bonds(sy) + bonds(sz)) - 0.3 * sz(i, j, k) * sz(i, j, k);
+        int const own = detail(x);
+        int const before = x > 0 ? detail(x - 1) : own;
+        high(y, x) = static_cast<std::int16_t>(own);
+        low(y, x) = static_cast<std::int16_t>(image(y, 2 * x) + ((before + own + 2) >> 2));
     }
 };
 
-// The kernels of a step of air pollution in a belt round the globe. The outermost cells hold boundary values.
-
+/// The energy of each hit in a detector, from the pedestal and the gain of its channel.
 template <class M>
-struct WrapLongitude {
-    FERRY_FN void operator()(Int<M> k, Int<M> j, Out<M, double, 3> c) const {
-        c(k, j, 0) = c(k, j, c.extent(2) - 2);
-        c(k, j, c.extent(2) - 1) = c(k, j, 1);
+struct HitEnergies {
+    Out<M, float> energy;
+    In<M, float> charge;
+    In<M, int> channels;
+    In<M, float> pedestal, gain;
+
+    FERRY_FN void operator()(Int<M> hit) const {
+        Int<M> const channel = channels(hit);
+        energy(hit) = gain(channel) * math::max(charge(hit) - 0.7F * pedestal(channel), 0.0F);
     }
 };
 
-/// What the wind carries through two faces of a cell, and what eddies mix through its top.
-template <class M>
-struct FaceFluxes {
-    FERRY_FN void operator()(Int<M> k, Int<M> j, Int<M> i, Out<M, double, 3> east, Out<M, double, 3> north,
-                             Out<M, double, 3> up, In<M, double, 3> c, In<M, double, 3> u, In<M, double, 3> v,
-                             In<M, double> mixing) const {
-        east(k, j, i) = u(k, j, i) * (u(k, j, i) > 0 ? c(k, j, i) : c(k, j, i + 1));
-        north(k, j, i) = v(k, j, i) * (v(k, j, i) > 0 ? c(k, j, i) : c(k, j + 1, i));
-        up(k, j, i) = mixing(k) * (c(k, j, i) - c(k + 1, j, i));
-    }
+/// The counts and the errors by which a forecast of rain is scored.
+struct Skill {
+    using Scalar = double;
+    double hits, misses, falseAlarms, error, worst;
 };
 
-template <class M>
-struct Balance {
-    Out<M, double, 3> c;
-    In<M, double, 3> east, north, up;
-
-    FERRY_FN void operator()(Int<M> k, Int<M> j, Int<M> i) const {
-        double const sideways = east(k, j, i) - east(k, j, i - 1) + north(k, j, i) - north(k, j - 1, i);
-        c(k, j, i) -= 0.1 * sideways + 0.05 * (up(k, j, i) - up(k - 1, j, i));
-    }
-};
-
-template <class M>
-struct React {
-    FERRY_FN void operator()(Int<M> k, Int<M> j, Int<M> i, Out<M, double, 3> c, In<M, double> air) const {
-        c(k, j, i) = (c(k, j, i) + 0.01) / (1 + 0.005 * air(k) * c(k, j, i));
+struct AddSkills {
+    FERRY_FN Skill operator()(Skill const& a, Skill const& b) const {
+        return {a.hits + b.hits, a.misses + b.misses, a.falseAlarms + b.falseAlarms, a.error + b.error,
+                math::max(a.worst, b.worst)};
     }
 };
 
 template <class M>
-struct Burden {
-    FERRY_FN double operator()(Int<M> k, Int<M> j, Int<M> i, In<M, double, 3> c, In<M, double> air) const {
-        return c(k, j, i) * air(k);
+struct SkillOf {
+    FERRY_FN Skill operator()(Int<M> i, In<M, float> forecast, In<M, float> observed) const {
+        bool const warned = forecast(i) > 1.7F;
+        bool const rained = observed(i) > 1.7F;
+        double const error = math::abs(forecast(i) - observed(i));
+        return {warned && rained ? 1.0 : 0.0, !warned && rained ? 1.0 : 0.0, warned && !rained ? 1.0 : 0.0, error,
+                error};
+    }
+};
+
+/// What the denoising of a scan minimises: its total variation, and its distance from what was measured.
+template <class M>
+struct DenoisingCost {
+    In<M, double, 3> f, measured;
+
+    FERRY_FN double operator()(Int<M> z, Int<M> y, Int<M> x) const {
+        double const dx = f(z, y, x + 1) - f(z, y, x);
+        double const dy = f(z, y + 1, x) - f(z, y, x);
+        double const dz = 0.4 * (f(z + 1, y, x) - f(z, y, x));
+        double const misfit = f(z, y, x) - measured(z, y, x);
+        return math::sqrt(dx * dx + dy * dy + dz * dz) + 4 * misfit * misfit;
+    }
+};
+
+// The kernels of a step of sea ice, which the wind drives through a channel. The outermost cells hold boundary values.
+
+template <class M>
+struct IceStrength {
+    FERRY_FN void operator()(Int<M> j, Int<M> i, Out<M, double, 2> strength, In<M, double, 2> thickness,
+                             In<M, double, 2> cover) const {
+        strength(j, i) = 0.01 * thickness(j, i) * math::exp(-20 * math::max(1 - cover(j, i), 0.0));
+    }
+};
+
+template <class M>
+struct StrainRates {
+    Out<M, double, 2> divergence, tension, shear;
+    In<M, double, 2> u, v;
+
+    FERRY_FN void operator()(Int<M> j, Int<M> i) const {
+        double const dudx = u(j, i) - u(j, i - 1);
+        double const dvdy = v(j, i) - v(j - 1, i);
+        divergence(j, i) = dudx + dvdy;
+        tension(j, i) = dudx - dvdy;
+        shear(j, i) = u(j + 1, i) - u(j, i) + v(j, i + 1) - v(j, i);
+    }
+};
+
+/// By Hibler's elliptical yield curve.
+template <class M>
+struct IceViscosity {
+    FERRY_FN void operator()(Int<M> j, Int<M> i, Out<M, double, 2> viscosity, In<M, double, 2> strength,
+                             In<M, double, 2> divergence, In<M, double, 2> tension, In<M, double, 2> shear) const {
+        double const distortion = tension(j, i) * tension(j, i) + shear(j, i) * shear(j, i);
+        double const rate = math::sqrt(divergence(j, i) * divergence(j, i) + 0.25 * distortion);
+        viscosity(j, i) = 0.5 * strength(j, i) / math::max(rate, 0.1);
+    }
+};
+
+/// Relaxes the stresses towards those of viscous-plastic flow.
+template <class M>
+struct IceStresses {
+    Out<M, double, 2> xx, yy, xy;
+    In<M, double, 2> viscosity, strength, divergence, tension, shear;
+
+    FERRY_FN void operator()(Int<M> j, Int<M> i) const {
+        double const mean = viscosity(j, i) * divergence(j, i) - 0.5 * strength(j, i);
+        double const eta = 0.25 * viscosity(j, i);
+        xx(j, i) += 0.3 * (mean + eta * tension(j, i) - xx(j, i));
+        yy(j, i) += 0.3 * (mean - eta * tension(j, i) - yy(j, i));
+        xy(j, i) += 0.3 * (eta * shear(j, i) - xy(j, i));
+    }
+};
+
+/// The drag of the water is implicit.
+template <class M>
+struct IceDrift {
+    Out<M, double, 2> u, v;
+    In<M, double, 2> xx, yy, xy, thickness, windX, windY;
+
+    FERRY_FN void operator()(Int<M> j, Int<M> i) const {
+        double const forceX = xx(j, i + 1) - xx(j, i) + xy(j, i) - xy(j - 1, i) + windX(j, i);
+        double const forceY = yy(j + 1, i) - yy(j, i) + xy(j, i) - xy(j, i - 1) + windY(j, i) - 1.5;
+        double const mass = 10 * (thickness(j, i) + 0.1);
+        double const resistance = mass + 1 + math::sqrt(u(j, i) * u(j, i) + v(j, i) * v(j, i));
+        u(j, i) = (mass * u(j, i) + forceX) / resistance;
+        v(j, i) = (mass * v(j, i) + forceY) / resistance;
+    }
+};
+
+/// Ice neither slips along the two coasts nor crosses them.
+template <class M>
+struct Coasts {
+    FERRY_FN void operator()(Int<M> i, Out<M, double, 2> u, Out<M, double, 2> v) const {
+        Int<M> const north = u.extent(0) - 1;
+        u(0, i) = -u(1, i);
+        u(north, i) = -u(north - 1, i);
+        v(0, i) = 0;
+        v(north - 1, i) = 0;
+    }
+};
+
+template <class M>
+struct CarryIce {
+    FERRY_FN void operator()(Int<M> j, Int<M> i, Out<M, double, 2> moved, In<M, double, 2> f, In<M, double, 2> u,
+                             In<M, double, 2> v) const {
+        auto const flux = [](double speed, double behind, double ahead) {
+            return speed * (speed > 0 ? behind : ahead);
+        };
+        double const alongX = flux(u(j, i), f(j, i), f(j, i + 1)) - flux(u(j, i - 1), f(j, i - 1), f(j, i));
+        double const alongY = flux(v(j, i), f(j, i), f(j + 1, i)) - flux(v(j - 1, i), f(j - 1, i), f(j, i));
+        moved(j, i) = f(j, i) - 0.05 * (alongX + alongY);
+    }
+};
+
+/// Ice that converges piles up in ridges, and shear opens leads.
+template <class M>
+struct Ridge {
+    FERRY_FN void operator()(Int<M> j, Int<M> i, Out<M, double, 2> cover, In<M, double, 2> shear) const {
+        cover(j, i) = math::min(cover(j, i) * (1 - 0.01 * math::abs(shear(j, i))), 1.0);
+    }
+};
+
+template <class M>
+struct Freeze {
+    Out<M, double, 2> thickness, cover;
+    In<M, double, 2> movedThickness, movedCover, frost;
+
+    FERRY_FN void operator()(Int<M> j, Int<M> i) const {
+        double const h = movedThickness(j, i);
+        double const open = 1 - movedCover(j, i);
+        thickness(j, i) = h + 0.05 * (frost(j, i) * (open + 1 / (1 + h)) - 0.4 * h);
+        cover(j, i) = movedCover(j, i) + 0.05 * frost(j, i) * open;
+    }
+};
+
+template <class M>
+struct IceExport {
+    FERRY_FN double operator()(Int<M> j, Int<M> i, In<M, double, 2> thickness, In<M, double, 2> u) const {
+        return thickness(j, i) * 0.5 * (u(j, i - 1) + u(j, i));
     }
 };
 
 template <class Acc>
 void grids(Suite<Acc>& s) {
-    if (s.row("diffusion along fibres, fourth order")) {
-        Index const n = s.side(s.cells() / 2, 3);
-        auto const next = s.template output<float>(Vec{n, n, n});
-        auto const v = s.template input<float>(next.extent());
-        auto const fibre = s.template input<float>(Vec{3, n, n, n});
-        s.measure([&](auto const& on) { each<FibreDiffusion>(on, inside(v.extent(), 2), next, v, fibre); });
+    if (s.row("Q-criterion, sixth order")) {
+        auto const box = Vec<3>::all(s.side(s.cells() / 2, 3));
+        auto const q = s.template output<float>(box);
+        auto const in = [&] { return s.template input<float>(box); };
+        std::array const u{in(), in(), in()};
+        s.measure([&](auto const& on) { each<Vortices>(on, inside(box, 3), q, u[0], u[1], u[2]); });
     }
-    if (s.row("optical flow, captured")) {
-        Index const n = s.side(s.cells() / 3, 2);
-        auto const u = s.template output<float>(Vec{n, 16 * n / 9}), v = s.template output<float>(u.extent());
-        auto const in = [&] { return s.template input<float>(u.extent()); };
-        auto const u0 = in(), v0 = in(), a = in(), b = in();
-        s.measure([&](auto const& on) { each<OpticalFlow>(on, inside(u.extent(), 1), u, v, u0, v0, a, b); });
+    if (s.row("shallow ice, captured")) {
+        auto const box = Vec<2>::all(s.side(s.cells() / 2, 2) + 2);
+        auto const next = s.template output<double>(box);
+        auto const ice = s.template input<double>(box);
+        auto const bed = s.template input<double>(box);
+        auto const snowfall = s.template input<double>(box);
+        s.measure([&](auto const& on) { each<Glacier>(on, inside(box, 1), next, ice, bed, snowfall); });
     }
-    if (s.row("lattice-Boltzmann D3Q27")) {
-        Index const n = s.side(s.cells() / 16, 3) + 2;
-        auto const next = s.template output<float>(Vec{27, n, n, n});
-        auto const now = s.template input<float>(next.extent());
-        s.measure([&](auto const& on) { each<Boltzmann27>(on, inside(Vec{n, n, n}, 1), next, now); });
+    if (s.row("lattice-Boltzmann D2Q9, two phases")) {
+        Index const n = s.side(s.cells() / 10, 2) + 2;
+        auto const next = s.template output<double>(Vec{9, n, n});
+        auto const nextPsi = s.template output<double>(Vec{n, n});
+        auto const last = s.template input<double>(next.extent());
+        auto const psi = s.template input<double>(nextPsi.extent());
+        s.measure([&](auto const& on) { each<TwoPhases>(on, inside(psi.extent(), 1), next, nextPsi, last, psi); });
     }
-    if (s.row("rank 4, rows of 12: spectra, captured")) {
-        Index const n = s.side(s.cells() / 2 / (25 * 12), 2);
-        auto const next = s.template output<float>(Vec{n, n, 25, 12});
-        auto const in = [&](auto... extents) { return s.template input<float>(Vec{extents...}); };
-        auto const now = in(n, n, 25, 12);
-        auto const h = in(n + 1, n + 1), wind = in(n + 1, n + 1);
-        auto const f = in(25), sn = in(12), cs = in(12);
-        s.measure([&](auto const& on) { each<Refract>(on, inside(now.extent()), next, now, h, wind, f, sn, cs); });
+    if (s.row("rank 4, rows of 16: optical depths")) {
+        Index const columns = s.cells() / (60 * 14 * 16);
+        auto const depth = s.template output<float>(Vec{columns, 60, 14, 16});
+        auto const absorption = s.template input<float>(Vec{60, 10, 14, 16});
+        auto const temperature = s.template input<float>(Vec{columns, 60});
+        auto const mass = s.template input<float>(temperature.extent());
+        auto const cloud = s.template input<float>(Vec{columns, 60, 14});
+        s.measure([&](auto const& on) {
+            each<OpticalDepth>(on, inside(depth.extent()), depth, absorption, temperature, mass, cloud);
+        });
     }
-    if (s.row("rank 5, rows of 4: lifting fluxes")) {
-        Index const elements = s.cells() / 2 / (5 * 64);
-        auto const rate = s.template output<double>(Vec{elements, 5, 4, 4, 4});
-        auto const flux = s.template input<double>(Vec{elements, 5, 6, 4, 4});
-        auto const lift = s.template input<double>(Vec{2, 4}), scale = s.template input<double>(Vec{elements, 3});
-        s.measure([&](auto const& on) { each<Lift>(on, inside(rate.extent()), rate, flux, lift, scale); });
+    if (s.row("rank 5, rows of 10, captured")) {
+        Index const products = s.cells() / 2 / (30 * 12 * 12 * 10) + 1;
+        auto const next = s.template output<double>(Vec{products, 30, 12, 12, 10} + 2);
+        auto const p = s.template input<double>(next.extent());
+        s.measure([&](auto const& on) { each<MasterEquation>(on, inside(p.extent(), 1), next, p); });
     }
 }
 
 template <class Acc>
 void innerLoops(Suite<Acc>& s) {
-    if (s.row("sparse rows of 6 to 18, captured")) {
-        auto const n = static_cast<int>(s.cells() / 32);
-        auto const slope = s.template output<double>(Vec{n, 3});
-        auto const starts = s.indices(Vec{n + 1}, FaceStarts{}), to = s.indices(Vec{12 * n + 12}, Nearby{12, 4000, n});
-        auto const areas = s.template input<double>(Vec{12 * n + 12, 3});
-        auto const p = s.template input<double>(Vec{n}), volume = s.template input<double>(Vec{n});
-        s.measure([&](auto const& on) { each<Gradient>(on, inside(Vec{n}), slope, starts, to, areas, p, volume); });
+    if (s.row("sparse rows of 3 to 25, captured")) {
+        auto const users = static_cast<int>(s.cells() / 48);
+        int const catalogue = users / 8;
+        auto const tastes = s.template output<float>(Vec{users, factors});
+        auto const traits = s.template input<float>(Vec{catalogue, factors});
+        auto const starts = s.indices(Vec{users + 1}, RatingStarts{});
+        auto const items = s.indices(Vec{14 * (users + 1)}, Nearby{14, catalogue / 2, catalogue});
+        auto const ratings = s.template input<float>(items.extent());
+        s.measure(
+            [&](auto const& on) { each<FitTastes>(on, inside(Vec{users}), tastes, traits, starts, items, ratings); });
     }
-    if (s.row("nearest of 48 colours, captured")) {
-        auto const error = s.template output<float>(Vec{s.cells() / 12});
-        auto const rgb = s.template input<float>(Vec{error.extent(0), 3}), table = s.template input<float>(Vec{48, 3});
-        s.measure([&](auto const& on) { each<NearestColour>(on, inside(error.extent()), error, rgb, table); });
+    if (s.row("stereo matching over 16 shifts")) {
+        constexpr int shifts = Stereo<ByHand>::shifts;
+        Index const n = s.side(s.work() / 24, 2);
+        auto const disparity = s.template output<int>(Vec{n, 2 * n});
+        auto const left = s.template input<float>(disparity.extent());
+        auto const right = s.template input<float>(disparity.extent());
+        Range<2> const pixels{Vec{1, shifts}, disparity.extent() - 1};
+        s.measure([&](auto const& on) { each<Stereo>(on, pixels, disparity, left, right); });
     }
-    if (s.row("a recurrence over 24 hours: runoff")) {
-        Vec const n{s.cells() / 24};
-        auto const discharge = s.template output<float>(Vec{24, n[0]});
-        auto const soil = s.template output<float>(n), ground = s.template output<float>(n);
-        auto const rain = s.template input<float>(discharge.extent());
-        auto const capacity = s.template input<float>(n);
-        s.measure([&](auto const& on) { each<Runoff>(on, inside(n), discharge, soil, ground, rain, capacity); });
+    if (s.row("Chebyshev series of 13, captured")) {
+        auto const n = static_cast<int>(s.cells() / 16);
+        int const count = n / 100 + 1;
+        auto const position = s.template output<double>(Vec{3, n});
+        auto const velocity = s.template output<double>(position.extent());
+        auto const series = s.template input<double>(Vec{count, 3, 13});
+        auto const stretches = s.indices(Vec{n}, Nearby{100, 0, count});
+        auto const times = s.template input<double>(Vec{n});
+        s.measure(
+            [&](auto const& on) { each<Ephemeris>(on, inside(Vec{n}), position, velocity, series, stretches, times); });
     }
-    if (s.row("uneven work: edit distances")) {
-        Index const n = s.cells() / 160;
-        auto const edits = s.template output<int>(Vec{n});
-        auto const lengths = s.indices(Vec{n}, ReadLengths{});
-        auto const bases = s.template input<std::uint8_t>(Vec{n, 40}), ref = s.template input<std::uint8_t>(Vec{n, 40});
-        s.measure([&](auto const& on) { each<EditDistance>(on, inside(Vec{n}), edits, lengths, bases, ref); });
+    if (s.row("uneven work: neutron histories")) {
+        auto const n = static_cast<int>(s.work() / 48);
+        auto const depth = s.template output<float>(Vec{n});
+        auto const energy = s.template output<float>(Vec{n});
+        auto const birthEnergy = s.template input<float>(Vec{n});
+        auto const absorption = s.indices(Vec{n}, Absorption{n});
+        s.measure([&](auto const& on) { each<Neutrons>(on, inside(Vec{n}), depth, energy, birthEnergy, absorption); });
     }
 }
 
 template <class Acc>
 void bulk(Suite<Acc>& s) {
-    if (s.row("array of structs: gains, captured")) {
-        auto const corrected = s.template output<Visibility>(Vec{s.cells() / 10});
-        auto const raw = s.template input<Visibility>(corrected.extent());
-        auto const dishes = s.indices(Vec{raw.extent(0), 2}, Nearby{128, 31, 64});
-        auto const gains = s.template input<float>(Vec{64, 2, 2});
-        s.measure([&](auto const& on) { each<Calibrate>(on, inside(raw.extent()), corrected, raw, dishes, gains); });
+    if (s.row("array of structs: skinning")) {
+        auto const n = static_cast<int>(s.cells() / 6);
+        int const count = n / 200 + 1;
+        auto const posed = s.template output<Vertex>(Vec{n});
+        auto const rest = s.template input<Vertex>(Vec{n});
+        auto const bones = s.template input<Bone>(Vec{count});
+        auto const joints = s.indices(Vec{n, 2}, Nearby{400, 2, count});
+        auto const weights = s.template input<float>(joints.extent());
+        s.measure([&](auto const& on) { each<Skin>(on, inside(Vec{n}), posed, rest, bones, joints, weights); });
     }
-    if (s.row("bytes: motion detection")) {
-        auto const frame = s.template input<std::uint8_t>(Vec<2>::all(s.side(s.cells(), 2)));
-        auto const plane = [&] { return s.template output<std::uint8_t>(frame.extent()); };
-        auto const moving = plane(), mean = plane(), noise = plane();
-        s.measure([&](auto const& on) { each<DetectMotion>(on, inside(frame.extent()), moving, mean, noise, frame); });
+    if (s.row("bytes to 16 bits: a wavelet")) {
+        Index const n = s.side(2 * s.cells(), 2);
+        auto const low = s.template output<std::int16_t>(Vec{n, n / 2});
+        auto const high = s.template output<std::int16_t>(low.extent());
+        auto const image = s.template input<std::uint8_t>(Vec{n, n});
+        s.measure([&](auto const& on) { each<Wavelet>(on, inside(low.extent()), low, high, image); });
     }
-    if (s.row("streaming: moist air")) {
-        Vec const n{s.cells() / 3};
-        auto const p = s.template output<double>(n);
-        auto const rho = s.template input<double>(n), t = s.template input<double>(n), q = s.template input<double>(n);
-        s.measure([&](auto const& on) { each<MoistPressure>(on, inside(n), p, rho, t, q); });
+    if (s.row("gather: energies of hits, captured")) {
+        constexpr int count = 75'000;
+        Vec const n{s.cells()};
+        auto const energy = s.template output<float>(n);
+        auto const charge = s.template input<float>(n);
+        auto const channels = s.indices(n, Nearby{1, 40, count});
+        auto const pedestal = s.template input<float>(Vec{count});
+        auto const gain = s.template input<float>(Vec{count});
+        s.measure([&](auto const& on) { each<HitEnergies>(on, inside(n), energy, charge, channels, pedestal, gain); });
     }
-    if (s.row("reduction of structs: a fit")) {
-        auto const x = s.template input<double>(Vec{s.cells() / 2}), y = s.template input<double>(x.extent());
-        s.measure([&](auto const& on) { total<FitRates>(on, inside(x.extent()), LineSums{}, ferry::Plus{}, x, y); });
+    if (s.row("reduction of structs: forecast skill")) {
+        Vec const n{s.cells()};
+        auto const forecast = s.template input<float>(n);
+        auto const observed = s.template input<float>(n);
+        s.measure([&](auto const& on) { total<SkillOf>(on, inside(n), Skill{}, AddSkills{}, forecast, observed); });
     }
-    if (s.row("periodic sum at rank 3, captured")) {
-        auto const box = Vec<3>::all(s.side(s.cells() / 2, 3));
-        auto const in = [&] { return s.template input<double>(box); };
-        auto const sx = in(), sy = in(), sz = in();
-        s.measure([&](auto const& on) { total<SpinEnergy>(on, inside(box), 0.0, ferry::Plus{}, sx, sy, sz); });
+    if (s.row("total variation at rank 3, captured")) {
+        Index const n = s.side(2 * s.cells(), 3);
+        auto const f = s.template input<double>(Vec{n / 2, n, n});
+        auto const measured = s.template input<double>(f.extent());
+        s.measure(
+            [&](auto const& on) { total<DenoisingCost>(on, inside(f.extent() - 1), 0.0, ferry::Plus{}, f, measured); });
     }
 }
 
 template <class Acc>
 void steps(Suite<Acc>& s) {
-    for (Vec<3> const& box : {Vec{7, 12, 22}, Vec{12, 24, 50}, Vec{22, 47, 122}, Vec{34, 92, 362}}) {
-        if (s.row("time step, " + std::to_string((box - 2).product()) + " cells")) {
+    for (Index const n : {26, 82, 258, 816}) {
+        Vec const box{n + 2, 3 * n / 2 + 2};
+        if (s.row("time step, " + std::to_string(n) + " x " + std::to_string(3 * n / 2) + " cells")) {
             auto const field = [&] { return s.template output<double>(box); };
-            auto const c = field(), east = field(), north = field(), up = field();
-            auto const u = s.template input<double>(box), v = s.template input<double>(box);
-            auto const mixing = s.template input<double>(Vec{box[0]}), air = s.template input<double>(Vec{box[0]});
+            auto const forcing = [&] { return s.template input<double>(box); };
+            auto const u = field(), v = field(), thickness = field(), cover = field();
+            auto const strength = field(), viscosity = field(), divergence = field(), tension = field();
+            auto const shear = field(), xx = field(), yy = field(), xy = field();
+            auto const movedThickness = field(), movedCover = field();
+            auto const windX = forcing(), windY = forcing(), frost = forcing();
+            auto const cells = inside(box, 1);
             s.measure([&](auto const& on) {
-                for (int substep = 0; substep < 3; ++substep) {
-                    each<WrapLongitude>(on, inside(Vec{box[0], box[1]}), c);
-                    each<FaceFluxes>(on, inside(box - 1), east, north, up, c, u, v, mixing);
-                    each<Balance>(on, inside(box, 1), c, east, north, up);
-                }
-                each<React>(on, inside(box, 1), c, air);
-                total<Burden>(on, inside(box, 1), 0.0, ferry::Plus{}, c, air);
+                each<IceStrength>(on, cells, strength, thickness, cover);
+                each<StrainRates>(on, cells, divergence, tension, shear, u, v);
+                each<IceViscosity>(on, cells, viscosity, strength, divergence, tension, shear);
+                each<IceStresses>(on, cells, xx, yy, xy, viscosity, strength, divergence, tension, shear);
+                each<IceDrift>(on, cells, u, v, xx, yy, xy, thickness, windX, windY);
+                each<Coasts>(on, inside(Vec{u.extent(1)}), u, v);
+                each<CarryIce>(on, cells, movedThickness, thickness, u, v);
+                each<CarryIce>(on, cells, movedCover, cover, u, v);
+                each<Ridge>(on, cells, movedCover, shear);
+                each<Freeze>(on, cells, thickness, cover, movedThickness, movedCover, frost);
+                total<IceExport>(on, cells, 0.0, ferry::Plus{}, thickness, u);
             });
         }
     }
