@@ -40,7 +40,8 @@ refuses() {
 
 check() {
     case $name in
-    gcc11 | gcc16) runs gcc "${name#gcc}" ;;
+    gcc11) runs gcc 11 -fsanitize=undefined -fsanitize-undefined-trap-on-error ;; # which can upset a loop's pragma
+    gcc16) runs gcc 16 ;;
     clang10 | clang11) runs clang "${name#clang}" -Wno-gnu-zero-variadic-macro-arguments ;;
     no-openmp) clang 11 "${flags[@]}" -O2 test/toolchain/no_openmp.cpp -o "$work/$name" && "$work/$name" ;;
     clang22) runs clang22 -O0 ;;

@@ -155,9 +155,10 @@ private:
             }
         });
         for (; count > 1; count -= count / 2) {
+            Index const half = count / 2; // UBSan's check of a division in the condition would displace the pragma
             FERRY_DETAIL_INDEPENDENT
-            for (Index k = 0; k < count / 2; ++k) {
-                chain[k] = op(chain[k], chain[count - count / 2 + k]);
+            for (Index k = 0; k < half; ++k) {
+                chain[k] = op(chain[k], chain[count - half + k]);
             }
         }
         return chain[0];
