@@ -50,10 +50,12 @@ TEST_CASE("any stretch of a range is visited once and in order, at every rank", 
     }(std::make_integer_sequence<int, 8>{});
 }
 
+ferry::detail::Solo solo;
+
 /// Says whether it took a team.
 bool runOnThreads(Index size, Loop const& loop, int threads) {
     Shares shares(size, loop, threads);
-    if (shares.runAlone()) {
+    if (shares.runAlone(solo)) {
         return false;
     }
     std::vector<std::thread> team;
@@ -99,7 +101,7 @@ TEST_CASE("a thread does its own share first, and then steals from the far end o
     std::vector<Index> order;
     auto const body = [&](Index begin, Index /*end*/) { order.push_back(begin); };
     Shares shares(9, Loop(body, &cost), 3);
-    REQUIRE(!shares.runAlone());
+    REQUIRE(!shares.runAlone(solo));
     shares.run(1);
     CHECK(order == std::vector<Index>{3, 4, 5, 8, 7, 6, 2, 1, 0});
 }
@@ -109,7 +111,7 @@ TEST_CASE("a short loop has one piece for each thread", "[core][shares]") {
     std::vector<Index> bounds;
     auto const body = [&](Index begin, Index end) { bounds.insert(bounds.end(), {begin, end}); };
     Shares shares(4000, Loop(body, &cost), 4);
-    REQUIRE(!shares.runAlone());
+    REQUIRE(!shares.runAlone(solo));
     shares.run(2);
     CHECK(bounds == std::vector<Index>{2000, 3000});
 }
@@ -121,7 +123,7 @@ TEST_CASE("a quick loop comes to run alone, and goes back to the team in the run
     auto const body = [&](Index /*begin*/, Index /*end*/) { spinFor(time); };
     CHECK(runOnThreads(2, Loop(body, &cost), threads));
     CHECK(eventually([&] { return !runOnThreads(2, Loop(body, &cost), threads); }));
-    time = std::chrono::microseconds(300);
+    time = std::chrono::microseconds(400);
     for (int run = 0; run < 12; ++run) {
         CHECK(runOnThreads(2, Loop(body, &cost), threads));
     }

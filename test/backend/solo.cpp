@@ -16,20 +16,22 @@ struct StepModel {
 
     Nanoseconds warm;
     Nanoseconds cold = warm + 8000;
-    Nanoseconds share = 1500; // most of it is for fetching
+    Nanoseconds share = 2500; // most of it is for fetching
     Nanoseconds clock = 0;
     bool spread = true;
     ferry::detail::LoopCost costs[4]{};
+    Nanoseconds heavier[4]{}; // alone
+    Solo solo{};
 
     /// Says whether it was alone.
     bool run(int loop, Nanoseconds interruption = 0) {
         Nanoseconds const start = clock;
         bool const alone = Solo::wanted(costs[loop]);
-        clock += (alone ? (spread ? cold : warm) : onTeam) + interruption;
+        clock += (alone ? (spread ? cold : warm) + heavier[loop] : onTeam) + interruption;
         if (alone) {
-            Solo(threads).noteAlone(costs[loop], start, clock);
+            solo.noteAlone(costs[loop], threads, start, clock);
         } else {
-            Solo(threads).noteTeam(costs[loop], start, clock, share, threads);
+            Solo::noteTeam(costs[loop], threads, start, clock, share, threads);
         }
         spread = !alone;
         return alone;
@@ -51,6 +53,20 @@ TEST_CASE("loops that gain only when all run alone come to do so", "[core][share
     StepModel model{1000};
     model.steps(10);
     CHECK(model.steps(1000) == 7000);
+}
+
+TEST_CASE("a loop that loses a little stays alone where the others gain more", "[core][shares]") {
+    StepModel model{1000};
+    model.heavier[2] = 5000;
+    model.steps(10);
+    CHECK(model.steps(1000) == 7000);
+}
+
+TEST_CASE("a loop that loses much does not take those with it that have other data", "[core][shares]") {
+    StepModel model{1000, 1000};
+    model.heavier[2] = 40'000;
+    model.steps(100);
+    CHECK(model.steps(1000) == 6000);
 }
 
 TEST_CASE("loops that are slower alone go back to the team, and their trials cost little", "[core][shares]") {
@@ -82,9 +98,9 @@ TEST_CASE("a very slow run brings the team at once, and not for long", "[core][s
     CHECK(model.steps(100) == 700);
 }
 
-TEST_CASE("a loop whose shares take most of its time is never tried alone", "[core][shares]") {
+TEST_CASE("a loop whose shares take twice as long as starting a team is never tried alone", "[core][shares]") {
     StepModel model{1000};
-    model.share = 3000;
+    model.share = 7000;
     CHECK(model.steps(100) == 0);
 }
 

@@ -14,7 +14,8 @@ using ferry::detail::Team;
 
 bool lead(Team& team, Index size, Loop const& loop) {
     ferry::detail::Shares shares(size, loop, team.size());
-    bool const done = shares.runAlone() || team.lead(shares, FloatingPointMode::current());
+    ferry::detail::Solo solo;
+    bool const done = shares.runAlone(solo) || team.lead(shares, FloatingPointMode::current());
     shares.finish();
     return done;
 }

@@ -56,10 +56,9 @@ FERRY_DETAIL_STATE inline char stateMark;
 /// What a driver has learned of a loop from its earlier runs. Only a hint, so updates that race may be lost.
 struct LoopCost {
     std::atomic<Index> nanoseconds{0}; // on one thread; 0 before the first run
-    std::atomic<int> streak{0};        // runs in a row on which a team was wasted
+    std::atomic<int> streak{0};        // runs in a row that were small for a team
     std::atomic<int> onTeam{0};        // what those took, with its start and end
-    std::atomic<int> lost{0};          // by running alone since then, less the later gains
-    std::atomic<int> failedIn{-1};     // the period in which that grew too large
+    std::atomic<int> failedIn{-1};     // the period in which it was last found to be slower alone
 };
 
 /// The cost of loops with a `Body` over about `positions`: there is one for each power of two.

@@ -11,21 +11,21 @@
 FERRY_DETAIL_BEGIN_BOOKKEEPING
 namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
-/// One run of a loop: `runAlone()`, and if that leaves any work, `run(share)` for each share and then `finish()`.
+/// One run of a loop: `runAlone`, and if that leaves any work, `run(share)` for each share and then `finish()`.
 /// Times are integers here: the thread has the floating-point traps of the user.
 class Shares {
 public:
     Shares(Index size, backend::Loop const& loop, int threads)
-        : loop_(loop), size_(size), count_(static_cast<int>(lesser<Index>(threads, size))), solo_(threads) {}
+        : loop_(loop), size_(size), count_(static_cast<int>(lesser<Index>(threads, size))), threads_(threads) {}
     Shares(Shares const&) = delete;
     Shares& operator=(Shares const&) = delete;
     ~Shares() { delete[] claims_; }
 
     int count() const { return count_; }
 
-    /// Runs a loop that has been too quick for a team on this thread, and says whether it is done. The same kernel
+    /// Runs a loop that has been small for a team on this thread, and says whether it is done. The same kernel
     /// may have far more to do this time, so the clock is read after one share, and the rest may still go to the team.
-    FERRY_DETAIL_OUTLINE bool runAlone() {
+    FERRY_DETAIL_OUTLINE bool runAlone(Solo& solo) {
         if (count_ <= 1) {
             if (size_ > 0) {
                 loop_(0, size_);
@@ -42,17 +42,17 @@ public:
             first_ = size_ / count_;
             loop_(0, first_);
             Index const probe = now() - start_;
-            if (probe < solo_.teamTime) {
+            if (Solo::isSmall(probe, threads_)) {
                 loop_(first_, size_);
                 Index const end = now();
                 cost->nanoseconds.store(end - start_ + 1, std::memory_order_relaxed);
-                solo_.noteAlone(*cost, start_, end);
+                solo.noteAlone(*cost, threads_, start_, end);
                 return true;
             }
             expected_ = probe * count_;
-            Solo::stop(*cost);
+            Solo::doubt(*cost);
         }
-        newsAbove_ = greater(solo_.teamTime, Solo::considered(*cost) ? 0 : 2 * expected_ / count_);
+        newsAbove_ = greater(teamTime(threads_), Solo::considered(*cost) ? 0 : 2 * expected_ / count_);
         prepareStealing();
         return false;
     }
@@ -90,7 +90,7 @@ public:
         if (LoopCost* const cost = loop_.cost()) {
             Index const estimate = greater(longest * count_ + 1, expected_ / 4 * 3);
             cost->nanoseconds.store(estimate, std::memory_order_relaxed);
-            solo_.noteTeam(*cost, start_, now(), longest, count_);
+            Solo::noteTeam(*cost, threads_, start_, now(), longest, count_);
         }
         return longest;
     }
@@ -148,9 +148,9 @@ private:
     Index size_;
     Index first_ = 0; // those before it are done
     int count_;
+    int threads_;
     int pieces_ = 1;
     Claims* claims_ = nullptr;
-    Solo solo_;
     Index start_ = 0;
     Index expected_ = 0;  // for the whole loop on one thread; 0 where unknown
     Index newsAbove_ = 0; // a share that takes longer says so

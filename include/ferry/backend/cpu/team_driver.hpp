@@ -36,7 +36,7 @@ private:
         } const borrowed;
         Team* const team = borrowed.team;
         Shares shares(count, loop, team != nullptr ? team->size() : Own::teamSize());
-        if (WithFloatingPoint const scope(mode); shares.runAlone()) {
+        if (WithFloatingPoint const scope(mode); shares.runAlone(solo_)) {
             return;
         }
         if (team == nullptr || !team->lead(shares, mode)) {
@@ -79,6 +79,7 @@ private:
     }
 
     Atomic<int> loopsToSitOut_{0};
+    Solo solo_;
 };
 
 } // namespace ferry::inline FERRY_DETAIL_ABI::detail
