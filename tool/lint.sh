@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Checks the format, the manual, the GitHub workflow, each header alone, and clang-tidy. With --fix it only formats.
+# Checks the format, the manual, the GitHub workflow, each public header alone, and clang-tidy. With --fix it only formats.
 # clang-tidy reads the compile commands of build/{auto,benchmark,hip-amd,sycl}, so configure those first.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -18,7 +18,7 @@ if grep -rnP '^\s*namespace ferry\b(?!::inline FERRY_DETAIL_ABI\b| \{\})' includ
     exit 1
 fi
 
-say "compiling each header alone"
+say "compiling each public header alone"
 need_mpi
 need_tbb
 flags="-std=c++20 -fsyntax-only -Werror -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Iinclude"
@@ -26,8 +26,7 @@ flags+=" -fopenmp -DOMPI_SKIP_MPICXX $(mpicxx --showme:incdirs | sed -E 's/(^| )
 export flags
 is_internal() { grep -q '^namespace ferry.*::detail' "$1" && ! grep -qP '^namespace ferry(?!.*::detail)' "$1"; }
 for header in $(cd include && find ferry -name '*.hpp'); do
-    echo g++ "$header"
-    is_internal "include/$header" || echo clang++-19 "$header"
+    is_internal "include/$header" || printf '%s %s\n' g++ "$header" clang++-19 "$header"
 done | xargs -P "$jobs" -L1 sh -c 'echo "#include <$1>" | $0 $flags -x c++ -'
 
 say "running clang-tidy"

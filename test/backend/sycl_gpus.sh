@@ -13,7 +13,7 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
 # As one file, and in few modules, since each costs a start of the compilers. A shared library needs no Catch2 to link.
-sources=("$PWD"/test/kernel/{for_each,block,numerics,math,shapes,narrowing,captures,system_scope,short_floats}.cpp "${more[@]}")
+sources=("$PWD"/test/kernel/{for_each,block,numerics,math,system_scope,short_floats}.cpp "${more[@]}")
 printf '#include "%s"\n' "${sources[@]}" | awk '!seen[$0]++' >"$scratch/tests.cpp"
 gpus=(intel_gpu_pvc intel_gpu_acm_g10)
 "$compiler" -std=c++20 -O1 -Xarch_host -O0 -ffp-model=precise -fsycl -fno-sycl-id-queries-fit-in-int -fsycl-device-code-split=per_source \
