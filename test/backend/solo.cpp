@@ -89,13 +89,23 @@ TEST_CASE("loops that have failed try again later", "[core][shares]") {
     CHECK(model.steps(100) == 700);
 }
 
-TEST_CASE("a very slow run brings the team at once, and not for long", "[core][shares]") {
+TEST_CASE("one slow run brings the team at once, and not for long", "[core][shares]") {
     StepModel model{1000};
     model.steps(100);
-    CHECK(model.run(2, ferry::detail::millisecond));
+    CHECK(model.run(2, 100 * ferry::detail::microsecond));
     CHECK_FALSE(model.run(2));
     model.steps(10);
     CHECK(model.steps(100) == 700);
+}
+
+TEST_CASE("a loop that now and then has much to do keeps its team for that", "[core][shares]") {
+    StepModel model{1000, 1000};
+    int alone = 0;
+    for (int round = 0; round < 50; ++round) {
+        model.steps(20);
+        alone += model.run(2, 2 * ferry::detail::millisecond) ? 1 : 0;
+    }
+    CHECK(alone == 1);
 }
 
 TEST_CASE("a loop whose shares take twice as long as starting a team is never tried alone", "[core][shares]") {

@@ -38,7 +38,7 @@ public:
 
     FERRY_DETAIL_OUTLINE void noteAlone(LoopCost& cost, int threads, Nanoseconds start, Nanoseconds end) {
         Nanoseconds const allowance = 64 * teamTime(threads);
-        Nanoseconds const loss = lesser(end - start - cost.onTeam.load(std::memory_order_relaxed), allowance / 4);
+        Nanoseconds const loss = end - start - cost.onTeam.load(std::memory_order_relaxed);
         Nanoseconds lost = loss;
         if (period_.load(std::memory_order_relaxed) == periodOf(end)) {
             lost += lost_.load(std::memory_order_relaxed);
@@ -46,7 +46,7 @@ public:
         if (lost > allowance) {
             cost.failedIn.store(periodOf(end), std::memory_order_relaxed);
             cost.streak.store(0, std::memory_order_relaxed);
-        } else if (loss == allowance / 4) {
+        } else if (loss > allowance / 4) {
             doubt(cost);
         }
         period_.store(periodOf(end), std::memory_order_relaxed);
