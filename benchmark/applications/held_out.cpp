@@ -1,641 +1,743 @@
 // Other kernels of the same kinds. They show whether tuning carries over, so ferry is never tuned on them.
 #include "suite.hpp"
 
-#include <array>
 #include <cstdint>
+#include <string>
 
 namespace apps {
 
 namespace math = ferry::math;
 
-/// The Q-criterion, which is positive inside vortices, from velocity gradients of sixth order.
+/// The rate at which a flow of plasma changes the magnetic vector potential, to sixth order.
 template <class M>
-struct Vortices {
-    FERRY_FN void operator()(Int<M> k, Int<M> j, Int<M> i, Out<M, float, 3> q, In<M, float, 3> u, In<M, float, 3> v,
-                             In<M, float, 3> w) const {
-        constexpr float weights[] = {3.0F / 4, -3.0F / 20, 1.0F / 60};
-        struct Slopes {
-            float x, y, z;
+struct Induction {
+    FERRY_FN void operator()(Int<M> z, Int<M> y, Int<M> x, Out<M, double, 4> rate, In<M, double, 4> a,
+                             In<M, double, 4> u) const {
+        constexpr double resistivity = 5e-3;
+        auto const first = [](auto const& f) { return (45 * (f(1) - f(-1)) - 9 * (f(2) - f(-2)) + f(3) - f(-3)) / 60; };
+        auto const second = [](auto const& f) {
+            return (270 * (f(1) + f(-1)) - 27 * (f(2) + f(-2)) + 2 * (f(3) + f(-3)) - 490 * f(0)) / 180;
         };
-        auto const gradient = [&](In<M, float, 3> const& f) {
-            Slopes g{};
-            for (int n = 1; n <= 3; ++n) {
-                g.x += weights[n - 1] * (f(k, j, i + n) - f(k, j, i - n));
-                g.y += weights[n - 1] * (f(k, j + n, i) - f(k, j - n, i));
-                g.z += weights[n - 1] * (f(k + n, j, i) - f(k - n, j, i));
-            }
-            return g;
-        };
-        Slopes const du = gradient(u);
-        Slopes const dv = gradient(v);
-        Slopes const dw = gradient(w);
-        q(k, j, i) = -0.5F * (du.x * du.x + dv.y * dv.y + dw.z * dw.z) - du.y * dv.x - du.z * dw.x - dv.z * dw.y;
+        double slope[3][3];
+        double laplacian[3];
+        for (int c = 0; c < 3; ++c) {
+            auto const alongX = [&](int n) { return a(c, z, y, x + n); };
+            auto const alongY = [&](int n) { return a(c, z, y + n, x); };
+            auto const alongZ = [&](int n) { return a(c, z + n, y, x); };
+            slope[c][0] = first(alongX);
+            slope[c][1] = first(alongY);
+            slope[c][2] = first(alongZ);
+            laplacian[c] = second(alongX) + second(alongY) + second(alongZ);
+        }
+        double const bx = slope[2][1] - slope[1][2];
+        double const by = slope[0][2] - slope[2][0];
+        double const bz = slope[1][0] - slope[0][1];
+        double const ux = u(0, z, y, x), uy = u(1, z, y, x), uz = u(2, z, y, x);
+        rate(0, z, y, x) = uy * bz - uz * by + resistivity * laplacian[0];
+        rate(1, z, y, x) = uz * bx - ux * bz + resistivity * laplacian[1];
+        rate(2, z, y, x) = ux * by - uy * bx + resistivity * laplacian[2];
     }
 };
 
-/// The flow of a glacier in the shallow-ice approximation, with Mahaffy's diffusivities at the corners of each cell.
+/// A step back in time of an American put in Heston's model, over the variance and the logarithm of the price.
 template <class M>
-struct Glacier {
-    Out<M, double, 2> next;
-    In<M, double, 2> ice, bed, snowfall;
-
-    FERRY_FN double surface(Int<M> j, Int<M> i) const { return bed(j, i) + ice(j, i); }
-
-    /// At the corner between (j, i) and (j + 1, i + 1).
-    FERRY_FN double diffusivity(Int<M> j, Int<M> i) const {
-        double const h = 0.25 * (ice(j, i) + ice(j, i + 1) + ice(j + 1, i) + ice(j + 1, i + 1));
-        double const sx = 0.5 * (surface(j, i + 1) - surface(j, i) + surface(j + 1, i + 1) - surface(j + 1, i));
-        double const sy = 0.5 * (surface(j + 1, i) - surface(j, i) + surface(j + 1, i + 1) - surface(j, i + 1));
-        return 1e-3 * h * h * h * h * h * (sx * sx + sy * sy);
-    }
+struct AmericanPut {
+    Out<M, double, 2> earlier;
+    In<M, double, 2> value;
+    In<M, double> variances, prices;
 
     FERRY_FN void operator()(Int<M> j, Int<M> i) const {
-        double const ne = diffusivity(j, i);
-        double const nw = diffusivity(j, i - 1);
-        double const se = diffusivity(j - 1, i);
-        double const sw = diffusivity(j - 1, i - 1);
-        double const here = surface(j, i);
-        double const inflow = (ne + se) * (surface(j, i + 1) - here) + (nw + sw) * (surface(j, i - 1) - here) +
-                              (ne + nw) * (surface(j + 1, i) - here) + (se + sw) * (surface(j - 1, i) - here);
-        next(j, i) = math::max(ice(j, i) + 0.5 * inflow + 0.01 * (snowfall(j, i) - 1.4), 0.0);
+        constexpr double interest = 0.03, reversion = 1.5, longRun = 0.06, sigma = 0.3, correlation = -0.7;
+        constexpr double strike = 2.8, dx = 0.01, dv = 0.005, dt = 2e-4;
+        double const v = 0.04 * variances(j);
+        double const here = value(j, i);
+        double const ux = (value(j, i + 1) - value(j, i - 1)) * (0.5 / dx);
+        double const uv = (value(j + 1, i) - value(j - 1, i)) * (0.5 / dv);
+        double const uxx = (value(j, i + 1) - 2 * here + value(j, i - 1)) * (1 / (dx * dx));
+        double const uvv = (value(j + 1, i) - 2 * here + value(j - 1, i)) * (1 / (dv * dv));
+        double const uxv = (value(j + 1, i + 1) - value(j + 1, i - 1) - value(j - 1, i + 1) + value(j - 1, i - 1)) *
+                           (0.25 / (dx * dv));
+        double const diffusion = 0.5 * v * (uxx + 2 * correlation * sigma * uxv + sigma * sigma * uvv);
+        double const drift = (interest - 0.5 * v) * ux + reversion * (longRun - v) * uv;
+        earlier(j, i) = math::max(here + dt * (diffusion + drift - interest * here), strike - prices(i));
     }
 };
 
-/// A liquid and its vapour on a D2Q9 lattice: Shan and Chen's attraction, applied by the exact difference method.
+/// Air that is heated from below: the flow on a D2Q9 lattice, with buoyancy by Guo's forcing, and the heat on D2Q5.
 template <class M>
-struct TwoPhases {
-    FERRY_FN void operator()(Int<M> y, Int<M> x, Out<M, double, 3> next, Out<M, double, 2> nextPsi,
-                             In<M, double, 3> last, In<M, double, 2> psi) const {
-        constexpr int cx[] = {0, 1, 0, -1, 0, 1, -1, -1, 1};
-        constexpr int cy[] = {0, 0, 1, 0, -1, 1, 1, -1, -1};
-        constexpr double w[] = {4.0 / 9, 1.0 / 9, 1.0 / 9, 1.0 / 9, 1.0 / 9, 1.0 / 36, 1.0 / 36, 1.0 / 36, 1.0 / 36};
-        double f[9];
-        double rho = 0;
-        double jx = 0;
-        double jy = 0;
-        double pullX = 0;
-        double pullY = 0;
-        for (int q = 0; q < 9; ++q) {
-            f[q] = last(q, y - cy[q], x - cx[q]);
-            rho += f[q];
-            jx += cx[q] * f[q];
-            jy += cy[q] * f[q];
-            double const pull = w[q] * psi(y + cy[q], x + cx[q]);
-            pullX += cx[q] * pull;
-            pullY += cy[q] * pull;
+struct Convection {
+    FERRY_FN void operator()(Int<M> y, Int<M> x, Out<M, float, 3> nextFlow, Out<M, float, 3> nextHeat,
+                             In<M, float, 3> flow, In<M, float, 3> heat) const {
+        constexpr int ex[] = {0, 1, -1, 0, 0, 1, -1, 1, -1};
+        constexpr int ey[] = {0, 0, 0, 1, -1, 1, -1, -1, 1};
+        constexpr float omega = 1.6F, omegaHeat = 1.4F, expansion = 1e-3F, ambient = 7.5F;
+        float g[5];
+        float temperature = 0;
+        for (int k = 0; k < 5; ++k) {
+            g[k] = heat(k, y - ey[k], x - ex[k]);
+            temperature += g[k];
         }
-        auto const equilibrium = [&](int q, double ux, double uy) {
-            double const cu = 3 * (cx[q] * ux + cy[q] * uy);
-            return w[q] * rho * (1 + cu + 0.5 * cu * cu - 1.5 * (ux * ux + uy * uy));
+        float f[9];
+        for (int k = 0; k < 9; ++k) {
+            f[k] = flow(k, y - ey[k], x - ex[k]);
+        }
+        float const density = f[0] + f[1] + f[2] + f[3] + f[4] + f[5] + f[6] + f[7] + f[8];
+        float const lift = density * expansion * (temperature - ambient);
+        float const u = (f[1] - f[2] + f[5] - f[6] + f[7] - f[8]) / density;
+        float const v = (f[3] - f[4] + f[5] - f[6] - f[7] + f[8] + 0.5F * lift) / density;
+        for (int k = 0; k < 9; ++k) {
+            float const weight = k == 0 ? 4.0F / 9 : k < 5 ? 1.0F / 9 : 1.0F / 36;
+            auto const cx = static_cast<float>(ex[k]);
+            auto const cy = static_cast<float>(ey[k]);
+            float const along = cx * u + cy * v;
+            float const rest = weight * density * (1 + 3 * along + 4.5F * along * along - 1.5F * (u * u + v * v));
+            float const source = weight * (1 - 0.5F * omega) * (3 * (cy - v) + 9 * along * cy) * lift;
+            nextFlow(k, y, x) = f[k] - omega * (f[k] - rest) + source;
+            if (k < 5) {
+                float const restHeat = (k == 0 ? 1.0F / 3 : 1.0F / 6) * temperature * (1 + 3 * along);
+                nextHeat(k, y, x) = g[k] - omegaHeat * (g[k] - restHeat);
+            }
+        }
+    }
+};
+
+/// Projects a population five years ahead by the cohort-component method. The last age group is open-ended.
+template <class M>
+struct Cohorts {
+    Out<M, float, 4> later;
+    In<M, float, 4> people, migrants;
+    In<M, float, 3> mortality;
+    In<M, float, 2> fertility;
+    In<M, float> trend;
+
+    FERRY_FN void operator()(Int<M> scenario, Int<M> region, Int<M> sex, Int<M> age) const {
+        constexpr int female = 0;
+        auto const survivors = [&](Int<M> group) {
+            return people(scenario, region, sex, group) * (1 - 0.02F * mortality(region, sex, group));
         };
-        double const vx = jx / rho;
-        double const vy = jy / rho;
-        double const attraction = 5 * psi(y, x) / rho;
-        for (int q = 0; q < 9; ++q) {
-            double const before = equilibrium(q, vx, vy);
-            double const after = equilibrium(q, vx + attraction * pullX, vy + attraction * pullY);
-            next(q, y, x) = f[q] + 1.1 * (before - f[q]) + after - before;
-        }
-        nextPsi(y, x) = rho / (1 + rho);
-    }
-};
-
-/// The chance that each state of five reacting species has next, by the chemical master equation. A gene's RNA makes
-/// a protein, which an enzyme binds and turns into a product. Index n stands for n - 1 molecules.
-template <class M>
-struct MasterEquation {
-    Out<M, double, 5> next;
-    In<M, double, 5> p;
-
-    FERRY_FN void operator()(Int<M> product, Int<M> protein, Int<M> enzyme, Int<M> bound, Int<M> rna) const {
-        constexpr double transcribe = 2, decay = 0.5, translate = 1.5, bind = 0.05, convert = 0.8;
-        auto const r = static_cast<double>(rna - 1);
-        auto const s = static_cast<double>(protein - 1);
-        auto const e = static_cast<double>(enzyme - 1);
-        auto const b = static_cast<double>(bound - 1);
-        double const gain = transcribe * p(product, protein, enzyme, bound, rna - 1) +
-                            decay * (r + 1) * p(product, protein, enzyme, bound, rna + 1) +
-                            translate * r * p(product, protein - 1, enzyme, bound, rna) +
-                            bind * (s + 1) * (e + 1) * p(product, protein + 1, enzyme + 1, bound - 1, rna) +
-                            convert * (b + 1) * p(product - 1, protein, enzyme - 1, bound + 1, rna);
-        double const loss = transcribe + (decay + translate) * r + bind * s * e + convert * b;
-        next(product, protein, enzyme, bound, rna) =
-            (1 - 0.01 * loss) * p(product, protein, enzyme, bound, rna) + 0.01 * gain;
-    }
-};
-
-/// The optical depth of each layer of air at each quadrature point of each band, from a table over temperature.
-template <class M>
-struct OpticalDepth : MixedShapes {
-    FERRY_FN void operator()(Int<M> column, Int<M> layer, Int<M> band, Int<M> g, Out<M, float, 4> depth,
-                             In<M, float, 4> absorption, In<M, float, 2> temperature, In<M, float, 2> mass,
-                             In<M, float, 3> cloud) const {
-        float const place = (temperature(column, layer) - 1) * static_cast<float>(absorption.extent(1) - 2);
-        int const below = static_cast<int>(place);
-        float const cold = absorption(layer, below, band, g);
-        float const warm = absorption(layer, below + 1, band, g);
-        float const gas = cold + (place - static_cast<float>(below)) * (warm - cold);
-        depth(column, layer, band, g) = mass(column, layer) * gas + cloud(column, layer, band);
-    }
-};
-
-inline constexpr int factors = 8;
-
-/// A step of gradient descent on the tastes of each user of a recommender, over the items that the user has rated.
-template <class M>
-struct FitTastes {
-    Out<M, float, 2> tastes;
-    In<M, float, 2> traits;
-    In<M, int> starts, items;
-    In<M, float> ratings;
-
-    FERRY_FN void operator()(Int<M> user) const {
-        float step[factors] = {};
-        for (Int<M> entry = starts(user); entry < starts(user + 1); ++entry) {
-            Int<M> const item = items(entry);
-            float error = 2.5F * ratings(entry);
-            for (int k = 0; k < factors; ++k) {
-                error -= tastes(user, k) * traits(item, k);
+        float count = 0;
+        if (age == 0) {
+            for (int mother = 3; mother < 10; ++mother) {
+                count += 0.2F * fertility(region, mother) * people(scenario, region, female, mother);
             }
-            for (int k = 0; k < factors; ++k) {
-                step[k] += error * traits(item, k);
+            count *= trend(scenario) * (sex == female ? 0.488F : 0.512F);
+        } else {
+            count = survivors(age - 1);
+            if (age == people.extent(3) - 1) {
+                count += survivors(age);
             }
         }
-        for (int k = 0; k < factors; ++k) {
-            tastes(user, k) += 1e-3F * (step[k] - 0.5F * tastes(user, k));
-        }
+        later(scenario, region, sex, age) = count + 0.05F * migrants(scenario, region, sex, age);
     }
 };
 
-/// From 3 to 25 ratings.
-struct RatingStarts {
-    FERRY_FN int operator()(int user) const { return 14 * user + static_cast<int>(hash(user) % 12); }
+/// A level of Felsenstein's pruning of evolutionary trees: the likelihood of each base at a node, from its children.
+template <class M>
+struct Prune : MixedShapes {
+    FERRY_FN void operator()(Int<M> tree, Int<M> node, Int<M> site, Int<M> rate, Int<M> base, Out<M, double, 5> parents,
+                             In<M, double, 5> children, In<M, double, 5> transition) const {
+        Int<M> const left = 2 * node;
+        Int<M> const right = left + 1;
+        double fromLeft = 0;
+        double fromRight = 0;
+        for (int other = 0; other < 4; ++other) {
+            fromLeft += transition(tree, left, rate, base, other) * children(tree, left, site, rate, other);
+            fromRight += transition(tree, right, rate, base, other) * children(tree, right, site, rate, other);
+        }
+        parents(tree, node, site, rate, base) = fromLeft * fromRight;
+    }
 };
 
-/// The shift at which a window of 3 x 3 pixels of the left view best matches the right view.
+/// The active and the reactive power that are out of balance at each bus of an electric grid.
 template <class M>
-struct Stereo {
-    static constexpr int shifts = 16;
+struct PowerMismatch {
+    Out<M, double> active, reactive;
+    In<M, int> firstLine, farEnd;
+    In<M, double> conductance, susceptance, voltage, angle, activeLoad, reactiveLoad;
 
-    FERRY_FN void operator()(Int<M> y, Int<M> x, Out<M, int, 2> disparity, In<M, float, 2> left,
-                             In<M, float, 2> right) const {
-        float least = 1e30F;
-        int best = 0;
-        for (int shift = 0; shift < shifts; ++shift) {
-            float cost = 0;
-            for (int dy = -1; dy <= 1; ++dy) {
-                for (int dx = -1; dx <= 1; ++dx) {
-                    cost += math::abs(left(y + dy, x + dx) - right(y + dy, x + dx - shift));
+    FERRY_FN void operator()(Int<M> bus) const {
+        double p = 0;
+        double q = 0;
+        for (Int<M> line = firstLine(bus); line < firstLine(bus + 1); ++line) {
+            Int<M> const other = farEnd(line);
+            double const lead = angle(bus) - angle(other);
+            double const inPhase = voltage(bus) - voltage(other) * math::cos(lead);
+            double const across = voltage(other) * math::sin(lead);
+            p += conductance(line) * inPhase + susceptance(line) * across;
+            q += susceptance(line) * inPhase - conductance(line) * across;
+        }
+        active(bus) = voltage(bus) * p + activeLoad(bus);
+        reactive(bus) = voltage(bus) * q + reactiveLoad(bus);
+    }
+};
+
+/// From 2 to 8 lines.
+struct FirstLine {
+    FERRY_FN int operator()(int bus) const { return 5 * bus + static_cast<int>(hash(bus) % 4); }
+};
+
+/// The chance that each payment is a fraud, by boosted decision trees that are complete and stored level by level.
+template <class M>
+struct FraudScore : MixedShapes {
+    static constexpr int depth = 5;
+    static constexpr int splits = (1 << depth) - 1;
+
+    FERRY_FN void operator()(Int<M> payment, Out<M, float> chance, In<M, float, 2> features, In<M, int, 2> asked,
+                             In<M, float, 2> thresholds, In<M, float, 2> leaves) const {
+        float score = 0;
+        for (Int<M> tree = 0; tree < leaves.extent(0); ++tree) {
+            int node = 0;
+            for (int level = 0; level < depth; ++level) {
+                node = 2 * node + (features(payment, asked(tree, node)) < thresholds(tree, node) ? 1 : 2);
+            }
+            score += leaves(tree, node - splits) - 1.6F;
+        }
+        chance(payment) = 1 / (1 + math::exp(-score));
+    }
+};
+
+struct AnyBelow {
+    unsigned count;
+
+    FERRY_FN int operator()(int i) const { return static_cast<int>(hash(i) % count); }
+};
+
+/// The speeds of the joints of each robot arm that move its hand as asked: damped least squares, by Cholesky's method.
+template <class M>
+struct JointSpeeds : MixedShapes {
+    static constexpr int joints = 7;
+
+    FERRY_FN void operator()(Int<M> arm, Out<M, double, 2> speeds, In<M, double, 3> jacobian,
+                             In<M, double, 2> twist) const {
+        constexpr double damping = 0.05;
+        double lower[6][6];
+        double y[6];
+        for (int r = 0; r < 6; ++r) {
+            for (int c = 0; c <= r; ++c) {
+                double sum = r == c ? damping : 0;
+                for (int k = 0; k < joints; ++k) {
+                    sum += jacobian(arm, r, k) * jacobian(arm, c, k);
                 }
+                for (int k = 0; k < c; ++k) {
+                    sum -= lower[r][k] * lower[c][k];
+                }
+                lower[r][c] = r == c ? math::sqrt(sum) : sum / lower[c][c];
             }
-            if (cost < least) {
-                least = cost;
-                best = shift;
+            y[r] = twist(arm, r);
+            for (int k = 0; k < r; ++k) {
+                y[r] -= lower[r][k] * y[k];
             }
+            y[r] /= lower[r][r];
         }
-        disparity(y, x) = best;
+        for (int r = 5; r >= 0; --r) {
+            for (int k = r + 1; k < 6; ++k) {
+                y[r] -= lower[k][r] * y[k];
+            }
+            y[r] /= lower[r][r];
+        }
+        for (int k = 0; k < joints; ++k) {
+            double speed = 0;
+            for (int r = 0; r < 6; ++r) {
+                speed += jacobian(arm, r, k) * y[r];
+            }
+            speeds(arm, k) = speed;
+        }
     }
 };
 
-/// The place and the velocity of a satellite at each time, from the Chebyshev series of its stretch of an ephemeris.
+/// What an insurer must hold for each life policy: its expected claims and costs less its premiums, year by year.
 template <class M>
-struct Ephemeris {
-    Out<M, double, 2> position, velocity;
-    In<M, double, 3> series;
-    In<M, int> stretches;
-    In<M, double> times;
+struct Reserves {
+    Out<M, double> reserve;
+    In<M, int> ages, terms;
+    In<M, double> cover, premium, mortality, lapses, interest;
 
-    FERRY_FN void operator()(Int<M> i) const {
-        Int<M> const stretch = stretches(i);
-        double const t = 2 * times(i) - 3;
+    FERRY_FN void operator()(Int<M> policy) const {
+        double inForce = 1;
+        double discount = 1;
+        double cost = 0.1;
+        double sum = 0;
+        for (int year = 0; year < terms(policy); ++year) {
+            double const deaths = inForce * 0.01 * mortality(ages(policy) + year);
+            sum += discount * inForce * (cost - premium(policy));
+            discount /= 1 + 0.02 * interest(year);
+            sum += discount * deaths * 100 * cover(policy);
+            inForce = (inForce - deaths) * (1 - 0.03 * lapses(year));
+            cost *= 1.02;
+        }
+        reserve(policy) = sum;
+    }
+};
+
+/// From 20 to 59 years.
+struct Ages {
+    FERRY_FN int operator()(int policy) const { return 20 + static_cast<int>(hash(policy) % 40); }
+};
+
+/// The book is sorted by product: cover for loans, then for mortgages, then for the whole of life, up to 110 years.
+struct Terms {
+    int policies;
+
+    FERRY_FN int operator()(int policy) const {
+        auto const bits = static_cast<int>(hash(policy) >> 16U);
+        if (policy < policies / 2) {
+            return 1 + bits % 5;
+        }
+        return policy < policies / 20 * 17 ? 5 + bits % 26 : 110 - Ages{}(policy);
+    }
+};
+
+struct Gaussian {
+    using Scalar = float;
+    float centre[3], scale[3], rotation[4], opacity;
+};
+
+struct Splat {
+    using Scalar = float;
+    float x, y, depth, conic[3], radius, opacity;
+};
+
+/// Projects the Gaussians of a scene to ellipses on the screen.
+template <class M>
+struct ProjectSplats {
+    FERRY_FN void operator()(Int<M> i, Out<M, Splat> splats, In<M, Gaussian> scene) const {
+        constexpr float focal = 900, blur = 0.3F;
+        Gaussian const& g = scene(i);
+        float const depth = g.centre[2] + 2;
+        float const tx = (g.centre[0] - 1.5F) / depth;
+        float const ty = (g.centre[1] - 1.5F) / depth;
+        float const w = g.rotation[0], x = g.rotation[1], y = g.rotation[2], z = g.rotation[3];
+        float const s = 2 / (w * w + x * x + y * y + z * z);
+        float const turn[3][3] = {{1 - s * (y * y + z * z), s * (x * y - w * z), s * (x * z + w * y)},
+                                  {s * (x * y + w * z), 1 - s * (x * x + z * z), s * (y * z - w * x)},
+                                  {s * (x * z - w * y), s * (y * z + w * x), 1 - s * (x * x + y * y)}};
+        float xx = blur, xy = 0, yy = blur;
         for (int axis = 0; axis < 3; ++axis) {
-            double b1 = 0, b2 = 0, d1 = 0, d2 = 0;
-            for (Int<M> n = series.extent(2) - 1; n > 0; --n) {
-                double const b = series(stretch, axis, n) + 2 * t * b1 - b2;
-                double const d = 2 * b1 + 2 * t * d1 - d2;
-                b2 = b1;
-                b1 = b;
-                d2 = d1;
-                d1 = d;
-            }
-            position(axis, i) = series(stretch, axis, 0) + t * b1 - b2;
-            velocity(axis, i) = b1 + t * d1 - d2;
+            float const length = 0.01F * g.scale[axis] * focal / depth;
+            float const dx = length * (turn[0][axis] - tx * turn[2][axis]);
+            float const dy = length * (turn[1][axis] - ty * turn[2][axis]);
+            xx += dx * dx;
+            xy += dx * dy;
+            yy += dy * dy;
         }
+        float const inverse = 1 / (xx * yy - xy * xy);
+        float const widest = 0.5F * (xx + yy) + math::sqrt(0.25F * (xx - yy) * (xx - yy) + xy * xy);
+        Splat& splat = splats(i);
+        splat.x = 960 + focal * tx;
+        splat.y = 540 + focal * ty;
+        splat.depth = depth;
+        splat.conic[0] = yy * inverse;
+        splat.conic[1] = -xy * inverse;
+        splat.conic[2] = xx * inverse;
+        splat.radius = 3 * math::sqrt(widest);
+        splat.opacity = 1 / (1 + math::exp(-g.opacity));
     }
 };
 
-/// Follows each neutron from collision to collision until it is absorbed, and notes how deep it got.
+/// The two parity blocks of each stripe of a RAID 6 array. The second is a polynomial over GF(256).
 template <class M>
-struct Neutrons {
-    FERRY_FN void operator()(Int<M> i, Out<M, float> depth, Out<M, float> energy, In<M, float> birthEnergy,
-                             In<M, int> absorption) const {
-        auto state = static_cast<unsigned>(i);
-        auto const draw = [&] {
-            state = hash(state + 0x9e3779b9U);
-            return state >> 16U;
-        };
-        auto const uniform = [&] { return (static_cast<float>(draw()) + 0.5F) / 65536; };
-        float z = 0;
-        float cosine = 1;
-        float e = birthEnergy(i);
-        do {
-            z -= cosine * math::log(uniform()) / (2 + 1 / (1 + e));
-            cosine = 2 * uniform() - 1;
-            e *= 0.858F + 0.142F * cosine;
-        } while (static_cast<int>(draw()) >= absorption(i));
-        depth(i) = z;
-        energy(i) = e;
-    }
-};
-
-/// The chance in 65536 that a collision absorbs: high in the fuel, and low in the reflector, which is numbered last.
-struct Absorption {
-    int neutrons;
-
-    FERRY_FN int operator()(int i) const { return i < neutrons / 4 * 3 ? 16384 : 2731; }
-};
-
-struct Vertex {
-    using Scalar = float;
-    float position[3], normal[3], u, v;
-};
-
-struct Bone {
-    using Scalar = float;
-    float matrix[3][4];
-};
-
-/// Poses the vertices of a mesh by a blend of the transforms of two bones.
-template <class M>
-struct Skin {
-    FERRY_FN void operator()(Int<M> i, Out<M, Vertex> posed, In<M, Vertex> rest, In<M, Bone> bones,
-                             In<M, int, 2> joints, In<M, float, 2> weights) const {
-        Vertex const from = rest(i);
-        Bone const& first = bones(joints(i, 0));
-        Bone const& second = bones(joints(i, 1));
-        float const share = weights(i, 1) / (weights(i, 0) + weights(i, 1));
-        Vertex to{{}, {}, from.u, from.v};
-        float squared = 0;
-        for (int r = 0; r < 3; ++r) {
-            float row[4];
-            for (int c = 0; c < 4; ++c) {
-                row[c] = (1 - share) * first.matrix[r][c] + share * second.matrix[r][c];
-            }
-            to.position[r] = row[0] * from.position[0] + row[1] * from.position[1] + row[2] * from.position[2] + row[3];
-            to.normal[r] = row[0] * from.normal[0] + row[1] * from.normal[1] + row[2] * from.normal[2];
-            squared += to.normal[r] * to.normal[r];
+struct Parity {
+    FERRY_FN void operator()(Int<M> stripe, Int<M> byte, Out<M, std::uint8_t, 2> p, Out<M, std::uint8_t, 2> q,
+                             In<M, std::uint8_t, 3> data) const {
+        std::uint8_t plain = 0;
+        std::uint8_t weighted = 0;
+        for (Int<M> disk = data.extent(1) - 1; disk >= 0; --disk) {
+            std::uint8_t const value = data(stripe, disk, byte);
+            plain ^= value;
+            weighted = static_cast<std::uint8_t>((weighted << 1) ^ ((weighted & 0x80) != 0 ? 0x1d : 0) ^ value);
         }
-        float const scale = math::rsqrt(squared);
-        for (float& component : to.normal) {
-            component *= scale;
+        p(stripe, byte) = plain;
+        q(stripe, byte) = weighted;
+    }
+};
+
+/// Undoes the distortion of a lens, through maps that give the source of each pixel in 32nds of a pixel.
+template <class M>
+struct Undistort {
+    Out<M, float, 2> straight;
+    In<M, float, 2> photo;
+    In<M, int, 2> mapY, mapX;
+
+    FERRY_FN void operator()(Int<M> y, Int<M> x) const {
+        int const row = mapY(y, x) >> 5;
+        int const column = mapX(y, x) >> 5;
+        if (row < 0 || column < 0 || row + 1 >= photo.extent(0) || column + 1 >= photo.extent(1)) {
+            straight(y, x) = 0;
+            return;
         }
-        posed(i) = to;
+        float const down = static_cast<float>(mapY(y, x) & 31) / 32;
+        float const right = static_cast<float>(mapX(y, x) & 31) / 32;
+        float const above = (1 - right) * photo(row, column) + right * photo(row, column + 1);
+        float const below = (1 - right) * photo(row + 1, column) + right * photo(row + 1, column + 1);
+        straight(y, x) = (1 - down) * above + down * below;
     }
 };
 
-/// Splits the rows of an image into two bands by the reversible 5/3 wavelet, with mirrored edges.
-template <class M>
-struct Wavelet : MixedShapes {
-    FERRY_FN void operator()(Int<M> y, Int<M> x, Out<M, std::int16_t, 2> low, Out<M, std::int16_t, 2> high,
-                             In<M, std::uint8_t, 2> image) const {
-        auto const detail = [&](Int<M> at) {
-            Int<M> const after = math::min<Int<M>>(2 * at + 2, image.extent(1) - 2);
-            return image(y, 2 * at + 1) - ((image(y, 2 * at) + image(y, after)) >> 1);
-        };
-        int const own = detail(x);
-        int const before = x > 0 ? detail(x - 1) : own;
-        high(y, x) = static_cast<std::int16_t>(own);
-        low(y, x) = static_cast<std::int16_t>(image(y, 2 * x) + ((before + own + 2) >> 2));
+/// The map of a barrel distortion along one axis.
+struct LensMap {
+    int height, width, axis;
+
+    FERRY_FN int operator()(int i) const {
+        int const row = i / width;
+        double const y = row - 0.5 * height;
+        double const x = i % width - 0.5 * width;
+        double const stretch = 1.05 - 0.4 * (x * x + y * y) / (static_cast<double>(width) * width);
+        return static_cast<int>(32 * (axis == 0 ? 0.5 * height + stretch * y : 0.5 * width + stretch * x));
     }
 };
 
-/// The energy of each hit in a detector, from the pedestal and the gain of its channel.
-template <class M>
-struct HitEnergies {
-    Out<M, float> energy;
-    In<M, float> charge;
-    In<M, int> channels;
-    In<M, float> pedestal, gain;
-
-    FERRY_FN void operator()(Int<M> hit) const {
-        Int<M> const channel = channels(hit);
-        energy(hit) = gain(channel) * math::max(charge(hit) - 0.7F * pedestal(channel), 0.0F);
-    }
-};
-
-/// The counts and the errors by which a forecast of rain is scored.
-struct Skill {
+/// A force, and its moment about the origin.
+struct Load {
     using Scalar = double;
-    double hits, misses, falseAlarms, error, worst;
+    double force[3], moment[3];
 };
 
-struct AddSkills {
-    FERRY_FN Skill operator()(Skill const& a, Skill const& b) const {
-        return {a.hits + b.hits, a.misses + b.misses, a.falseAlarms + b.falseAlarms, a.error + b.error,
-                math::max(a.worst, b.worst)};
+struct AddLoads {
+    FERRY_FN Load operator()(Load a, Load const& b) const {
+        for (int d = 0; d < 3; ++d) {
+            a.force[d] += b.force[d];
+            a.moment[d] += b.moment[d];
+        }
+        return a;
     }
 };
 
+/// What the pressure and the friction of the air do to each panel of an aircraft's skin.
 template <class M>
-struct SkillOf {
-    FERRY_FN Skill operator()(Int<M> i, In<M, float> forecast, In<M, float> observed) const {
-        bool const warned = forecast(i) > 1.7F;
-        bool const rained = observed(i) > 1.7F;
-        double const error = math::abs(forecast(i) - observed(i));
-        return {warned && rained ? 1.0 : 0.0, !warned && rained ? 1.0 : 0.0, warned && !rained ? 1.0 : 0.0, error,
-                error};
+struct PanelLoad {
+    FERRY_FN Load operator()(Int<M> panel, In<M, double, 2> centre, In<M, double, 2> area, In<M, double, 2> friction,
+                             In<M, double> pressure) const {
+        constexpr double freeStream = 1.013;
+        Load load;
+        for (int d = 0; d < 3; ++d) {
+            load.force[d] = (freeStream - pressure(panel)) * area(panel, d) + 0.01 * friction(panel, d);
+        }
+        double const x = centre(panel, 0) - 1.25, y = centre(panel, 1), z = centre(panel, 2) - 0.5;
+        load.moment[0] = y * load.force[2] - z * load.force[1];
+        load.moment[1] = z * load.force[0] - x * load.force[2];
+        load.moment[2] = x * load.force[1] - y * load.force[0];
+        return load;
     }
 };
 
-/// What the denoising of a scan minimises: its total variation, and its distance from what was measured.
+/// What a plan of radiotherapy is penalised for: too little dose in the target, and too much in any organ.
 template <class M>
-struct DenoisingCost {
-    In<M, double, 3> f, measured;
+struct DosePenalty {
+    static constexpr int air = 0, target = 1, organs = 8;
+
+    In<M, float, 3> dose;
+    In<M, int, 3> labels;
+    In<M, double> limit, importance;
 
     FERRY_FN double operator()(Int<M> z, Int<M> y, Int<M> x) const {
-        double const dx = f(z, y, x + 1) - f(z, y, x);
-        double const dy = f(z, y + 1, x) - f(z, y, x);
-        double const dz = 0.4 * (f(z + 1, y, x) - f(z, y, x));
-        double const misfit = f(z, y, x) - measured(z, y, x);
-        return math::sqrt(dx * dx + dy * dy + dz * dz) + 4 * misfit * misfit;
+        int const organ = labels(z, y, x);
+        if (organ == air) {
+            return 0;
+        }
+        double const excess = dose(z, y, x) - limit(organ);
+        return organ == target || excess > 0 ? importance(organ) * excess * excess : 0;
     }
 };
 
-// The kernels of a step of sea ice, which the wind drives through a channel. The outermost cells hold boundary values.
+/// A round trunk in square slices, with the target at its core and six organs about it.
+struct Anatomy {
+    int side;
 
-template <class M>
-struct IceStrength {
-    FERRY_FN void operator()(Int<M> j, Int<M> i, Out<M, double, 2> strength, In<M, double, 2> thickness,
-                             In<M, double, 2> cover) const {
-        strength(j, i) = 0.01 * thickness(j, i) * math::exp(-20 * math::max(1 - cover(j, i), 0.0));
+    FERRY_FN int operator()(int i) const {
+        int const x = 2 * (i % side) - side;
+        int const y = 2 * (i / side % side) - side;
+        int const squared = x * x + y * y;
+        if (10 * squared > 9 * side * side) {
+            return DosePenalty<ByHand>::air;
+        }
+        return 20 * squared < side * side ? DosePenalty<ByHand>::target
+                                          : 2 + (x + side) * 3 / (2 * side) + (y < 0 ? 0 : 3);
     }
 };
 
-template <class M>
-struct StrainRates {
-    Out<M, double, 2> divergence, tension, shear;
-    In<M, double, 2> u, v;
+// The kernels of a step of a tumour that grows under chemotherapy. The outermost cells hold boundary values.
 
-    FERRY_FN void operator()(Int<M> j, Int<M> i) const {
-        double const dudx = u(j, i) - u(j, i - 1);
-        double const dvdy = v(j, i) - v(j - 1, i);
-        divergence(j, i) = dudx + dvdy;
-        tension(j, i) = dudx - dvdy;
-        shear(j, i) = u(j + 1, i) - u(j, i) + v(j, i + 1) - v(j, i);
+template <class M>
+struct Seep {
+    FERRY_FN void operator()(Int<M> z, Int<M> y, Int<M> x, Out<M, double, 3> spread, In<M, double, 3> c) const {
+        double const around =
+            c(z, y, x - 1) + c(z, y, x + 1) + c(z, y - 1, x) + c(z, y + 1, x) + c(z - 1, y, x) + c(z + 1, y, x);
+        spread(z, y, x) = c(z, y, x) + 0.12 * (around - 6 * c(z, y, x));
     }
 };
 
-/// By Hibler's elliptical yield curve.
+/// The vessels supply oxygen, and living cells use it up. Both are implicit.
 template <class M>
-struct IceViscosity {
-    FERRY_FN void operator()(Int<M> j, Int<M> i, Out<M, double, 2> viscosity, In<M, double, 2> strength,
-                             In<M, double, 2> divergence, In<M, double, 2> tension, In<M, double, 2> shear) const {
-        double const distortion = tension(j, i) * tension(j, i) + shear(j, i) * shear(j, i);
-        double const rate = math::sqrt(divergence(j, i) * divergence(j, i) + 0.25 * distortion);
-        viscosity(j, i) = 0.5 * strength(j, i) / math::max(rate, 0.1);
-    }
-};
+struct Breathe {
+    Out<M, double, 3> oxygen;
+    In<M, double, 3> spread, vessels, living;
 
-/// Relaxes the stresses towards those of viscous-plastic flow.
-template <class M>
-struct IceStresses {
-    Out<M, double, 2> xx, yy, xy;
-    In<M, double, 2> viscosity, strength, divergence, tension, shear;
-
-    FERRY_FN void operator()(Int<M> j, Int<M> i) const {
-        double const mean = viscosity(j, i) * divergence(j, i) - 0.5 * strength(j, i);
-        double const eta = 0.25 * viscosity(j, i);
-        xx(j, i) += 0.3 * (mean + eta * tension(j, i) - xx(j, i));
-        yy(j, i) += 0.3 * (mean - eta * tension(j, i) - yy(j, i));
-        xy(j, i) += 0.3 * (eta * shear(j, i) - xy(j, i));
-    }
-};
-
-/// The drag of the water is implicit.
-template <class M>
-struct IceDrift {
-    Out<M, double, 2> u, v;
-    In<M, double, 2> xx, yy, xy, thickness, windX, windY;
-
-    FERRY_FN void operator()(Int<M> j, Int<M> i) const {
-        double const forceX = xx(j, i + 1) - xx(j, i) + xy(j, i) - xy(j - 1, i) + windX(j, i);
-        double const forceY = yy(j + 1, i) - yy(j, i) + xy(j, i) - xy(j, i - 1) + windY(j, i) - 1.5;
-        double const mass = 10 * (thickness(j, i) + 0.1);
-        double const resistance = mass + 1 + math::sqrt(u(j, i) * u(j, i) + v(j, i) * v(j, i));
-        u(j, i) = (mass * u(j, i) + forceX) / resistance;
-        v(j, i) = (mass * v(j, i) + forceY) / resistance;
-    }
-};
-
-/// Ice neither slips along the two coasts nor crosses them.
-template <class M>
-struct Coasts {
-    FERRY_FN void operator()(Int<M> i, Out<M, double, 2> u, Out<M, double, 2> v) const {
-        Int<M> const north = u.extent(0) - 1;
-        u(0, i) = -u(1, i);
-        u(north, i) = -u(north - 1, i);
-        v(0, i) = 0;
-        v(north - 1, i) = 0;
+    FERRY_FN void operator()(Int<M> z, Int<M> y, Int<M> x) const {
+        constexpr double inBlood = 2;
+        double const supply = 0.1 * vessels(z, y, x);
+        double const uptake = 0.15 * living(z, y, x) / (0.5 + spread(z, y, x));
+        oxygen(z, y, x) = (spread(z, y, x) + supply * inBlood) / (1 + supply + uptake);
     }
 };
 
 template <class M>
-struct CarryIce {
-    FERRY_FN void operator()(Int<M> j, Int<M> i, Out<M, double, 2> moved, In<M, double, 2> f, In<M, double, 2> u,
-                             In<M, double, 2> v) const {
-        auto const flux = [](double speed, double behind, double ahead) {
-            return speed * (speed > 0 ? behind : ahead);
-        };
-        double const alongX = flux(u(j, i), f(j, i), f(j, i + 1)) - flux(u(j, i - 1), f(j, i - 1), f(j, i));
-        double const alongY = flux(v(j, i), f(j, i), f(j + 1, i)) - flux(v(j - 1, i), f(j - 1, i), f(j, i));
-        moved(j, i) = f(j, i) - 0.05 * (alongX + alongY);
+struct Infuse {
+    FERRY_FN void operator()(Int<M> z, Int<M> y, Int<M> x, Out<M, double, 3> drug, In<M, double, 3> spread,
+                             In<M, double, 3> vessels) const {
+        drug(z, y, x) = 0.97 * spread(z, y, x) + 0.02 * vessels(z, y, x) * (1 - spread(z, y, x));
     }
 };
 
-/// Ice that converges piles up in ridges, and shear opens leads.
+/// The floor of the box is a plane of symmetry.
 template <class M>
-struct Ridge {
-    FERRY_FN void operator()(Int<M> j, Int<M> i, Out<M, double, 2> cover, In<M, double, 2> shear) const {
-        cover(j, i) = math::min(cover(j, i) * (1 - 0.01 * math::abs(shear(j, i))), 1.0);
+struct MirrorFloor {
+    FERRY_FN void operator()(Int<M> y, Int<M> x, Out<M, double, 3> living, Out<M, double, 3> dead) const {
+        living(0, y, x) = living(1, y, x);
+        dead(0, y, x) = dead(1, y, x);
     }
 };
 
 template <class M>
-struct Freeze {
-    Out<M, double, 2> thickness, cover;
-    In<M, double, 2> movedThickness, movedCover, frost;
+struct Crowding {
+    FERRY_FN void operator()(Int<M> z, Int<M> y, Int<M> x, Out<M, double, 3> pressure, In<M, double, 3> living,
+                             In<M, double, 3> dead) const {
+        double const packed = 0.25 * (living(z, y, x) + dead(z, y, x));
+        pressure(z, y, x) = packed * packed * packed;
+    }
+};
 
-    FERRY_FN void operator()(Int<M> j, Int<M> i) const {
-        double const h = movedThickness(j, i);
-        double const open = 1 - movedCover(j, i);
-        thickness(j, i) = h + 0.05 * (frost(j, i) * (open + 1 / (1 + h)) - 0.4 * h);
-        cover(j, i) = movedCover(j, i) + 0.05 * frost(j, i) * open;
+/// Cells move down the gradient of the pressure, by Darcy's law.
+template <class M>
+struct Invade {
+    Out<M, double, 3> moved;
+    In<M, double, 3> living, pressure, mobility;
+
+    FERRY_FN double inflow(Int<M> z, Int<M> y, Int<M> x, int dz, int dy, int dx) const {
+        double const drop = pressure(z + dz, y + dy, x + dx) - pressure(z, y, x);
+        double const upwind = drop > 0 ? living(z + dz, y + dy, x + dx) : living(z, y, x);
+        return 0.5 * (mobility(z, y, x) + mobility(z + dz, y + dy, x + dx)) * drop * upwind;
+    }
+
+    FERRY_FN void operator()(Int<M> z, Int<M> y, Int<M> x) const {
+        double const gain = inflow(z, y, x, 0, 0, -1) + inflow(z, y, x, 0, 0, 1) + inflow(z, y, x, 0, -1, 0) +
+                            inflow(z, y, x, 0, 1, 0) + inflow(z, y, x, -1, 0, 0) + inflow(z, y, x, 1, 0, 0);
+        moved(z, y, x) = living(z, y, x) + 0.02 * gain;
     }
 };
 
 template <class M>
-struct IceExport {
-    FERRY_FN double operator()(Int<M> j, Int<M> i, In<M, double, 2> thickness, In<M, double, 2> u) const {
-        return thickness(j, i) * 0.5 * (u(j, i - 1) + u(j, i));
+struct DivideAndDie {
+    Out<M, double, 3> living, dead;
+    In<M, double, 3> moved, pressure, oxygen, drug;
+
+    FERRY_FN void operator()(Int<M> z, Int<M> y, Int<M> x) const {
+        double const fed = oxygen(z, y, x) / (0.5 + oxygen(z, y, x));
+        double const births = 0.05 * fed * math::max(1 - pressure(z, y, x), 0.0);
+        double const deaths = 0.01 * (1 - fed) + 0.02 * (1 - math::exp(-drug(z, y, x)));
+        living(z, y, x) = moved(z, y, x) * (1 + births - deaths);
+        dead(z, y, x) = 0.97 * dead(z, y, x) + deaths * moved(z, y, x);
+    }
+};
+
+/// Cells that lack oxygen give off a growth factor.
+template <class M>
+struct CallForBlood {
+    FERRY_FN void operator()(Int<M> z, Int<M> y, Int<M> x, Out<M, double, 3> factor, In<M, double, 3> living,
+                             In<M, double, 3> oxygen) const {
+        double const o = oxygen(z, y, x);
+        factor(z, y, x) = 0.95 * factor(z, y, x) + 0.05 * living(z, y, x) / (1 + o * o);
+    }
+};
+
+/// Vessels sprout where the growth factor is, and collapse under pressure.
+template <class M>
+struct Sprout {
+    FERRY_FN void operator()(Int<M> z, Int<M> y, Int<M> x, Out<M, double, 3> vessels, In<M, double, 3> factor,
+                             In<M, double, 3> pressure) const {
+        double const v = vessels(z, y, x);
+        double const urge = factor(z, y, x) / (1 + factor(z, y, x));
+        vessels(z, y, x) = v + 0.02 * (urge * (2 - v) - pressure(z, y, x) * v);
+    }
+};
+
+/// The volume of the tumour in millilitres.
+template <class M>
+struct Burden {
+    FERRY_FN double operator()(Int<M> z, Int<M> y, Int<M> x, In<M, double, 3> living, In<M, double, 3> dead) const {
+        return 2.5e-4 * (living(z, y, x) + dead(z, y, x));
     }
 };
 
 template <class Acc>
 void grids(Suite<Acc>& s) {
-    if (s.row("Q-criterion, sixth order")) {
-        auto const box = Vec<3>::all(s.side(s.cells() / 2, 3));
-        auto const q = s.template output<float>(box);
-        auto const in = [&] { return s.template input<float>(box); };
-        std::array const u{in(), in(), in()};
-        s.measure([&](auto const& on) { each<Vortices>(on, inside(box, 3), q, u[0], u[1], u[2]); });
+    if (s.row("magnetic induction, sixth order")) {
+        Index const n = s.side(s.cells() / 5, 3) + 6;
+        auto const rate = s.template output<double>(Vec{3, n, n, n});
+        auto const a = s.template input<double>(rate.extent());
+        auto const u = s.template input<double>(rate.extent());
+        s.measure([&](auto const& on) { each<Induction>(on, inside(Vec{n, n, n}, 3), rate, a, u); });
     }
-    if (s.row("shallow ice, captured")) {
-        auto const box = Vec<2>::all(s.side(s.cells() / 2, 2) + 2);
-        auto const next = s.template output<double>(box);
-        auto const ice = s.template input<double>(box);
-        auto const bed = s.template input<double>(box);
-        auto const snowfall = s.template input<double>(box);
-        s.measure([&](auto const& on) { each<Glacier>(on, inside(box, 1), next, ice, bed, snowfall); });
+    if (s.row("Heston's equation, captured")) {
+        Index const n = s.side(s.cells() / 2, 2);
+        Vec const box{n + 1, 2 * n + 1};
+        auto const earlier = s.template output<double>(box);
+        auto const value = s.template input<double>(box);
+        auto const variances = s.template input<double>(Vec{box[0]});
+        auto const prices = s.template input<double>(Vec{box[1]});
+        s.measure([&](auto const& on) { each<AmericanPut>(on, inside(box, 1), earlier, value, variances, prices); });
     }
-    if (s.row("lattice-Boltzmann D2Q9, two phases")) {
-        Index const n = s.side(s.cells() / 10, 2) + 2;
-        auto const next = s.template output<double>(Vec{9, n, n});
-        auto const nextPsi = s.template output<double>(Vec{n, n});
-        auto const last = s.template input<double>(next.extent());
-        auto const psi = s.template input<double>(nextPsi.extent());
-        s.measure([&](auto const& on) { each<TwoPhases>(on, inside(psi.extent(), 1), next, nextPsi, last, psi); });
+    if (s.row("lattice-Boltzmann D2Q9 and D2Q5")) {
+        Index const n = s.side(s.cells() / 20, 2);
+        Vec const box{n + 2, 3 * n + 2};
+        auto const nextFlow = s.template output<float>(Vec{9, box[0], box[1]});
+        auto const nextHeat = s.template output<float>(Vec{5, box[0], box[1]});
+        auto const flow = s.template input<float>(nextFlow.extent());
+        auto const heat = s.template input<float>(nextHeat.extent());
+        s.measure([&](auto const& on) { each<Convection>(on, inside(box, 1), nextFlow, nextHeat, flow, heat); });
     }
-    if (s.row("rank 4, rows of 16: optical depths")) {
-        Index const columns = s.cells() / (60 * 14 * 16);
-        auto const depth = s.template output<float>(Vec{columns, 60, 14, 16});
-        auto const absorption = s.template input<float>(Vec{60, 10, 14, 16});
-        auto const temperature = s.template input<float>(Vec{columns, 60});
-        auto const mass = s.template input<float>(temperature.extent());
-        auto const cloud = s.template input<float>(Vec{columns, 60, 14});
+    if (s.row("rank 4, rows of 18: cohorts, captured")) {
+        constexpr int regions = 400, groups = 18;
+        Index const scenarios = s.cells() / (regions * 2 * groups);
+        auto const later = s.template output<float>(Vec{scenarios, regions, 2, groups});
+        auto const people = s.template input<float>(later.extent());
+        auto const migrants = s.template input<float>(later.extent());
+        auto const mortality = s.template input<float>(Vec{regions, 2, groups});
+        auto const fertility = s.template input<float>(Vec{regions, groups});
+        auto const trend = s.template input<float>(Vec{scenarios});
         s.measure([&](auto const& on) {
-            each<OpticalDepth>(on, inside(depth.extent()), depth, absorption, temperature, mass, cloud);
+            each<Cohorts>(on, inside(later.extent()), later, people, migrants, mortality, fertility, trend);
         });
     }
-    if (s.row("rank 5, rows of 10, captured")) {
-        Index const products = s.cells() / 2 / (30 * 12 * 12 * 10) + 1;
-        auto const next = s.template output<double>(Vec{products, 30, 12, 12, 10} + 2);
-        auto const p = s.template input<double>(next.extent());
-        s.measure([&](auto const& on) { each<MasterEquation>(on, inside(p.extent(), 1), next, p); });
+    if (s.row("rank 5, rows of 4: phylogenies")) {
+        constexpr int nodes = 6, sites = 350, rates = 4;
+        Index const trees = s.cells() / 2 / (nodes * sites * rates * 4) + 1;
+        auto const parents = s.template output<double>(Vec{trees, nodes, sites, rates, 4});
+        auto const children = s.template input<double>(Vec{trees, 2 * nodes, sites, rates, 4});
+        auto const transition = s.template input<double>(Vec{trees, 2 * nodes, rates, 4, 4});
+        s.measure([&](auto const& on) { each<Prune>(on, inside(parents.extent()), parents, children, transition); });
     }
 }
 
 template <class Acc>
 void innerLoops(Suite<Acc>& s) {
-    if (s.row("sparse rows of 3 to 25, captured")) {
-        auto const users = static_cast<int>(s.cells() / 48);
-        int const catalogue = users / 8;
-        auto const tastes = s.template output<float>(Vec{users, factors});
-        auto const traits = s.template input<float>(Vec{catalogue, factors});
-        auto const starts = s.indices(Vec{users + 1}, RatingStarts{});
-        auto const items = s.indices(Vec{14 * (users + 1)}, Nearby{14, catalogue / 2, catalogue});
-        auto const ratings = s.template input<float>(items.extent());
+    if (s.row("sparse rows of 2 to 8: power, captured")) {
+        auto const buses = static_cast<int>(s.cells() / 20);
+        auto const active = s.template output<double>(Vec{buses});
+        auto const reactive = s.template output<double>(Vec{buses});
+        auto const firstLine = s.indices(Vec{buses + 1}, FirstLine{});
+        auto const farEnd = s.indices(Vec{5 * (buses + 1)}, Nearby{5, 300, buses});
+        auto const ofLines = [&] { return s.template input<double>(farEnd.extent()); };
+        auto const ofBuses = [&] { return s.template input<double>(Vec{buses}); };
+        auto const conductance = ofLines(), susceptance = ofLines();
+        auto const voltage = ofBuses(), angle = ofBuses(), activeLoad = ofBuses(), reactiveLoad = ofBuses();
+        s.measure([&](auto const& on) {
+            each<PowerMismatch>(on, inside(Vec{buses}), active, reactive, firstLine, farEnd, conductance, susceptance,
+                                voltage, angle, activeLoad, reactiveLoad);
+        });
+    }
+    if (s.row("20 decision trees of depth 5")) {
+        constexpr int trees = 20, columns = 12, splits = FraudScore<ByHand>::splits;
+        Index const n = s.work() / 100;
+        auto const chance = s.template output<float>(Vec{n});
+        auto const features = s.template input<float>(Vec{n, columns});
+        auto const asked = s.indices(Vec{trees, splits}, AnyBelow{columns});
+        auto const thresholds = s.template input<float>(asked.extent());
+        auto const leaves = s.template input<float>(Vec{trees, splits + 1});
         s.measure(
-            [&](auto const& on) { each<FitTastes>(on, inside(Vec{users}), tastes, traits, starts, items, ratings); });
+            [&](auto const& on) { each<FraudScore>(on, inside(Vec{n}), chance, features, asked, thresholds, leaves); });
     }
-    if (s.row("stereo matching over 16 shifts")) {
-        constexpr int shifts = Stereo<ByHand>::shifts;
-        Index const n = s.side(s.work() / 24, 2);
-        auto const disparity = s.template output<int>(Vec{n, 2 * n});
-        auto const left = s.template input<float>(disparity.extent());
-        auto const right = s.template input<float>(disparity.extent());
-        Range<2> const pixels{Vec{1, shifts}, disparity.extent() - 1};
-        s.measure([&](auto const& on) { each<Stereo>(on, pixels, disparity, left, right); });
+    if (s.row("a 6 x 6 solve for each robot arm")) {
+        constexpr int joints = JointSpeeds<ByHand>::joints;
+        Index const n = s.cells() / 40;
+        auto const speeds = s.template output<double>(Vec{n, joints});
+        auto const jacobian = s.template input<double>(Vec{n, 6, joints});
+        auto const twist = s.template input<double>(Vec{n, 6});
+        s.measure([&](auto const& on) { each<JointSpeeds>(on, inside(Vec{n}), speeds, jacobian, twist); });
     }
-    if (s.row("Chebyshev series of 13, captured")) {
-        auto const n = static_cast<int>(s.cells() / 16);
-        int const count = n / 100 + 1;
-        auto const position = s.template output<double>(Vec{3, n});
-        auto const velocity = s.template output<double>(position.extent());
-        auto const series = s.template input<double>(Vec{count, 3, 13});
-        auto const stretches = s.indices(Vec{n}, Nearby{100, 0, count});
-        auto const times = s.template input<double>(Vec{n});
-        s.measure(
-            [&](auto const& on) { each<Ephemeris>(on, inside(Vec{n}), position, velocity, series, stretches, times); });
-    }
-    if (s.row("uneven work: neutron histories")) {
-        auto const n = static_cast<int>(s.work() / 48);
-        auto const depth = s.template output<float>(Vec{n});
-        auto const energy = s.template output<float>(Vec{n});
-        auto const birthEnergy = s.template input<float>(Vec{n});
-        auto const absorption = s.indices(Vec{n}, Absorption{n});
-        s.measure([&](auto const& on) { each<Neutrons>(on, inside(Vec{n}), depth, energy, birthEnergy, absorption); });
+    if (s.row("uneven work: life policies, captured")) {
+        auto const n = static_cast<int>(s.work() / 40);
+        auto const reserve = s.template output<double>(Vec{n});
+        auto const ages = s.indices(Vec{n}, Ages{});
+        auto const terms = s.indices(Vec{n}, Terms{n});
+        auto const cover = s.template input<double>(Vec{n});
+        auto const premium = s.template input<double>(Vec{n});
+        auto const table = [&] { return s.template input<double>(Vec{110}); };
+        auto const mortality = table(), lapses = table(), interest = table();
+        s.measure([&](auto const& on) {
+            each<Reserves>(on, inside(Vec{n}), reserve, ages, terms, cover, premium, mortality, lapses, interest);
+        });
     }
 }
 
 template <class Acc>
 void bulk(Suite<Acc>& s) {
-    if (s.row("array of structs: skinning")) {
-        auto const n = static_cast<int>(s.cells() / 6);
-        int const count = n / 200 + 1;
-        auto const posed = s.template output<Vertex>(Vec{n});
-        auto const rest = s.template input<Vertex>(Vec{n});
-        auto const bones = s.template input<Bone>(Vec{count});
-        auto const joints = s.indices(Vec{n, 2}, Nearby{400, 2, count});
-        auto const weights = s.template input<float>(joints.extent());
-        s.measure([&](auto const& on) { each<Skin>(on, inside(Vec{n}), posed, rest, bones, joints, weights); });
+    if (s.row("array of structs: Gaussian splats")) {
+        Vec const n{s.cells() / 6};
+        auto const splats = s.template output<Splat>(n);
+        auto const scene = s.template input<Gaussian>(n);
+        s.measure([&](auto const& on) { each<ProjectSplats>(on, inside(n), splats, scene); });
     }
-    if (s.row("bytes to 16 bits: a wavelet")) {
-        Index const n = s.side(2 * s.cells(), 2);
-        auto const low = s.template output<std::int16_t>(Vec{n, n / 2});
-        auto const high = s.template output<std::int16_t>(low.extent());
-        auto const image = s.template input<std::uint8_t>(Vec{n, n});
-        s.measure([&](auto const& on) { each<Wavelet>(on, inside(low.extent()), low, high, image); });
+    if (s.row("bytes: parity of six disks")) {
+        constexpr int block = 4096;
+        Index const stripes = 3 * s.cells() / 2 / block;
+        auto const p = s.template output<std::uint8_t>(Vec{stripes, block});
+        auto const q = s.template output<std::uint8_t>(p.extent());
+        auto const data = s.template input<std::uint8_t>(Vec{stripes, 6, block});
+        s.measure([&](auto const& on) { each<Parity>(on, inside(p.extent()), p, q, data); });
     }
-    if (s.row("gather: energies of hits, captured")) {
-        constexpr int count = 75'000;
-        Vec const n{s.cells()};
-        auto const energy = s.template output<float>(n);
-        auto const charge = s.template input<float>(n);
-        auto const channels = s.indices(n, Nearby{1, 40, count});
-        auto const pedestal = s.template input<float>(Vec{count});
-        auto const gain = s.template input<float>(Vec{count});
-        s.measure([&](auto const& on) { each<HitEnergies>(on, inside(n), energy, charge, channels, pedestal, gain); });
+    if (s.row("gather: lens distortion, captured")) {
+        auto const height = static_cast<int>(s.side(2 * s.cells() / 3, 2));
+        int const width = 3 * height / 2;
+        Vec const box{height, width};
+        auto const straight = s.template output<float>(box);
+        auto const photo = s.template input<float>(box);
+        auto const mapY = s.indices(box, LensMap{height, width, 0});
+        auto const mapX = s.indices(box, LensMap{height, width, 1});
+        s.measure([&](auto const& on) { each<Undistort>(on, inside(box), straight, photo, mapY, mapX); });
     }
-    if (s.row("reduction of structs: forecast skill")) {
-        Vec const n{s.cells()};
-        auto const forecast = s.template input<float>(n);
-        auto const observed = s.template input<float>(n);
-        s.measure([&](auto const& on) { total<SkillOf>(on, inside(n), Skill{}, AddSkills{}, forecast, observed); });
+    if (s.row("reduction of structs: loads on a wing")) {
+        Index const n = s.cells() / 5;
+        auto const vectors = [&] { return s.template input<double>(Vec{n, 3}); };
+        auto const centre = vectors(), area = vectors(), friction = vectors();
+        auto const pressure = s.template input<double>(Vec{n});
+        s.measure([&](auto const& on) {
+            total<PanelLoad>(on, inside(Vec{n}), Load{}, AddLoads{}, centre, area, friction, pressure);
+        });
     }
-    if (s.row("total variation at rank 3, captured")) {
-        Index const n = s.side(2 * s.cells(), 3);
-        auto const f = s.template input<double>(Vec{n / 2, n, n});
-        auto const measured = s.template input<double>(f.extent());
-        s.measure(
-            [&](auto const& on) { total<DenoisingCost>(on, inside(f.extent() - 1), 0.0, ferry::Plus{}, f, measured); });
+    if (s.row("dose penalty at rank 3, captured")) {
+        auto const n = static_cast<int>(s.side(2 * s.cells(), 3));
+        auto const dose = s.template input<float>(Vec{3 * n / 4, n, n});
+        auto const labels = s.indices(dose.extent(), Anatomy{n});
+        auto const limit = s.template input<double>(Vec{DosePenalty<ByHand>::organs});
+        auto const importance = s.template input<double>(limit.extent());
+        s.measure([&](auto const& on) {
+            total<DosePenalty>(on, inside(dose.extent()), 0.0, ferry::Plus{}, dose, labels, limit, importance);
+        });
     }
 }
 
 template <class Acc>
 void steps(Suite<Acc>& s) {
-    for (Index const n : {26, 82, 258, 816}) {
-        Vec const box{n + 2, 3 * n / 2 + 2};
-        if (s.row("time step, " + std::to_string(n) + " x " + std::to_string(3 * n / 2) + " cells")) {
+    for (Index const n : {12, 28, 58, 126}) {
+        Vec const box{n / 2 + 2, n + 2, n + 2};
+        if (s.row("time step, " + std::to_string(n / 2) + " x " + std::to_string(n) + "^2 cells")) {
             auto const field = [&] { return s.template output<double>(box); };
-            auto const forcing = [&] { return s.template input<double>(box); };
-            auto const u = field(), v = field(), thickness = field(), cover = field();
-            auto const strength = field(), viscosity = field(), divergence = field(), tension = field();
-            auto const shear = field(), xx = field(), yy = field(), xy = field();
-            auto const movedThickness = field(), movedCover = field();
-            auto const windX = forcing(), windY = forcing(), frost = forcing();
+            auto const living = field(), dead = field(), oxygen = field(), drug = field(), vessels = field();
+            auto const factor = field(), pressure = field(), spread = field(), moved = field();
+            auto const mobility = s.template input<double>(box);
             auto const cells = inside(box, 1);
             s.measure([&](auto const& on) {
-                each<IceStrength>(on, cells, strength, thickness, cover);
-                each<StrainRates>(on, cells, divergence, tension, shear, u, v);
-                each<IceViscosity>(on, cells, viscosity, strength, divergence, tension, shear);
-                each<IceStresses>(on, cells, xx, yy, xy, viscosity, strength, divergence, tension, shear);
-                each<IceDrift>(on, cells, u, v, xx, yy, xy, thickness, windX, windY);
-                each<Coasts>(on, inside(Vec{u.extent(1)}), u, v);
-                each<CarryIce>(on, cells, movedThickness, thickness, u, v);
-                each<CarryIce>(on, cells, movedCover, cover, u, v);
-                each<Ridge>(on, cells, movedCover, shear);
-                each<Freeze>(on, cells, thickness, cover, movedThickness, movedCover, frost);
-                total<IceExport>(on, cells, 0.0, ferry::Plus{}, thickness, u);
+                each<Seep>(on, cells, spread, oxygen);
+                each<Breathe>(on, cells, oxygen, spread, vessels, living);
+                each<Seep>(on, cells, spread, drug);
+                each<Infuse>(on, cells, drug, spread, vessels);
+                each<MirrorFloor>(on, inside(Vec{box[1], box[2]}), living, dead);
+                each<Crowding>(on, inside(box), pressure, living, dead);
+                each<Invade>(on, cells, moved, living, pressure, mobility);
+                each<DivideAndDie>(on, cells, living, dead, moved, pressure, oxygen, drug);
+                each<CallForBlood>(on, cells, factor, living, oxygen);
+                each<Sprout>(on, cells, vessels, factor, pressure);
+                total<Burden>(on, cells, 0.0, ferry::Plus{}, living, dead);
             });
         }
     }

@@ -1,6 +1,7 @@
 // Kernels of the kinds that applications have: the set that ferry is tuned on.
 #include "tuning/air_and_sequences.hpp"
 #include "tuning/gas_and_particles.hpp"
+#include "tuning/ice_and_chemistry.hpp"
 #include "tuning/solids_and_fields.hpp"
 #include "tuning/transport_and_learning.hpp"
 #include "tuning/waves_and_images.hpp"
@@ -12,5 +13,6 @@ int main(int argc, char** argv) {
         apps::solids::rows(suite);
         apps::transport::rows(suite);
         apps::air::rows(suite);
+        apps::ice::rows(suite);
     });
 }
