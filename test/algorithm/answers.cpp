@@ -132,6 +132,54 @@ ACCELERATOR_TEST("sums and extremes of floats take each term once, for rows of a
     }
 }
 
+/// Word k of term n is n + k, and sums wrap around.
+template <int Count>
+struct Tally {
+    std::uint32_t words[Count];
+
+    FERRY_FN Tally operator+(Tally other) const {
+        for (int k = 0; k < Count; ++k) {
+            other.words[k] += words[k];
+        }
+        return other;
+    }
+
+    struct OfPosition {
+        template <int Rank>
+        FERRY_FN Tally operator()(Vec<Rank> const& at, Vec<Rank> const& box) const {
+            Tally term{};
+            auto next = static_cast<std::uint32_t>(Rank == 1 ? at[0] : at[0] * box[Rank - 1] + at[Rank - 1]);
+            for (std::uint32_t& word : term.words) {
+                word = next++;
+            }
+            return term;
+        }
+    };
+};
+
+template <int Count, class Acc, int Rank>
+void checkTally(ferry::Queue<Acc> const& queue, Vec<Rank> const& box) {
+    CAPTURE(Count, box);
+    Index const size = box.product();
+    Tally<Count> init{};
+    std::vector<std::uint32_t> expected;
+    for (int k = 0; k < Count; ++k) {
+        init.words[k] = 7;
+        expected.push_back(static_cast<std::uint32_t>(7 + size * (size - 1) / 2 + size * k));
+    }
+    auto const total =
+        ferry::transformReduce(queue, box, init, ferry::Plus{}, typename Tally<Count>::OfPosition{}, box);
+    REQUIRE(std::vector(std::begin(total.words), std::end(total.words)) == expected);
+}
+
+ACCELERATOR_TEST("sums of structs take each term and init once, however few fill a wave or a block", "[algorithm]") {
+    ferry::Queue<Acc> const queue;
+    for (Index const size : {1, 2, 31, 33, 65, 255, 257, 513, 1025, 9001, onGpu<Acc> ? 1'200'007 : 3}) {
+        checkTally<10>(queue, Vec{size});
+        checkTally<32>(queue, Vec{size % 7 + 1, size});
+    }
+}
+
 template <class T>
 struct Constant {
     T value;

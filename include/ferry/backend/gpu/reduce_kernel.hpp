@@ -20,8 +20,8 @@ inline constexpr int reduceThreads = 256;
 /// How many terms a thread asks for before it needs the first.
 template <class T>
 inline constexpr int termsInFlight = sizeof(T) <= 4    ? 8
-                                     : sizeof(T) <= 32 ? 4
-                                                       : 1;
+                                     : sizeof(T) <= 64 ? 4
+                                                       : 2;
 
 /// Where a block leaves its total. Scratch memory is not cleared, so `mark` is a pattern that no data has by chance,
 /// and whoever takes the total wipes it.
@@ -33,11 +33,38 @@ struct alignas(T) alignas(8) Letter {
     unsigned long long mark;
 };
 
-template <class T>
-struct Partial {
-    T value;
-    bool present; // an operation need have no identity
-};
+/// The first thread of each wave gets the total of its first `count`.
+template <class T, class Op>
+__device__ __forceinline__ T overWave(T value, int count, Op const& op) {
+    auto const lane = static_cast<int>(threadIdx.x % wave);
+#pragma unroll 1
+    for (int step = 1; step < count; step *= 2) {
+        T const other = ThreadLanes<Shape<reduceThreads>>{}.template exchange<wave>(value, (lane + step) % wave);
+        if (lane + step < count) {
+            value = op(value, other);
+        }
+    }
+    return value;
+}
+
+/// The first thread gets the total of those that have a value, which come before those that have none. A block's own
+/// `reduce` would need an identity or a flag beside each value, and more registers than the loop over the terms.
+template <class T, class Op>
+__device__ __forceinline__ T overBlock(T value, bool present, Op const& op) {
+    struct alignas(T) Bytes {
+        unsigned char bytes[reduceThreads / wave * sizeof(T)];
+    };
+    T* const totals = reinterpret_cast<T*>(Threads::shared<Bytes>());
+    auto const thread = static_cast<int>(threadIdx.x);
+    int const count = __syncthreads_count(present);
+    int const waves = (count + wave - 1) / wave;
+    value = FERRY_DETAIL_VENDOR::overWave(value, lesser(count - thread / wave * wave, int{wave}), op);
+    if (thread % wave == 0) {
+        totals[thread / wave] = value;
+    }
+    __syncthreads();
+    return thread < wave ? FERRY_DETAIL_VENDOR::overWave(totals[lesser(thread, waves - 1)], waves, op) : value;
+}
 
 template <int Count, class T, class Op>
 __device__ __forceinline__ T inPairs(T const* values, Op const& op) {
@@ -52,7 +79,7 @@ __device__ __forceinline__ T inPairs(T const* values, Op const& op) {
 /// How many neighbours in the first dimension a thread takes together. They share most of the work of finding their
 /// elements, which else takes longer than reading them.
 template <class T, int Rank>
-inline constexpr int runLength = Rank > 1 && termsInFlight<T> > 1 ? 4 : 1;
+inline constexpr int runLength = Rank > 1 ? lesser(termsInFlight<T>, 4) : 1;
 
 // Adds `Count` terms, of which term `k` is at `next`. A macro, since it notes their positions.
 #define FERRY_DETAIL_ADD_TERMS(Count, next)                                                                            \
@@ -88,19 +115,17 @@ __global__ void __launch_bounds__(reduceThreads)
     FERRY_DETAIL_NOTE_LAUNCH(first.note);
     awaitEarlierKernels();
     auto const combine = [&](T const& a, T const& b) { return static_cast<T>(detail::applyOperation(op, a, b)); };
-    auto const overBlock = [&](Partial<T> const& own) {
-        return ThreadLanes<Shape<reduceThreads>>{}.template reduce<reduceThreads>(
-            own, [&](Partial<T> const& a, Partial<T> const& b) {
-                return a.present && b.present ? Partial<T>{combine(a.value, b.value), true} : a.present ? a : b;
-            });
-    };
     gpu::Slab<Rank> const& slab = first.value.slab;
     auto* const letters = static_cast<Letter<T>*>(first.value.letters);
     std::uint32_t number = blockIdx.x * reduceThreads + threadIdx.x;
     std::uint32_t const step = gridDim.x * reduceThreads;
 
-    Partial<T> own{init, false};
-    auto const add = [&](T const& value) { own = {own.present ? combine(own.value, value) : value, true}; };
+    T own = init;
+    bool present = false; // an operation need have no identity
+    auto const add = [&](T const& value) {
+        own = present ? combine(own, value) : value;
+        present = true;
+    };
     if constexpr (constexpr int run = runLength<T, Rank>; run > 1) { // first those of whole runs, and then the rest
 #pragma unroll 1
         for (; number < slab.runs; number += step) {
@@ -122,9 +147,11 @@ __global__ void __launch_bounds__(reduceThreads)
     }
 
     if (blockIdx.x + 1 == gridDim.x && threadIdx.x < blockIdx.x) {
-#pragma unroll 1
-        for (unsigned block = threadIdx.x; block < blockIdx.x; block += reduceThreads) {
-            while (*static_cast<unsigned long long volatile*>(&letters[block].mark) != Letter<T>::posted) {
+        for (bool arrived = false; !arrived;) { // a thread asks for all its marks before it looks at the first
+            arrived = true;
+#pragma unroll 4
+            for (unsigned block = threadIdx.x; block < blockIdx.x; block += reduceThreads) {
+                arrived &= *static_cast<unsigned long long volatile*>(&letters[block].mark) == Letter<T>::posted;
             }
         }
         __threadfence();
@@ -134,12 +161,12 @@ __global__ void __launch_bounds__(reduceThreads)
             letters[block].mark = 0;
         }
     }
-    own = overBlock(own);
+    own = FERRY_DETAIL_VENDOR::overBlock(own, present, combine);
     if (threadIdx.x == 0 && blockIdx.x + 1 == gridDim.x) {
         auto const* const before = static_cast<T const*>(first.value.before);
-        *static_cast<T*>(first.value.total) = combine(before != nullptr ? T(*before) : T(init), own.value);
+        *static_cast<T*>(first.value.total) = combine(before != nullptr ? T(*before) : T(init), own);
     } else if (threadIdx.x == 0) {
-        letters[blockIdx.x].total = own.value;
+        letters[blockIdx.x].total = own;
         __threadfence();
         *static_cast<unsigned long long volatile*>(&letters[blockIdx.x].mark) = Letter<T>::posted;
     }
