@@ -177,20 +177,32 @@ TEST_CASE("the tuner finds the quickest shape within 20 launches, however late t
     }
 }
 
-TEST_CASE("the general kernel wins a near tie, and only that", "[kernel]") {
+TEST_CASE("the general kernel wins a near tie in the default shape, and only that", "[kernel]") {
     for (double const behind : {1e-6, 1e-5}) {
         PaperStream stream;
         gpu::Tuner tuner;
         tuner.add({1, 256});
         tuner.add({1, 256, 0, true});
-        for (int i = 0; i < 6; ++i) {
+        tuner.add({1, 768, 0, true});
+        for (int i = 0; i < 8; ++i) {
             tuner.launchOn(stream, [&](gpu::LaunchShape const& shape) {
                 stream.reached = stream.now += 1e-5 + (shape.general ? behind : 0);
             });
         }
         REQUIRE(tuner.settled());
         CHECK(tuner.best().general == (behind < 2e-6));
+        CHECK(tuner.best().threads == 256);
         CHECK(tuner.brief());
+    }
+}
+
+TEST_CASE("only a light kernel starts in blocks of over 256, which other launches cannot count on", "[kernel]") {
+    for (int rank = 1; rank <= 4; ++rank) {
+        for (Index positions = 1; positions < Index{1} << 40; positions *= 2) {
+            REQUIRE(gpu::defaultShape(rank, positions, 132, false).threads <= 256);
+        }
+        CHECK(gpu::defaultShape(rank, 1'000'000, 132, false, true).threads == 512);
+        CHECK(gpu::defaultShape(rank, 100'000, 132, false, true).threads == 256);
     }
 }
 

@@ -39,6 +39,37 @@ ACCELERATOR_TEST("each of many launches visits every position once", "[kernel]")
     checkVisits<Acc, 5>({{0, 1, -1, 0, 2}, {3, 6, 6, 4, 5}});
 }
 
+/// Needs the sum of a table before it can use any entry again, so they all stay in registers.
+struct CountAboveMean {
+    static constexpr int entries = 96;
+
+    FERRY_FN void operator()(Index i, Span<int> counts, Span<int const> table) const {
+        int held[entries];
+        int sum = 0;
+        FERRY_UNROLL
+        for (int k = 0; k < entries; ++k) {
+            sum += held[k] = table(i + k);
+        }
+        int count = 0;
+        FERRY_UNROLL
+        for (int const value : held) {
+            count += value * entries > sum ? 1 : 0;
+        }
+        counts(i) += count;
+    }
+};
+
+ACCELERATOR_TEST("a kernel of many registers is given no larger blocks than it can have", "[kernel]") {
+    constexpr int size = 800;
+    ferry::Queue<Acc> const queue;
+    auto const table = upload(queue, counting(size + CountAboveMean::entries));
+    auto const counts = upload(queue, std::vector(size, 0));
+    for (int i = 0; i < manyLaunches; ++i) {
+        ferry::forEach(queue, size, CountAboveMean{}, counts, ferry::readOnly(table));
+    }
+    CHECK(allEqual(contents(queue, counts), manyLaunches * CountAboveMean::entries / 2));
+}
+
 struct MirrorAndAdd {
     FERRY_FN void operator()(Index i, Span<int> to, Span<int const> from) const {
         to[i] = from[from.size() - 1 - i] + 1;

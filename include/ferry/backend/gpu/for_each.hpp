@@ -163,6 +163,7 @@ private:
                                         {Api::earlyHandle(kernels.general, general.ptxVersion)},
                                         {}};
         auto const add = [&](gpu::LaunchShape shape) {
+            shape.general = shape.general && search->separate;
             if (search->separate && shape.turns == 4 && !fit(four)) {
                 shape.turns = 1;
             }
@@ -178,15 +179,15 @@ private:
         for (int d = 0; d < extent.rank(); ++d) {
             positions *= extent[d];
         }
-        gpu::LaunchShape usual =
-            gpu::defaultShape(extent.rank(), positions, driver.properties.processors, kernels.narrow);
+        gpu::LaunchShape usual = gpu::defaultShape(extent.rank(), positions, driver.properties.processors,
+                                                   kernels.narrow, general.maxThreadsPerBlock >= 1024);
         add(usual);
         if (tunes && positions >= fewPositions) {
+            usual.general = true;
+            add(usual);
             for (gpu::LaunchShape const& shape : gpu::candidateShapes(extent.rank())) {
                 add(shape);
             }
-            usual.general = search->separate;
-            add(usual);
         }
         search->next = searches_.load();
         while (!searches_.compare_exchange_weak(search->next, search)) {

@@ -13,10 +13,13 @@
 
 // NVIDIA's registers always suffice for 256 threads, and larger blocks are tried where they fit. AMD's compiler has to
 // be told, or it spills.
+//
+// NVIDIA's compiler saves registers by having few loads in flight, unless it is told that a kernel may have them all.
+// Neither way always wins, so one of a forEach's kernels is `roomy` where that often does, and the tuner chooses.
 #ifdef __HIP__
-#define FERRY_DETAIL_FOR_EACH_KERNEL __global__ __launch_bounds__(256)
+#define FERRY_DETAIL_FOR_EACH_KERNEL(roomy) __global__ __launch_bounds__(256)
 #else
-#define FERRY_DETAIL_FOR_EACH_KERNEL __global__
+#define FERRY_DETAIL_FOR_EACH_KERNEL(roomy) __global__ __launch_bounds__((roomy) ? 256 : 0, (roomy) ? 1 : 0)
 #endif
 
 FERRY_DETAIL_BEGIN_KERNEL_CODE
@@ -42,13 +45,9 @@ __device__ __forceinline__ void takeTurns(gpu::Patch<Rank> const& patch, Kernel 
                                     FERRY_DETAIL_INLINE { detail::callAt(kernel, position, args...); });
 }
 
-/// For any arguments and any number of turns.
 template <int Rank, class Kernel, class... Args>
-FERRY_DETAIL_FOR_EACH_KERNEL void forEachKernel(Noted<gpu::Patch<Rank>> const first, Kernel const kernel,
-                                                Args const... args) {
-    FERRY_DETAIL_NOTE_LAUNCH(first.note);
+__device__ __forceinline__ void takeAnyTurns(gpu::Patch<Rank> const& patch, Kernel const& kernel, Args const&... args) {
     awaitEarlierKernels();
-    gpu::Patch<Rank> const& patch = first.value;
     auto start = patch.startOf(FERRY_DETAIL_VENDOR::placeInGrid(patch), patch.turns);
     FERRY_DETAIL_ROLLED
     for (std::uint32_t turn = 0; turn < patch.turns; ++turn, start.first += gpu::Patch<Rank>::step) {
@@ -59,6 +58,35 @@ FERRY_DETAIL_FOR_EACH_KERNEL void forEachKernel(Noted<gpu::Patch<Rank>> const fi
             FERRY_DETAIL_NOTE_POSITION(Rank, given, width - 1);
             detail::callAt(kernel, position, args...);
         }
+    }
+}
+
+/// For any arguments and any number of turns.
+template <int Rank, class Kernel, class... Args>
+FERRY_DETAIL_FOR_EACH_KERNEL(false)
+void forEachKernel(Noted<gpu::Patch<Rank>> const first, Kernel const kernel, Args const... args) {
+    FERRY_DETAIL_NOTE_LAUNCH(first.note);
+    FERRY_DETAIL_VENDOR::takeAnyTurns(first.value, kernel, args...);
+}
+
+#if defined(__NVCC__) && defined(__maxnreg__) // from CUDA 12.4 on
+/// The same and roomy, at rank 1, where a position is often a sparse row. Launch bounds would rule out large blocks.
+template <class Kernel, class... Args>
+__global__ __maxnreg__(255) void lineKernel(Noted<gpu::Patch<1>> const first, Kernel const kernel, Args const... args) {
+    FERRY_DETAIL_NOTE_LAUNCH(first.note);
+    FERRY_DETAIL_VENDOR::takeAnyTurns(first.value, kernel, args...);
+}
+#endif
+
+template <int Rank, class Kernel, class... Args>
+FERRY_DETAIL_INLINE inline void const* generalKernel() {
+#if defined(__NVCC__) && defined(__maxnreg__)
+    if constexpr (Rank == 1) {
+        return reinterpret_cast<void const*>(lineKernel<Kernel, Args...>);
+    } else
+#endif
+    {
+        return reinterpret_cast<void const*>(forEachKernel<Rank, Kernel, Args...>);
     }
 }
 
@@ -125,9 +153,9 @@ struct Rebuilder {
 /// and a kernel with shared memory is never launched. That also leaves each check that can fail to the kernel above,
 /// which knows its position.
 template <int Turns, int Rank, class Values, std::size_t Count, std::size_t... P>
-FERRY_DETAIL_FOR_EACH_KERNEL void separateKernel(Noted<gpu::Patch<Rank>> const first, char const* const canary,
-                                                 Numbers<Count> const numbers,
-                                                 typename Parameter<P>::Type __restrict__... parameters) {
+FERRY_DETAIL_FOR_EACH_KERNEL(Rank == 3 && Turns > 1)
+void separateKernel(Noted<gpu::Patch<Rank>> const first, char const* const canary, Numbers<Count> const numbers,
+                    typename Parameter<P>::Type __restrict__... parameters) {
     __shared__ int marker;
     char const before = *canary;
     char* pointers[] = {parameters..., nullptr};
@@ -169,7 +197,7 @@ FERRY_DETAIL_INLINE inline void addVariants(ForEachKernels& kernels, std::index_
 
 template <int Rank, class Kernel, class... Args>
 FERRY_DETAIL_INLINE inline ForEachKernels kernelsOf() {
-    ForEachKernels kernels{reinterpret_cast<void const*>(forEachKernel<Rank, Kernel, Args...>),
+    ForEachKernels kernels{FERRY_DETAIL_VENDOR::generalKernel<Rank, Kernel, Args...>(),
                            nullptr,
                            nullptr,
                            nullptr,

@@ -31,13 +31,17 @@ FERRY_FN constexpr bool numberedFlat(int rank) {
     return rank == 1 || rank > 3;
 }
 
-/// The shapes to try.
-inline auto candidateShapes(int rank) -> LaunchShape const (&)[8] {
-    static constexpr LaunchShape flat[] = {{1, 256},  {4, 256}, {4, 64},  {1, 64},
-                                           {1, 1024}, {1, 128}, {1, 512}, {8, 64}};
-    static constexpr LaunchShape tiled[] = {{1, 256, 32}, {4, 256, 64}, {1, 256, 128}, {4, 128, 128},
-                                            {1, 256, 8},  {4, 128, 32}, {1, 64, 32},   {8, 128, 32}};
-    return numberedFlat(rank) ? flat : tiled;
+/// The shapes to try, in order, for as many as there is room. Blocks of 32 and of 768 leave a processor part empty,
+/// which suits threads whose accesses lie apart, as in arrays of structs.
+inline auto candidateShapes(int rank) -> LaunchShape const (&)[10] {
+    static constexpr LaunchShape line[] = {{1, 256},          {4, 256}, {1, 32},   {1, 768}, {1, 128},
+                                           {1, 768, 0, true}, {8, 64},  {1, 1024}, {4, 64},  {1, 512}};
+    static constexpr LaunchShape tiled[] = {{1, 256, 128}, {4, 128, 32}, {4, 128, 64},        {4, 128, 128},
+                                            {1, 128, 32},  {1, 256, 8},  {1, 256, 256, true}, {8, 128, 32},
+                                            {4, 256, 64},  {1, 64, 32}};
+    static constexpr LaunchShape flat[] = {{1, 256}, {4, 128},  {4, 64},  {1, 128}, {1, 256, 0, true},
+                                           {8, 64},  {16, 128}, {4, 256}, {1, 768}, {1, 64}};
+    return rank == 1 ? line : numberedFlat(rank) ? flat : tiled;
 }
 
 /// Whether so many positions fill the device many times over.
@@ -46,13 +50,19 @@ inline bool isLarge(Index positions, int processors) {
 }
 
 /// For the first launch, and where nothing may be tried. Small launches keep all their parallelism, and so do long
-/// lines unless their elements are `narrow`: one of those does not keep a thread's share of the memory busy.
-inline LaunchShape defaultShape(int rank, Index positions, int processors, bool narrow) {
+/// lines unless their elements are `narrow`: one of those does not keep a thread's share of the memory busy. In
+/// between, the data is in the cache and starting a block takes longer than running it, so blocks are larger for a
+/// kernel that is known to be `light` in registers.
+inline LaunchShape defaultShape(int rank, Index positions, int processors, bool narrow, bool light = false) {
     bool const large = isLarge(positions, processors);
-    if (numberedFlat(rank)) {
-        return {large && (narrow || rank > 1) ? 4 : 1, positions < Index{processors} * 128 ? 64 : 256};
+    if (large && rank > 1) {
+        return {4, 128, numberedFlat(rank) ? 0 : 32};
     }
-    return large ? LaunchShape{4, 256, 64} : LaunchShape{1, 256, 128};
+    int const threads = light && !large && positions > Index{processors} * 2048 ? 512 : 256;
+    if (numberedFlat(rank)) {
+        return {large && narrow ? 4 : 1, positions < Index{processors} * 128 ? 64 : threads};
+    }
+    return {1, threads, 128};
 }
 
 /// The threads of a block over planes, rows and columns, of which `needed` would cover the whole range.

@@ -32,14 +32,16 @@ public:
     static constexpr int maxShapes = 9;
     static constexpr int rounds = 2;
 
-    /// Before the first launch. The first shape is the default.
+    /// Before the first launch. The first shape is the default. Those beyond `maxShapes` are left out.
     void add(LaunchShape const& shape) {
         for (int i = 0; i < count_; ++i) {
             if (shapes_[i] == shape) {
                 return;
             }
         }
-        shapes_[count_++] = shape;
+        if (count_ < maxShapes) {
+            shapes_[count_++] = shape;
+        }
     }
 
     LaunchShape best() const { return shapes_[best_.load(std::memory_order_relaxed)]; }
@@ -80,7 +82,7 @@ private:
     };
 
     /// Whether the last time has come in. Another shape has to beat the default by more than the timer's noise. The
-    /// general kernel wins a near tie, since it needs no test at each launch and can start early.
+    /// general kernel in the default shape wins a near tie, since it needs no test at each launch and can start early.
     FERRY_DETAIL_OUTLINE bool collect() {
         for (; collected_ < started_ && trials_[collected_].end->done(); ++collected_) {
             Trial const trial = detail::exchange(trials_[collected_], {});
@@ -96,8 +98,10 @@ private:
                 toBeat = seconds_[i];
             }
         }
+        LaunchShape usual = shapes_[0];
+        usual.general = true;
         for (int i = 1; i < lesser(collected_, count_); ++i) {
-            best = shapes_[i].general && seconds_[i] < seconds_[best] + 2.5e-6 ? i : best;
+            best = shapes_[i] == usual && seconds_[i] < seconds_[best] + 2.5e-6 ? i : best;
         }
         best_.store(best, std::memory_order_relaxed);
         settled_.store(collected_ == rounds * count_, std::memory_order_release);
