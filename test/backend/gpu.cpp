@@ -1,6 +1,8 @@
 // Where ferry meets the application's own use of CUDA or HIP.
 #include "support/support.hpp"
 
+#include <ferry/numeric.hpp>
+
 #include <dlfcn.h>
 #include <memory>
 #include <numeric>
@@ -305,6 +307,23 @@ ACCELERATOR_TEST("host memory that is registered in part is adopted and copied",
             CHECK(std::equal(expected.begin(), expected.end(), values));
         }
     }
+}
+
+struct BlockNumber {
+    template <int Rank>
+    FERRY_FN unsigned operator()(Vec<Rank> const& /*position*/) const {
+#if FERRY_DETAIL_DEVICE_PASS
+        return blockIdx.x;
+#else
+        return 0;
+#endif
+    }
+};
+
+ACCELERATOR_TEST("a reduction of few terms gives each a thread", "[gpu]") {
+    ferry::Queue<Acc> const queue;
+    CHECK(ferry::transformReduce(queue, 8 * 256, 0U, ferry::Maximum{}, BlockNumber{}) == 7);
+    CHECK(ferry::transformReduce(queue, Vec{8, 256}, 0U, ferry::Maximum{}, BlockNumber{}) == 7);
 }
 
 ACCELERATOR_TEST("native events are reused, and timed ones stay timed", "[gpu]") {

@@ -165,6 +165,23 @@ ACCELERATOR_TEST("other threads take over the share of one that is held up", "[r
     CHECK(othersFinished);
 }
 
+ACCELERATOR_TEST("other threads take over terms of a short sum from one that is held up", "[runtime][shares]") {
+    constexpr Index share = 1024;
+    ferry::Queue<Acc> const queue;
+    Index const threads = Acc::drivers()[0]->properties.processors;
+    if (threads == 1 || !Acc::usesHostMemory) {
+        SKIP("there is no team");
+    }
+    std::atomic<bool> reached{false};
+    auto const term = [end = &reached](Index i) {
+        if (i == share - 1) {
+            *end = true;
+        }
+        return i == 0 && eventually([&] { return end->load(); }) ? 1 : 0;
+    };
+    CHECK(ferry::transformReduce(queue, share * threads, 0, ferry::Plus{}, term) == 1);
+}
+
 struct Harmonic {
     float operator()(Index i) const { return 1.0F / static_cast<float>(i + 1); }
 };

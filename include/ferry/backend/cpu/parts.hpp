@@ -16,11 +16,12 @@ public:
     Parts(backend::Target const& target, Index size)
         : Parts(target, size, partsIn(size, target.driver.properties.processors)) {}
 
-    /// The shares of a `forEach` of this size, so that each thread finds its data in its own cache. Large ones are cut
-    /// further, for other threads to steal.
+    /// The shares of a `forEach` of this size, so that each thread finds its data in its own cache. They are cut
+    /// further, for other threads to steal: a few terms may take long, but each part costs as much as 200 cheap ones.
     static Parts likeForEach(backend::Target const& target, Index size) {
         Index const threads = target.driver.properties.processors;
-        Index const perThread = threads == 1 ? 1 : partsIn(size / threads, 32);
+        Index const share = size / threads;
+        Index const perThread = threads == 1 ? 1 : greater(partsIn(share, 32), lesser<Index>(share / 256, 4));
         return {target, size, lesser(size, threads * perThread)};
     }
 

@@ -19,7 +19,7 @@ public:
         : start_(kernel), runLength_(runLength), termsEach_(termsEach) {}
 
     Index blocksFor(backend::Driver const& driver, Index terms) const {
-        return lesser(ceilDiv(terms, Index{reduceThreads} * termsEach_),
+        return lesser(ceilDiv(terms, Index{reduceThreads} * (spreads(driver, terms) ? 1 : termsEach_)),
                       Index{driver.properties.processors} * maxBlocksEach);
     }
 
@@ -34,7 +34,8 @@ public:
             static_cast<GpuStream&>(*target.stream).endedHigh.store(true, std::memory_order_relaxed);
         }
         void const* before = nullptr;
-        gpu::eachSlab(Range<Rank>({}, extent), runLength_, [&](gpu::Slab<Rank> const& slab) {
+        gpu::eachSlab(Range<Rank>({}, extent), runLength_, [&](gpu::Slab<Rank> slab) {
+            slab.runs = spreads(target.driver, slab.size) ? 0 : slab.runs;
             left -= slab.size;
             Index const blocks =
                 lesser(blocksFor(target.driver, slab.size), Index{processors} * blocksEach(target.driver));
@@ -48,6 +49,13 @@ public:
     }
 
 private:
+    /// Whether each thread takes one term, since terms may be long loops and several each would leave processors idle.
+    /// What fits one block stays there, and needs no letters.
+    bool spreads(backend::Driver const& driver, Index terms) const {
+        Index const full = ceilDiv(terms, Index{reduceThreads} * termsEach_);
+        return full > 1 && full < driver.properties.processors;
+    }
+
     /// As many as a processor runs at once: all have equal work, so any more would run with the device half empty.
     FERRY_DETAIL_OUTLINE int blocksEach(backend::Driver const& driver) {
         int count = driver.index() < devices ? blocksEach_[driver.index()].load(std::memory_order_relaxed) : 0;
