@@ -45,36 +45,35 @@ __device__ __forceinline__ void takeTurns(gpu::Patch<Rank> const& patch, Kernel 
                                     FERRY_DETAIL_INLINE { detail::callAt(kernel, position, args...); });
 }
 
-template <int Rank, class Kernel, class... Args>
-__device__ __forceinline__ void takeAnyTurns(gpu::Patch<Rank> const& patch, Kernel const& kernel, Args const&... args) {
-    awaitEarlierKernels();
-    auto start = patch.startOf(FERRY_DETAIL_VENDOR::placeInGrid(patch), patch.turns);
-    FERRY_DETAIL_ROLLED
-    for (std::uint32_t turn = 0; turn < patch.turns; ++turn, start.first += gpu::Patch<Rank>::step) {
-        if (start.first < start.limit) {
-            Vec<Rank> const position = patch.at(start.first, 0, start.row, start.column);
-            constexpr Index width = elementsPerCall<Kernel>;
-            Vec<Rank> const given = position * width;
-            FERRY_DETAIL_NOTE_POSITION(Rank, given, width - 1);
-            detail::callAt(kernel, position, args...);
-        }
+// The body of the next two kernels. A macro, since it notes their positions.
+#define FERRY_DETAIL_TAKE_ANY_TURNS(Rank)                                                                              \
+    FERRY_DETAIL_NOTE_LAUNCH(first.note);                                                                              \
+    awaitEarlierKernels();                                                                                             \
+    gpu::Patch<Rank> const& patch = first.value;                                                                       \
+    auto start = patch.startOf(FERRY_DETAIL_VENDOR::placeInGrid(patch), patch.turns);                                  \
+    FERRY_DETAIL_ROLLED                                                                                                \
+    for (std::uint32_t turn = 0; turn < patch.turns; ++turn, start.first += gpu::Patch<Rank>::step) {                  \
+        if (start.first < start.limit) {                                                                               \
+            Vec<Rank> const position = patch.at(start.first, 0, start.row, start.column);                              \
+            constexpr Index width = elementsPerCall<Kernel>;                                                           \
+            Vec<Rank> const given = position * width;                                                                  \
+            FERRY_DETAIL_NOTE_POSITION(Rank, given, width - 1);                                                        \
+            detail::callAt(kernel, position, args...);                                                                 \
+        }                                                                                                              \
     }
-}
 
 /// For any arguments and any number of turns.
 template <int Rank, class Kernel, class... Args>
 FERRY_DETAIL_FOR_EACH_KERNEL(false)
 void forEachKernel(Noted<gpu::Patch<Rank>> const first, Kernel const kernel, Args const... args) {
-    FERRY_DETAIL_NOTE_LAUNCH(first.note);
-    FERRY_DETAIL_VENDOR::takeAnyTurns(first.value, kernel, args...);
+    FERRY_DETAIL_TAKE_ANY_TURNS(Rank)
 }
 
 #if defined(__NVCC__) && defined(__maxnreg__) // from CUDA 12.4 on
 /// The same and roomy, at rank 1, where a position is often a sparse row. Launch bounds would rule out large blocks.
 template <class Kernel, class... Args>
 __global__ __maxnreg__(255) void lineKernel(Noted<gpu::Patch<1>> const first, Kernel const kernel, Args const... args) {
-    FERRY_DETAIL_NOTE_LAUNCH(first.note);
-    FERRY_DETAIL_VENDOR::takeAnyTurns(first.value, kernel, args...);
+    FERRY_DETAIL_TAKE_ANY_TURNS(1)
 }
 #endif
 
@@ -150,7 +149,7 @@ struct Rebuilder {
 ///
 /// They would then also move accesses across a fence. Whether the kernel has one, or stores through a pointer that it
 /// found elsewhere, shows in whether the compiler can tell that `canary` keeps its value. If it cannot, `marker` stays,
-/// and a kernel with shared memory is never launched. That also leaves each check that can fail to the kernel above,
+/// and a kernel with shared memory is never launched. That also leaves each check that can fail to the general kernel,
 /// which knows its position.
 template <int Turns, int Rank, class Values, std::size_t Count, std::size_t... P>
 FERRY_DETAIL_FOR_EACH_KERNEL(Rank == 3 && Turns > 1)
@@ -218,4 +217,5 @@ void* addressOf(T const& value) {
 } // namespace ferry::inline FERRY_DETAIL_ABI::detail::FERRY_DETAIL_VENDOR
 FERRY_DETAIL_END_KERNEL_CODE
 #undef FERRY_DETAIL_FOR_EACH_KERNEL
+#undef FERRY_DETAIL_TAKE_ANY_TURNS
 #endif
