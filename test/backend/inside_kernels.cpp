@@ -223,4 +223,15 @@ TEST_CASE("the last digits of a double are not taken for poison", "[checked]") {
     }
 }
 
+TEST_CASE("the first digits of a huge double are not taken for the poison of its own buffer", "[checked]") {
+    using ferry::detail::checked::Poison;
+    Queue const queue;
+    auto const values = ferry::allocate<double>(queue, 50);
+    for (unsigned mark = 5; mark < Poison::marks; mark += 2) { // one of them is the buffer's
+        auto const value = std::bit_cast<double>(std::uint64_t{Poison::single(mark) + 1} << 32U);
+        ferry::forEach(queue, 50, [=](Index i, Span<double> to) { to[i] = value; }, values);
+    }
+    CHECK_NOTHROW(queue.wait());
+}
+
 } // namespace test::inside

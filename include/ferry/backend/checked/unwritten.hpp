@@ -41,7 +41,7 @@ public:
                 Index const difference = Index{bits} - Poison::single(near);
                 Index const distance = greater(difference, -difference);
                 Tally& tally = tallies[near / 2];
-                if (distance != 0 || isCopy(near, output, place)) {
+                if ((distance != 0 || isCopy(near, output, place)) && !beginsDouble(near, output, place)) {
                     ++tally.count;
                     tally.nearest = distance < tally.distance ? place : tally.nearest;
                     tally.distance = lesser(distance, tally.distance);
@@ -69,6 +69,13 @@ private:
         }
         Word const exponent = *reinterpret_cast<LooseWord const*>(place) >> 52U & 0x7FFU;
         return exponent >= 0x010 && exponent < 0x7F0; // neither poison nor a small integer is in the upper half
+    }
+
+    /// Whether `place` is the upper half of what may be a double above 10^306. The buffer's own poison looks otherwise
+    /// there; that of others is believed only while they still hold some.
+    static bool beginsDouble(unsigned mark, Memory const& output, std::byte const* place) {
+        return output.layout && output.layout->poison == Poison::pattern(mark, 8) &&
+               reinterpret_cast<std::uintptr_t>(place) % 8 == 4;
     }
 
     /// A struct may be copied with its padding, or with a member that is not set, but not with nothing else.
