@@ -234,4 +234,33 @@ TEST_CASE("the first digits of a huge double are not taken for the poison of its
     CHECK_NOTHROW(queue.wait());
 }
 
+/// Adds to each element, so that it is next to the poison of each mark in turn: its own, and that of shared memory.
+template <class T>
+void countThroughPoison(Queue const& queue, ferry::DeviceBuffer<T, 1, Checked> const& counts) {
+    using ferry::detail::checked::Poison;
+    T before = 0;
+    for (unsigned mark = 1; mark < Poison::marks; mark += 2) {
+        T const next = static_cast<T>(Poison::single(mark)) + 1;
+        ferry::forEach(queue, 50, [](Index i, Span<T> to, T more) { to[i] += more; }, counts, next - before);
+        before = next;
+    }
+    queue.wait();
+}
+
+TEST_CASE("a buffer that has been written all over may hold any integer", "[checked]") {
+    Queue const queue;
+    CHECK_NOTHROW(countThroughPoison(queue, zeros<int>(queue, 50, "counts")));
+    CHECK_NOTHROW(countThroughPoison(queue, zeros<Index>(queue, 50, "offsets")));
+}
+
+TEST_CASE("an integer that nothing wrote is found after launches that wrote all those before it", "[checked]") {
+    Queue const queue;
+    auto const counts = ferry::allocate<int>(queue, 3, "counts");
+    for (Index done = 0; done < 2; ++done) {
+        ferry::forEach(queue, 1, [](Index i, Span<int> to) { to[i] = 1; }, counts.subView(done, 1));
+    }
+    ferry::forEach(queue, 3, [](Index i, Span<int> to) { ++to[i]; }, counts);
+    REQUIRE_REFUSED(queue.wait(), uninitialisedRead, "element 2 of 'counts'");
+}
+
 } // namespace test::inside

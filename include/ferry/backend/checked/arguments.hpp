@@ -57,6 +57,7 @@ struct Argument {
     Box box;
     Box whole;
     bool written;
+    bool hadPoison = false; // anywhere in `whole` when the launch began, if it is `written`
     std::string description;
     Ref<Layout> layout; // null unless Checked allocated it
 };

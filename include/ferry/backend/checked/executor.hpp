@@ -36,7 +36,7 @@ public:
             writePoison(poison.data, static_cast<Index>(bytes), Poison::pattern(Poison::ofShared, 8));
         }
         Ref<Roster<Block::slots>> const roster = new Roster<Block::slots>(seed);
-        LoopWatch<Deferred> watch(grid.product(), LoopWatch<Deferred>::Calls::blocks, Block::slots);
+        LoopWatch<Deferred> watch(grid.product(), LoopWatch<Deferred>::Calls::blocks, Block::slots, bytes != 0);
         Index started = 0;
         Vec<Rank> index;
         auto const begin = [&](Index n) __attribute__((noinline)) {

@@ -36,6 +36,11 @@ public:
     void run(backend::Target const& target) override {
         WatchedOperation<Deferred> watched{caption, arguments_};
         bool const watches = caption.subject == Subject::kernel && target.driver.observer != nullptr;
+        for (Argument<Deferred>& argument : arguments_) {
+            if (watches && argument.written && argument.layout && Configuration::current().unwrittenMemory) {
+                argument.hadPoison = checked::isPartlyUnwritten(argument.whole, *argument.layout);
+            }
+        }
         auto* const outer = detail::exchange(watched.current(), watches ? &watched : nullptr);
         auto const restore = detail::atEndOfScope([&] { watched.current() = outer; });
         try {

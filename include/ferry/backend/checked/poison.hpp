@@ -54,6 +54,7 @@ struct Layout final : Counted {
     Index elementBytes;
     unsigned mark;
     Word poison;
+    Atomic<Index> writtenBytes{0};         // so many at the start are known to hold none of it
     Atomic<unsigned> sparseLaunches[31]{}; // by the hash of their source lines
 };
 
@@ -66,6 +67,19 @@ __attribute__((no_sanitize("thread"))) inline bool holdsPoison(void const* place
         ++i;
     }
     return i == bytes;
+}
+
+/// Whether any four bytes of an allocation are still poison. All calls together read it only once.
+__attribute__((no_sanitize("thread"))) inline bool isPartlyUnwritten(Box const& whole, Layout& layout) {
+    using Half __attribute__((may_alias)) = std::uint32_t;
+    Half const* const halves = reinterpret_cast<Half const*>(whole.data); // NOLINT(modernize-use-auto): the attribute
+    Word const poison = layout.poison;
+    Index i = layout.writtenBytes / 4;
+    while (i < whole.rowBytes / 4 && halves[i] != static_cast<std::uint32_t>(poison >> i % 2 * 32)) {
+        ++i;
+    }
+    layout.writtenBytes = 4 * i;
+    return i < whole.rowBytes / 4;
 }
 
 /// `data` is aligned to 8 bytes.

@@ -12,7 +12,8 @@ class UnwrittenReads {
     using Memory = Argument<Deferred>;
 
 public:
-    UnwrittenReads(Caption const& caption, List<Memory> const& arguments) : caption_(caption), arguments_(arguments) {}
+    UnwrittenReads(Caption const& caption, List<Memory> const& arguments, bool hasShared = false)
+        : caption_(caption), arguments_(arguments), hasShared_(hasShared) {}
 
     void beforeAtomic(Memory const& memory, void const* place, std::size_t bytes) const {
         if (memory.layout && checked::holdsPoison(place, static_cast<Index>(bytes), memory.layout->poison)) {
@@ -92,8 +93,8 @@ private:
 
     /// Does nothing where no memory of the launch can have been the source.
     void report(unsigned mark, Memory const& output, std::byte const* place, Proof proof) const {
-        std::string source = mark == Poison::ofShared ? format("shared memory") : std::string();
-        if (output.layout && output.layout->mark == mark) {
+        std::string source = hasShared_ && mark == Poison::ofShared ? format("shared memory") : std::string();
+        if (output.layout && output.layout->mark == mark && (output.hadPoison || proof == Proof::sure)) {
             source = format("a part of %s", output.description.c_str());
         }
         for (Memory const& argument : arguments_) {
@@ -115,6 +116,7 @@ private:
 
     Caption const& caption_;
     List<Memory> const& arguments_;
+    bool hasShared_;
 };
 
 } // namespace ferry::inline FERRY_DETAIL_ABI::detail::checked

@@ -90,7 +90,8 @@ public:
     static constexpr Index fewCalls = 16384;
 
     /// A block has `items`.
-    LoopWatch(Index count, Calls calls, Index items = 1) : count_(count), calls_(calls), memory_(chooseArguments()) {
+    LoopWatch(Index count, Calls calls, Index items = 1, bool hasShared = false)
+        : count_(count), calls_(calls), hasShared_(hasShared), memory_(chooseArguments()) {
         Word* next = memory_.data();
         for (Memory const* const argument : chosen_) {
             Index const pace = paceFor(argument->box.bytes(), items);
@@ -208,7 +209,7 @@ private:
         return sight.changedChunks;
     }
 
-    UnwrittenReads<Deferred> unwritten() const { return {operation_->caption, operation_->arguments}; }
+    UnwrittenReads<Deferred> unwritten() const { return {operation_->caption, operation_->arguments, hasShared_}; }
 
     void atomic(void const* place, std::size_t bytes, Atomic effect) override {
         for (Watched& watched : watched_) {
@@ -230,6 +231,7 @@ private:
     CheckedSettings const settings_ = Configuration::current();
     Index count_;
     Calls calls_;
+    bool hasShared_;
     List<Memory const*> chosen_;
     ShadowMemory<Deferred> memory_;
     KernelWatch* outer_ = kernelWatch;
