@@ -2,6 +2,7 @@
 #include "tuning/air_and_sequences.hpp"
 #include "tuning/gas_and_particles.hpp"
 #include "tuning/ice_and_chemistry.hpp"
+#include "tuning/money_and_medicine.hpp"
 #include "tuning/solids_and_fields.hpp"
 #include "tuning/transport_and_learning.hpp"
 #include "tuning/waves_and_images.hpp"
@@ -14,5 +15,6 @@ int main(int argc, char** argv) {
         apps::transport::rows(suite);
         apps::air::rows(suite);
         apps::ice::rows(suite);
+        apps::money::rows(suite);
     });
 }
