@@ -116,6 +116,14 @@
 #define FERRY_DETAIL_LIBMVEC 0
 #endif
 
+// Whether errno holds back the loops of this pass, and the compiler can be told to do without: see without_errno.hpp.
+#if defined(__GNUC__) && __GNUC__ >= 12 && !defined(__clang__) && !defined(__NVCOMPILER) && defined(__OPTIMIZE__) &&   \
+    !defined(__NO_MATH_ERRNO__) && !FERRY_DETAIL_DEVICE_PASS
+#define FERRY_DETAIL_DROPS_ERRNO 1
+#else
+#define FERRY_DETAIL_DROPS_ERRNO 0
+#endif
+
 // Whether the host has stores that pass the caches by. Sanitizers would not see them.
 #if defined(__x86_64__) && !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
 #define FERRY_DETAIL_STREAMING_STORES 1
@@ -168,6 +176,15 @@
 #define FERRY_DETAIL_BEGIN_KERNEL_CODE
 #define FERRY_DETAIL_BEGIN_EITHER_SIDE_CODE
 #define FERRY_DETAIL_END_KERNEL_CODE
+#endif
+
+// nvcc hands g++ an attribute of a pointer's type, with a warning that it does not apply.
+#ifdef __NVCC__
+#define FERRY_DETAIL_BEGIN_HOST_ATTRIBUTES _Pragma("nv_diagnostic push") _Pragma("nv_diag_suppress 1835")
+#define FERRY_DETAIL_END_HOST_ATTRIBUTES _Pragma("nv_diagnostic pop")
+#else
+#define FERRY_DETAIL_BEGIN_HOST_ATTRIBUTES
+#define FERRY_DETAIL_END_HOST_ATTRIBUTES
 #endif
 
 #if defined(__NVCC__) && FERRY_DETAIL_DEVICE_PASS

@@ -84,7 +84,7 @@ using math::sqrt;
 
 #else
 
-/// `sqrt(x)` or its inverse by Newton's method, since the library's `sqrt` branches to set errno.
+/// `sqrt(x)` or its inverse by Newton's method, for where the library's `sqrt` branches to set errno.
 /// Cases are chosen by masks: g++ makes branches of conditions, and will not vectorise arithmetic that lands in one.
 template <bool Inverse, class R>
 FERRY_FN inline R root(R x) {
@@ -121,12 +121,12 @@ FERRY_FN inline R root(R x) {
 
 template <class R>
 FERRY_FN R sqrt(R x) {
-    return quick::root<false>(x);
+    return detail::inKernelLoop<R>() ? math::sqrt(x) : quick::root<false>(x);
 }
 
 template <class R>
 FERRY_FN R rsqrt(R x) {
-    return quick::root<true>(x);
+    return detail::inKernelLoop<R>() ? math::rsqrt(x) : quick::root<true>(x);
 }
 
 #endif

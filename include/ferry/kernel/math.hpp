@@ -4,6 +4,7 @@
 #include <ferry/core/exact.hpp>
 #include <ferry/kernel/short_float_math.hpp>
 #include <ferry/kernel/sycl_math.hpp>
+#include <ferry/kernel/without_errno.hpp>
 
 #include <cmath>
 #include <concepts>
@@ -101,21 +102,28 @@ namespace math {
 FERRY_DETAIL_MATH_1(acos, R) FERRY_DETAIL_MATH_1(acosh, R) FERRY_DETAIL_MATH_1(asin, R) FERRY_DETAIL_MATH_1(asinh, R)
 FERRY_DETAIL_MATH_1(atan, R) FERRY_DETAIL_MATH_1(atanh, R) FERRY_DETAIL_MATH_1(cbrt, R) FERRY_DETAIL_MATH_1(ceil, R)
 FERRY_DETAIL_MATH_1(cos, R) FERRY_DETAIL_MATH_1(cosh, R) FERRY_DETAIL_MATH_1(erf, R) FERRY_DETAIL_MATH_1(erfc, R)
-FERRY_DETAIL_MATH_1(exp, R) FERRY_DETAIL_MATH_1(exp2, R) FERRY_DETAIL_MATH_1(expm1, R) FERRY_DETAIL_MATH_1(fabs, R)
-FERRY_DETAIL_MATH_1(floor, R) FERRY_DETAIL_MATH_1(lgamma, R) FERRY_DETAIL_MATH_1(log, R) FERRY_DETAIL_MATH_1(log10, R)
-FERRY_DETAIL_MATH_1(log1p, R) FERRY_DETAIL_MATH_1(log2, R) FERRY_DETAIL_MATH_1(logb, R) FERRY_DETAIL_MATH_1(rint, R)
-FERRY_DETAIL_MATH_1(nearbyint, R) FERRY_DETAIL_MATH_1(round, R) FERRY_DETAIL_MATH_1(sin, R) FERRY_DETAIL_MATH_1(sinh, R)
-FERRY_DETAIL_MATH_1(sqrt, R) FERRY_DETAIL_MATH_1(tan, R) FERRY_DETAIL_MATH_1(tanh, R) FERRY_DETAIL_MATH_1(tgamma, R)
-FERRY_DETAIL_MATH_1(trunc, R)
+FERRY_DETAIL_MATH_1(exp2, R) FERRY_DETAIL_MATH_1(expm1, R) FERRY_DETAIL_MATH_1(fabs, R) FERRY_DETAIL_MATH_1(floor, R)
+FERRY_DETAIL_MATH_1(lgamma, R) FERRY_DETAIL_MATH_1(log10, R) FERRY_DETAIL_MATH_1(log1p, R) FERRY_DETAIL_MATH_1(log2, R)
+FERRY_DETAIL_MATH_1(logb, R) FERRY_DETAIL_MATH_1(rint, R) FERRY_DETAIL_MATH_1(nearbyint, R) FERRY_DETAIL_MATH_1(round, R)
+FERRY_DETAIL_MATH_1(sin, R) FERRY_DETAIL_MATH_1(sinh, R) FERRY_DETAIL_MATH_1(tan, R) FERRY_DETAIL_MATH_1(tanh, R)
+FERRY_DETAIL_MATH_1(tgamma, R) FERRY_DETAIL_MATH_1(trunc, R)
 FERRY_DETAIL_MATH_2(atan2) FERRY_DETAIL_MATH_2(copysign) FERRY_DETAIL_MATH_2(fdim) FERRY_DETAIL_MATH_2(fmax)
 FERRY_DETAIL_MATH_2(fmin) FERRY_DETAIL_MATH_2(fmod) FERRY_DETAIL_MATH_2(hypot) FERRY_DETAIL_MATH_2(nextafter)
-FERRY_DETAIL_MATH_2(pow) FERRY_DETAIL_MATH_2(remainder)
+FERRY_DETAIL_MATH_2(remainder)
 FERRY_DETAIL_MATH_WITH(frexp, int*) FERRY_DETAIL_MATH_WITH(modf, R*)
 
 template <Number T, Number U, Number V, class R = Real<T, U, V>>
 FERRY_DETAIL_MATH(fma, R, (T x, U y, V z), static_cast<R>(x), static_cast<R>(y), static_cast<R>(z))
 template <Number T, Number U, class R = Real<T, U>>
 FERRY_DETAIL_MATH(remquo, R, (T x, U y, int* quotient), static_cast<R>(x), static_cast<R>(y), quotient)
+
+#pragma push_macro("FERRY_DETAIL_MATH")
+#if FERRY_DETAIL_DROPS_ERRNO
+#undef FERRY_DETAIL_MATH
+#define FERRY_DETAIL_MATH(name, Result, Parameters, ...) FERRY_FN Result name Parameters { return detail::withoutErrno::name(__VA_ARGS__); }
+#endif
+FERRY_DETAIL_MATH_1(exp, R) FERRY_DETAIL_MATH_1(log, R) FERRY_DETAIL_MATH_1(sqrt, R) FERRY_DETAIL_MATH_2(pow)
+#pragma pop_macro("FERRY_DETAIL_MATH")
 
 #if FERRY_DETAIL_SYCL_PASS
 #undef FERRY_DETAIL_MATH

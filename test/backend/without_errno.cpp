@@ -1,0 +1,89 @@
+// In a CPU's loops g++ calls some functions of `math` as if they had no effects. Nothing but the speed may show it.
+#include "support/support.hpp"
+
+#include <catch2/catch_template_test_macros.hpp>
+
+#include <cerrno>
+#include <cfenv>
+#include <cmath>
+
+namespace test::withoutErrno {
+
+namespace math = ferry::math;
+
+/// Whether `kernel(i, out, in)` raises the invalid exception, or that of a division by zero, on this thread.
+template <class T, class Kernel>
+bool raises(std::vector<T> const& values, Kernel const& kernel) {
+    ferry::Queue<ferry::Serial> const queue(ferry::Device<ferry::Serial>{}, ferry::blocking);
+    auto const in = upload(queue, values);
+    auto const out = ferry::allocate<T>(queue, in.extent());
+    ferry::fill(queue, out, 0);
+    std::feclearexcept(FE_ALL_EXCEPT);
+    ferry::forEach(queue, in.extent(), kernel, out, in);
+    return std::fetestexcept(FE_INVALID | FE_DIVBYZERO) != 0;
+}
+
+TEMPLATE_TEST_CASE("a kernel's math raises what its calls raise, and no more", "[core][errno]", float, double) {
+#if !FERRY_DETAIL_DROPS_ERRNO
+    SKIP("this compiler may ignore the exceptions by itself");
+#endif
+    using T = TestType;
+    std::vector<T> const values = counting<T>(200, -100);
+    CHECK(raises(values, [](Index i, Span<T> out, Span<T const> in) { out[i] = math::sqrt(in[i]); }));
+    CHECK_FALSE(raises(values, [](Index i, Span<T> out, Span<T const> in) {
+        T const x = in[i];
+        out[i] = x > 0 ? math::sqrt(x) : 0;
+    }));
+    CHECK_FALSE(raises(values, [](Index i, Span<T> out, Span<T const> in) {
+        T const negative = in[0];
+        out[i] = in[i] > 1000 ? math::log(negative) : 0;
+    }));
+}
+
+TEMPLATE_TEST_CASE("a kernel's math has the bits of the C library", "[core][errno]", float, double) {
+    using T = TestType;
+    using Limits = std::numeric_limits<T>;
+    std::vector<T> values;
+    for (T const edge : {T{0}, T{1}, Limits::denorm_min(), Limits::min(), Limits::max(), Limits::infinity()}) {
+        values.insert(values.end(), {edge, -edge, edge / 3, Limits::quiet_NaN()});
+    }
+    std::mt19937 random(1);
+    while (values.size() < 1000) {
+        values.push_back(std::uniform_real_distribution<T>(0, 50)(random));
+    }
+    auto const size = static_cast<Index>(values.size());
+    ferry::Queue<ferry::Serial> const queue;
+    auto const in = upload(queue, values);
+    auto const results = ferry::allocate<T>(queue, Vec{4, size});
+    ferry::forEach(
+        queue, size, [](Index i, Span<T, 2> out, Span<T const> x) { out(0, i) = math::sqrt(x[i]); }, results, in);
+    ferry::forEach(
+        queue, size,
+        [](Index i, Span<T, 2> out, Span<T const> x) {
+            out(1, i) = math::exp(x[i]);
+            out(2, i) = math::log(x[i]);
+            out(3, i) = math::pow(x[i], T{3});
+        },
+        results, in);
+    std::vector<T> const found = contents(queue, results);
+    for (std::size_t i = 0; i < found.size(); ++i) {
+        T const x = values[i % values.size()];
+        T const all[] = {std::sqrt(x), std::exp(x), std::log(x), std::pow(x, T{3})};
+        T const wanted = all[i / values.size()];
+        CAPTURE(i, x, found[i], wanted);
+        REQUIRE((std::isnan(wanted) ? std::isnan(found[i])
+                                    : found[i] == wanted && std::signbit(found[i]) == std::signbit(wanted)));
+    }
+}
+
+TEST_CASE("outside a kernel math sets errno", "[core][errno]") {
+    if ((math_errhandling & MATH_ERRNO) == 0) {
+        SKIP("this C library does not");
+    }
+    double const volatile negative = -1;
+    errno = 0;
+    CHECK(std::isnan(math::sqrt(negative)));
+    CHECK(errno == EDOM);
+}
+
+} // namespace test::withoutErrno
