@@ -49,25 +49,27 @@ public:
     void const* kernel() const { return kernel_; }
 
     FERRY_DETAIL_OUTLINE Start earliest(backend::Driver const& driver) {
-        std::uint64_t const bit = driver.index() < 64 ? std::uint64_t{1} << static_cast<unsigned>(driver.index()) : 0;
-        if (bit != 0 && (asked_ & bit) == 0) {
-            OutsideCapture const scope(driver.index());
+        int const device = driver.index();
+        if (device >= devices) {
+            return {};
+        }
+        unsigned const bit = 1U << static_cast<unsigned>(device);
+        if ((asked_ & bit) == 0) {
+            OutsideCapture const scope(device);
             FERRY_DETAIL_API(FuncAttributes) attributes{};
             FERRY_DETAIL_CALL(FuncGetAttributes, &attributes, kernel_);
-            if (void* const handle = Api::earlyHandle(kernel_, attributes.ptxVersion)) {
-                handle_ = handle;
-                early_ |= bit;
-            }
+            handles_[device] = Api::earlyHandle(device, kernel_, attributes.ptxVersion);
             asked_ |= bit;
         }
-        return (early_ & bit) != 0 ? Start{handle_.load()} : Start{};
+        return {handles_[device].load()};
     }
 
 private:
+    static constexpr int devices = 16;
+
     void const* kernel_;
-    Atomic<void*> handle_{nullptr};
-    Atomic<std::uint64_t> asked_{0};
-    Atomic<std::uint64_t> early_{0};
+    Atomic<void*> handles_[devices]{};
+    Atomic<unsigned> asked_{0};
 };
 
 } // namespace ferry::inline FERRY_DETAIL_ABI::detail::FERRY_DETAIL_VENDOR

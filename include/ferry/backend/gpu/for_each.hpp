@@ -160,7 +160,7 @@ private:
                                         offered,
                                         sizes,
                                         offered && fit(one),
-                                        {Api::earlyHandle(kernels.general, general.ptxVersion)},
+                                        {Api::earlyHandle(driver.index(), kernels.general, general.ptxVersion)},
                                         {}};
         auto const add = [&](gpu::LaunchShape shape) {
             shape.general = shape.general && search->separate;

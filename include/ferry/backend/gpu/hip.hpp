@@ -62,7 +62,7 @@ struct Platform {
     static void leave(Entry const& from) { (void)hipSetDevice(from.previous); }
     static int deviceKnowing(void const* /*pointer*/, int usual) { return usual; }
 
-    static void* earlyHandle(void const* /*kernel*/, int /*ptxVersion*/) { return nullptr; }
+    static void* earlyHandle(int /*device*/, void const* /*kernel*/, int /*ptxVersion*/) { return nullptr; }
     static bool launchEarly(void* /*handle*/, dim3 /*blocks*/, dim3 /*threads*/, void** /*arguments*/,
                             hipStream_t /*stream*/) {
         return false;

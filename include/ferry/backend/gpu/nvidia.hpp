@@ -73,17 +73,26 @@ struct NvidiaPlatform {
                    : static_cast<cudaError_t>(call(stream, reinterpret_cast<std::uintptr_t>(flag), atLeast, 0));
     }
 
-    /// The driver's handle of `kernel`, which holds in every context. Null unless the kernel, compiled for
+    /// The driver's handle of `kernel` on `device`, which is current. Null unless the kernel, compiled for
     /// `ptxVersion`, waits for those before it. Older drivers cannot capture that.
-    static void* earlyHandle(void const* kernel, int ptxVersion) {
+    ///
+    /// The handle for one context saves each launch a search, and ends with that context. So a context of the
+    /// application's own gets the handle that holds in all.
+    static void* earlyHandle(int device, void const* kernel, int ptxVersion) {
         int driver = 0;
-        cudaKernel_t handle = nullptr;
-        if (ptxVersion >= 90 && cudaDriverGetVersion(&driver) == cudaSuccess && driver >= 12030 &&
-            cudaGetKernel(&handle, kernel) != cudaSuccess) {
+        if (ptxVersion < 90 || cudaDriverGetVersion(&driver) != cudaSuccess || driver < 12030) {
+            return nullptr;
+        }
+        Contexts const& contexts = immortal<Contexts>();
+        void* context = nullptr;
+        bool const lasting = contexts.getCurrent(&context) == 0 && context == contexts.primary[device].load();
+        cudaFunction_t inContext = nullptr;
+        cudaKernel_t inAll = nullptr;
+        if ((lasting ? cudaGetFuncBySymbol(&inContext, kernel) : cudaGetKernel(&inAll, kernel)) != cudaSuccess) {
             (void)cudaGetLastError();
             return nullptr;
         }
-        return handle;
+        return lasting ? static_cast<void*>(inContext) : inAll;
     }
 
     /// Whether it was launched. The runtime would look the kernel up each time, which takes a tenth longer.
