@@ -46,9 +46,11 @@ struct Reduce {
         if (scratch.measuring()) {
             return;
         }
+        bool const streams = isStreamed(terms.extent.product(), target.driver.properties.processors);
         parts.each([=](Index part, Index first, Index last) {
-            totals[part] = cpu::inPairs<T>(first, last, std::floating_point<T> ? 16384 : 1024, op,
-                                           [&](Index begin, Index end) { return total(terms, begin, end, op); });
+            totals[part] =
+                cpu::inPairs<T>(first, last, std::floating_point<T> ? 16384 : 1024, op,
+                                [&](Index begin, Index end) { return total(terms, begin, end, op, streams); });
         });
         *result = op(init, cpu::inPairs<T>(0, parts.count(), 16, op, [&](Index begin, Index end) {
                          T sum = totals[begin];
@@ -60,11 +62,16 @@ struct Reduce {
     }
 
 private:
+    /// Whether cheap terms would be bound by memory. Chains in registers then gain nothing, and cost terms with
+    /// branches a sixth, since the end of each short round is mispredicted.
+    static bool isStreamed(Index terms, Index threads) { return threads >= 4 && terms / threads >= Index{1} << 18; }
+
     template <class T, int Rank, class F, class Op>
-    FERRY_DETAIL_HOT_LOOP static T total(Terms<T, Rank, F> const& original, Index first, Index last, Op const op) {
+    FERRY_DETAIL_HOT_LOOP static T total(Terms<T, Rank, F> const& original, Index first, Index last, Op const op,
+                                         [[maybe_unused]] bool streams) {
         Terms<T, Rank, F> const terms = cpu::localCopy(original);
         if constexpr (std::floating_point<T>) {
-            return inChains(terms, first, last, op);
+            return inChains(terms, first, last, op, streams);
         } else {
             T sum = terms(first);
             if (first + 1 < last) {
@@ -124,15 +131,17 @@ private:
 
     /// A compiler may not reorder floating-point sums to vectorise them, so there are many, which run across rows.
     template <class T, int Rank, class F, class Op>
-    FERRY_DETAIL_INLINE static T inChains(Terms<T, Rank, F> const& terms, Index first, Index last, Op const& op) {
+    FERRY_DETAIL_INLINE static T inChains(Terms<T, Rank, F> const& terms, Index first, Index last, Op const& op,
+                                          bool streams) {
         constexpr Index chains = 1024 / sizeof(T);
         constexpr Index held = sizeof(T) <= 4 ? 32 : 24; // g++ would unroll a loop of 16 before it could vectorise it
         alignas(64) T chain[chains];
-        Index count = 0; // of those that have begun
+        Index const enough = streams ? chains + 1 : held; // for rounds in registers
+        Index count = 0;                                  // of those that have begun
         Index turn = 0;
         visitTerms(terms, first, last, [&](auto const& term, Index begin, Index end) {
             while (begin < end) {
-                if (count >= held && end - begin >= 2 * held) {
+                if (count >= enough && end - begin >= 2 * held) {
                     begin = inRegisters<held>(chain, term, begin, end, op);
                 }
                 turn = turn + (end - begin) <= chains ? turn : 0;
