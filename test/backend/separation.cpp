@@ -163,5 +163,20 @@ TEST_CASE_METHOD(Fixture, "a kernel on a CPU may reach an argument in ways that 
     }
 }
 
+TEST_CASE_METHOD(Fixture, "separate arguments get positions on both sides of the limits of int", "[core][separation]") {
+    auto const seen = ferry::allocate<Index>(queue, length);
+    for (Index const limit : {Index{INT32_MIN}, Index{INT32_MAX}, Index{1} << 32}) {
+        for (Index const before : {Index{-1}, Index{0}, Index{1}, length - 1, length, length + 1}) {
+            Index const begin = limit - before;
+            ferry::fill(queue, seen, 0);
+            ferry::forEach(
+                queue, ferry::Range<1>(begin, begin + length),
+                [begin](Index i, Span<Index> to, Span<int const> from) { to[i - begin] = i + from[0]; }, seen, a);
+            CAPTURE(begin);
+            REQUIRE(contents(queue, seen) == counting<Index>(length, begin));
+        }
+    }
+}
+
 } // namespace
 } // namespace test

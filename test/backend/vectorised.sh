@@ -24,10 +24,11 @@ CODE
 done
 
 # Under g++ the loop over the positions is vectorised around a loop of the kernel's own, which takes `restrict`, and
-# around copies of Arrays and short loops, which it has to unroll. Roots vectorise, and unchanging calls leave the loop.
+# around copies of Arrays and short loops, which it has to unroll. So do roots and coordinates, and unchanging calls leave.
 for kernel in 'Taps{}, out, in, taps' 'Holder{out, in, taps}' '[=](Index i) { Taps{}(i, out, in, taps); }' \
     '[=](Index i) { auto const copy = out; copy(i) *= 3; }' \
     '[=](Index i) { out(i) = math::sqrt(in(i)) + math::exp(taps(0)) * math::log(taps(1)) * math::pow(taps(2), 0.3F); }' \
+    '[=](Index i) { out(i) = in(i) * static_cast<float>(i); }' \
     '[=](Index i) { FERRY_UNROLL for (int r = 0; r < 9; ++r) out(i) += taps(r) * (in(i - r) + in(i + r)); }' \
     '[=](Index i) { FERRY_UNROLL_BY(19) for (int q = 0; q < 19; ++q) out(i + 1000 * q) = in(i + 2000 * (q % 3)); }'; do
     if [[ $report != -fopt-info* ]]; then break; fi

@@ -11,33 +11,38 @@ namespace test::withoutErrno {
 
 namespace math = ferry::math;
 
-/// Whether `kernel(i, out, in)` raises the invalid exception, or that of a division by zero, on this thread.
+/// Runs `kernel(i, out, in)` on this thread, over numbers from -100 on: with separate arrays, and then in place.
 template <class T, class Kernel>
-bool raises(std::vector<T> const& values, Kernel const& kernel) {
+void onNegatives(Kernel const& kernel) {
     ferry::Queue<ferry::Serial> const queue(ferry::Device<ferry::Serial>{}, ferry::blocking);
-    auto const in = upload(queue, values);
+    auto const in = upload(queue, counting<T>(200, -100));
     auto const out = ferry::allocate<T>(queue, in.extent());
-    ferry::fill(queue, out, 0);
-    std::feclearexcept(FE_ALL_EXCEPT);
     ferry::forEach(queue, in.extent(), kernel, out, in);
-    return std::fetestexcept(FE_INVALID | FE_DIVBYZERO) != 0;
+    ferry::forEach(queue, in.extent(), kernel, in, in);
 }
 
-TEMPLATE_TEST_CASE("a kernel's math raises what its calls raise, and no more", "[core][errno]", float, double) {
-#if !FERRY_DETAIL_DROPS_ERRNO
-    SKIP("this compiler may ignore the exceptions by itself");
-#endif
+TEMPLATE_TEST_CASE("a kernel's root of a negative number is an invalid operation", "[core][errno]", float, double) {
     using T = TestType;
-    std::vector<T> const values = counting<T>(200, -100);
-    CHECK(raises(values, [](Index i, Span<T> out, Span<T const> in) { out[i] = math::sqrt(in[i]); }));
-    CHECK_FALSE(raises(values, [](Index i, Span<T> out, Span<T const> in) {
+    std::feclearexcept(FE_ALL_EXCEPT);
+    onNegatives<T>([](Index i, Span<T> out, Span<T const> in) { out[i] = math::sqrt(in[i]); });
+    CHECK(std::fetestexcept(FE_INVALID) != 0);
+}
+
+TEMPLATE_TEST_CASE("a call that a kernel's condition rules out does not trap", "[core][errno]", float, double) {
+    using T = TestType;
+    std::feclearexcept(FE_ALL_EXCEPT);
+    if (!FERRY_DETAIL_DROPS_ERRNO || feenableexcept(FE_INVALID) == -1) {
+        SKIP("this compiler or processor does not heed traps");
+    }
+    onNegatives<T>([](Index i, Span<T> out, Span<T const> in) {
         T const x = in[i];
         out[i] = x > 0 ? math::sqrt(x) : 0;
-    }));
-    CHECK_FALSE(raises(values, [](Index i, Span<T> out, Span<T const> in) {
-        T const negative = in[0];
+    });
+    onNegatives<T>([negative = -static_cast<T>(fegetexcept())](Index i, Span<T> out, Span<T const> in) {
         out[i] = in[i] > 1000 ? math::log(negative) : 0;
-    }));
+    });
+    fedisableexcept(FE_INVALID);
+    CHECK(std::fetestexcept(FE_INVALID) == 0);
 }
 
 TEMPLATE_TEST_CASE("a kernel's math has the bits of the C library", "[core][errno]", float, double) {

@@ -29,6 +29,16 @@ FERRY_DETAIL_INLINE inline void enterKernelLoop() {
     }
 }
 
+/// Comes before that where no floating-point exception traps, and lets the compiler see through `hiddenOne`.
+FERRY_DETAIL_INLINE inline void assumeNoTraps() {
+    if (hiddenOne(0.0F) != __builtin_bit_cast(std::uint32_t, 1.0F)) {
+        __builtin_unreachable();
+    }
+    if (hiddenOne(0.0) != __builtin_bit_cast(std::uint64_t, 1.0)) {
+        __builtin_unreachable();
+    }
+}
+
 /// True only where the compiler has seen `enterKernelLoop`, so other code pays nothing.
 template <class T, class Flag = bool> // nvcc would answer the question itself, with no, for a known type
 FERRY_DETAIL_INLINE FERRY_FN inline bool inKernelLoop() {
@@ -39,6 +49,7 @@ FERRY_DETAIL_INLINE FERRY_FN inline bool inKernelLoop() {
 #else
 
 FERRY_DETAIL_INLINE inline void enterKernelLoop() {}
+FERRY_DETAIL_INLINE inline void assumeNoTraps() {}
 
 template <class T>
 FERRY_DETAIL_INLINE FERRY_FN inline bool inKernelLoop() {

@@ -35,11 +35,14 @@ public:
         }
     }
 
+    bool traps() const { return (sse_ & sseMasks) != sseMasks; }
+
 private:
     static constexpr unsigned sseFlags = 0x3F;
+    static constexpr unsigned sseMasks = 0x1F80;
     static constexpr int x87Masks = 0x3F;
 
-    unsigned sse_ = 0x1F80;
+    unsigned sse_ = sseMasks;
     unsigned short x87_ = 0x37F;
 #elif defined(__aarch64__)
     static FloatingPointMode current() {
@@ -54,7 +57,11 @@ private:
         }
     }
 
+    bool traps() const { return (control_ & enabledTraps) != 0; }
+
 private:
+    static constexpr unsigned long enabledTraps = 0x9F00;
+
     unsigned long control_ = 0;
 #else
     static FloatingPointMode current() {
@@ -64,6 +71,9 @@ private:
     }
 
     void replace(FloatingPointMode const& /*old*/) const { fesetmode(&all_); }
+
+    /// Of the current mode.
+    static bool traps() { return fegetexcept() > 0; }
 
 private:
     femode_t all_{};

@@ -142,7 +142,8 @@ public:
     template <int Rank, class Kernel, class... Args>
     static void forEach(Target const& target, Range<Rank> const& range, Kernel const& kernel, Args const&... args) {
         // By value: each pointer that the other threads have to follow costs them a cache miss.
-        auto const body = [=, separate = target.separate](Index first, Index last) {
+        auto const body = [=, separate = detail::cpu::maySeparate(target, range.begin[Rank - 1], range.end[Rank - 1])](
+                              Index first, Index last) {
             if constexpr (detail::cpu::hasSeparateLoop<Kernel, Args...>) {
                 using Each = std::make_index_sequence<detail::cpu::pointersOf<Kernel, Args...>>;
                 if (separate && trySeparate(Each{}, first, last, range, kernel, args...)) {
@@ -185,10 +186,11 @@ private:
 
     template <int Rank, class... T>
     FERRY_DETAIL_HOT_LOOP static void positions(Index first, Index last, Range<Rank> const range, T const&... values) {
-        visit(first, last, range, detail::cpu::localCopy(values)...);
+        visit<Index>(first, last, range, detail::cpu::localCopy(values)...);
     }
 
-    template <int Rank, class Kernel, class... Args>
+    /// `Counter` holds the last index.
+    template <class Counter, int Rank, class Kernel, class... Args>
     FERRY_DETAIL_INLINE static void visit(Index first, Index last, Range<Rank> const& range, Kernel const& kernel,
                                           Args const&... args) {
         detail::visitRows(range, first, last, [&](Vec<Rank> const& start, Index begin, Index end) FERRY_DETAIL_INLINE {
@@ -196,8 +198,9 @@ private:
             detail::Unoptimised::row(detail::Dimensions<Rank>{}, detail::heldFor<Rank, Kernel, Args...>(), start, begin,
                                      end, kernel, args...);
 #else
+            auto const stop = static_cast<Counter>(end);
             FERRY_DETAIL_INDEPENDENT
-            for (Index i = begin; i < end; ++i) {
+            for (auto i = static_cast<Counter>(begin); i < stop; ++i) {
                 Vec<Rank> position = start;
                 position[Rank - 1] = i;
                 FERRY_DETAIL_AT(position, position, detail::callAt(kernel, position, args...));
@@ -224,7 +227,7 @@ private:
                 return;
             }
         }
-        visit(first, last, range, kernel, args...);
+        visit<int>(first, last, range, kernel, args...); // only AVX-512 converts vectors of Index to floats
     }
 
     template <std::size_t>
@@ -251,6 +254,7 @@ private:
                   detail::cpu::Pointers<sizeof...(I)> const& expected, Index first, Index last, Range<Rank> const range,
                   T const&... values) {
             (detail::cpu::escape(pointers), ...);
+            detail::assumeNoTraps();
             detail::Rebinding::Slot slots[] = {{pointers}...};
             detail::Rebinding with{slots, static_cast<int>(sizeof...(I)), true};
             struct Run {
