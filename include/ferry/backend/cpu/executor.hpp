@@ -160,10 +160,10 @@ public:
     /// \cond
     /// Whether `forEach` may be told that its target is `separate`.
     template <class... T>
-    static bool separate([[maybe_unused]] detail::Work const& work, Index /*positions*/,
-                         [[maybe_unused]] T const&... values) {
+    FERRY_DETAIL_INLINE static bool separate([[maybe_unused]] detail::Work const& work, Index /*positions*/,
+                                             [[maybe_unused]] T const&... values) {
         if constexpr (detail::cpu::hasSeparateLoop<T...>) {
-            detail::cpu::Pointers<detail::cpu::pointersOf<T...>> pointers(values...);
+            detail::cpu::Pointers<detail::cpu::pointersOf<T...>> pointers(detail::cpu::ifRebound(values)...);
             return detail::cpu::separate(work, pointers.slots, pointers.count);
         } else {
             return false;
@@ -238,7 +238,7 @@ private:
     template <std::size_t... I, int Rank, class... T>
     static bool trySeparate(std::index_sequence<I...> /*each*/, Index first, Index last, Range<Rank> const& range,
                             T const&... values) {
-        detail::cpu::Pointers<sizeof...(I)> const pointers(values...);
+        detail::cpu::Pointers<sizeof...(I)> const pointers(detail::cpu::ifRebound(values)...);
         return Separate<I...>::positions(const_cast<void*>(pointers.slots[I].found)..., pointers, first, last, range,
                                          values...);
     }

@@ -69,6 +69,16 @@ T localCopy(T const& value) {
     }
 }
 
+/// `value`, or a stand-in where `rebound` would only copy it, so that kernels with like arguments share their code.
+template <class T>
+FERRY_DETAIL_INLINE inline decltype(auto) ifRebound(T const& value) {
+    if constexpr (isSpan<T> || std::is_same_v<T, int> || std::is_same_v<T, Index> || mayHoldArrays<T>) {
+        return value;
+    } else {
+        return false;
+    }
+}
+
 /// For all that the compiler knows, `pointer` may now stand anywhere in memory.
 FERRY_DETAIL_INLINE inline void escape(void* pointer) {
     __asm__ volatile("" : : "r"(pointer) : "memory");
