@@ -57,14 +57,14 @@ group(common numbers kernel kernel/shapes kernel/complex kernel/narrowing kernel
 group(common patterns answers algorithm/accumulate algorithm/grouping algorithm/team_loops algorithm/partial_sums)
 group(only_cpu cpu cpu core/containers core/geometry core/text backend/checked backend/inside_kernels backend/gpu_launches
       backend/host_memory backend/lanes backend/outside backend/shares backend/solo backend/streaming backend/team
-      backend/without_errno runtime/general_path runtime/lock_checks runtime/thread_settings)
+      runtime/general_path runtime/lock_checks runtime/thread_settings)
 list(REMOVE_DUPLICATES common)
 foreach(name IN LISTS groups)
     file(CONFIGURE OUTPUT group_${name}.cpp CONTENT "${lines_of_${name}}")
 endforeach()
-# What `restrict` would break shows only under full optimisation.
-list(APPEND only_cpu backend/separation.cpp)
-set_source_files_properties(backend/separation.cpp PROPERTIES COMPILE_OPTIONS -O3)
+# What `restrict` or a call with no effects would break shows only under full optimisation.
+list(APPEND only_cpu backend/separation.cpp backend/without_errno.cpp)
+set_source_files_properties(backend/separation.cpp backend/without_errno.cpp PROPERTIES COMPILE_OPTIONS -O3)
 
 foreach(family IN ITEMS cpu LISTS FERRY_GPUS)
     if(family STREQUAL "cpu")

@@ -117,8 +117,9 @@
 #endif
 
 // Whether errno holds back the loops of this pass, and the compiler can be told to do without: see without_errno.hpp.
+// Not under -frounding-math, where a call has to stay beside each change of the mode.
 #if defined(__GNUC__) && __GNUC__ >= 12 && !defined(__clang__) && !defined(__NVCOMPILER) && defined(__OPTIMIZE__) &&   \
-    !defined(__NO_MATH_ERRNO__) && !FERRY_DETAIL_DEVICE_PASS
+    !defined(__NO_MATH_ERRNO__) && !defined(__ROUNDING_MATH__) && !FERRY_DETAIL_DEVICE_PASS
 #define FERRY_DETAIL_DROPS_ERRNO 1
 #else
 #define FERRY_DETAIL_DROPS_ERRNO 0
