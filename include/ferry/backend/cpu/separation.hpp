@@ -129,8 +129,7 @@ FERRY_DETAIL_OUTLINE inline bool separate(Work const& work, Rebinding::Slot* slo
 /// That copy counts from `begin` up to `end` of a row in an `int`. It may also take a root that the kernel's condition
 /// rules out, so it does not run where that could trap.
 FERRY_DETAIL_OUTLINE inline bool maySeparate(backend::Target const& target, Index begin, Index end) {
-    return target.separate && begin >= INT32_MIN && end <= INT32_MAX &&
-           !(FERRY_DETAIL_DROPS_ERRNO && FloatingPointMode::current().traps());
+    return target.separate && begin >= INT32_MIN && end <= INT32_MAX && !FloatingPointMode::current().traps();
 }
 
 } // namespace ferry::inline FERRY_DETAIL_ABI::detail::cpu
