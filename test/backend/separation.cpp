@@ -178,5 +178,17 @@ TEST_CASE_METHOD(Fixture, "separate arguments get positions on both sides of the
     }
 }
 
+TEST_CASE_METHOD(Fixture, "separate arguments get large positions in every dimension", "[core][separation]") {
+    constexpr Index large = Index{1} << 33;
+    auto const seen = ferry::allocate<Index>(queue, Vec{2, 20});
+    for (Vec<2> const begin : {Vec<2>{large, -7}, Vec<2>{-7, large}}) {
+        auto const kernel = [begin](Index j, Index i, Span<Index, 2> to, Span<int const> from) {
+            to(j - begin[0], i - begin[1]) = 20 * j + i + from[0];
+        };
+        ferry::forEach(queue, ferry::Range<2>(begin, begin + seen.extent()), kernel, seen, a);
+        CHECK(contents(queue, seen) == counting<Index>(40, 20 * begin[0] + begin[1]));
+    }
+}
+
 } // namespace
 } // namespace test

@@ -1,11 +1,17 @@
 // In a CPU's loops g++ calls some functions of `math` as if they had no effects. Nothing but the speed may show it.
 #include "support/support.hpp"
 
+#include <ferry/numeric.hpp>
+
 #include <catch2/catch_template_test_macros.hpp>
 
 #include <cerrno>
 #include <cfenv>
 #include <cmath>
+
+#ifdef __x86_64__
+#include <xmmintrin.h>
+#endif
 
 namespace test::withoutErrno {
 
@@ -80,6 +86,24 @@ TEMPLATE_TEST_CASE("a kernel's math has the bits of the C library", "[core][errn
                                     : found[i] == wanted && std::signbit(found[i]) == std::signbit(wanted)));
     }
 }
+
+#ifdef __x86_64__ // which can flush results to zero, and still read subnormal operands
+TEST_CASE("flush-to-zero leaves the argument of a kernel's math alone", "[core][errno]") {
+    ferry::Queue<ferry::Serial> const queue(ferry::Device<ferry::Serial>{}, ferry::blocking);
+    auto const in = upload(queue, std::vector<double>(64, 0x1p-1040));
+    auto const out = ferry::allocate<double>(queue, 64);
+    auto const term = [](Index i, Span<double const> x) { return math::sqrt(x[i]); };
+    auto const kernel = [term](Index i, Span<double> to, Span<double const> x) { to[i] = term(i, x); };
+    _MM_SET_FLUSH_ZERO_MODE(_MM_FLUSH_ZERO_ON);
+    double const sum = ferry::transformReduce(queue, 64, 0.0, ferry::Plus{}, term, in);
+    ferry::forEach(queue, 64, kernel, out, in);
+    ferry::forEach(queue, 64, kernel, in, in);
+    _MM_SET_FLUSH_ZERO_MODE(_MM_FLUSH_ZERO_OFF);
+    CHECK(sum == 0x1p-514);
+    CHECK(allEqual(contents(queue, out), 0x1p-520));
+    CHECK(allEqual(contents(queue, in), 0x1p-520));
+}
+#endif
 
 TEST_CASE("outside a kernel math sets errno", "[core][errno]") {
     if ((math_errhandling & MATH_ERRNO) == 0) {

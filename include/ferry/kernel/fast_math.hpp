@@ -121,12 +121,12 @@ FERRY_FN inline R root(R x) {
 
 template <class R>
 FERRY_FN R sqrt(R x) {
-    return detail::inKernelLoop<R>() ? math::sqrt(x) : quick::root<false>(x);
+    return detail::inKernelLoop() ? math::sqrt(x) : quick::root<false>(x);
 }
 
 template <class R>
 FERRY_FN R rsqrt(R x) {
-    return detail::inKernelLoop<R>() ? math::rsqrt(x) : quick::root<true>(x);
+    return detail::inKernelLoop() ? math::rsqrt(x) : quick::root<true>(x);
 }
 
 #endif

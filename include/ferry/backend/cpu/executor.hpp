@@ -6,6 +6,7 @@
 #include <ferry/backend/cpu/unoptimised.hpp>
 #include <ferry/contract/accelerator.hpp>
 #include <ferry/core/block.hpp>
+#include <ferry/core/kernel_loop.hpp>
 
 #include <new>
 
@@ -254,7 +255,7 @@ private:
                   detail::cpu::Pointers<sizeof...(I)> const& expected, Index first, Index last, Range<Rank> const range,
                   T const&... values) {
             (detail::cpu::escape(pointers), ...);
-            detail::assumeNoTraps();
+            detail::enterKernelLoop();
             detail::Rebinding::Slot slots[] = {{pointers}...};
             detail::Rebinding with{slots, static_cast<int>(sizeof...(I)), true};
             struct Run {

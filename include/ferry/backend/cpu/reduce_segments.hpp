@@ -27,7 +27,6 @@ private:
     template <class Sums, class T>
     FERRY_DETAIL_HOT_LOOP static void sumShare(Sums const& original, Index begin, Index end, T const init,
                                                Carry<T>& carry) {
-        detail::enterKernelLoop();
         Sums const sums = cpu::localCopy(original);
         sums.sumShare(sums.segments.cutAt(begin), sums.segments.cutAt(end), init, carry);
     }

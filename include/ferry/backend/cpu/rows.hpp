@@ -1,7 +1,6 @@
 // A stretch of row-major positions is a few boxes, and each box is a nest of plain loops.
 #pragma once
 
-#include <ferry/core/kernel_loop.hpp>
 #include <ferry/core/range.hpp>
 
 namespace ferry::inline FERRY_DETAIL_ABI::detail {
@@ -58,7 +57,6 @@ FERRY_DETAIL_INLINE inline void visitRowsOfBox(Range<Rank> const& box, Vec<Rank>
 /// row-major numbers are from `first` up to `last`.
 template <int Rank, class F>
 FERRY_DETAIL_INLINE inline void visitRows(Range<Rank> const& range, Index first, Index last, F const& row) {
-    detail::enterKernelLoop();
     if constexpr (Rank == 1) {
         row(Vec<1>{}, range.begin[0] + first, range.begin[0] + last);
     } else {
