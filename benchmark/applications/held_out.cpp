@@ -1,6 +1,7 @@
 // Other kernels of the same kinds. They show whether tuning carries over, so ferry is never tuned on them.
 #include "suite.hpp"
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 
@@ -8,642 +9,616 @@ namespace apps {
 
 namespace math = ferry::math;
 
-/// Sound in a jet: the Euler equations, linearised about a parallel shear flow, with differences of tenth order.
+/// Solitary waves of ions, by Zakharov and Kuznetsov's equation, with differences of sixth order.
 template <class M>
-struct JetNoise {
-    Out<M, double, 2> uRate, vRate, pRate;
-    In<M, double, 2> u, v, p;
-    In<M, double> meanSpeed, meanDensity;
+struct Solitons {
+    static constexpr int reach = 4;
 
-    static constexpr int reach = 5;
-
-    FERRY_FN void operator()(Int<M> y, Int<M> x) const {
-        constexpr double weights[reach] = {5.0 / 6, -5.0 / 21, 5.0 / 84, -5.0 / 504, 1.0 / 1260};
-        constexpr double stiffness = 1.4;
-        double ux = 0, vx = 0, px = 0, vy = 0, py = 0, shear = 0;
-        for (int n = 1; n <= reach; ++n) {
-            double const w = weights[n - 1];
-            ux += w * (u(y, x + n) - u(y, x - n));
-            vx += w * (v(y, x + n) - v(y, x - n));
-            px += w * (p(y, x + n) - p(y, x - n));
-            vy += w * (v(y + n, x) - v(y - n, x));
-            py += w * (p(y + n, x) - p(y - n, x));
-            shear += w * (meanSpeed(y + n) - meanSpeed(y - n));
+    FERRY_FN void operator()(Int<M> y, Int<M> x, Out<M, double, 2> rate, In<M, double, 2> u) const {
+        constexpr double first[] = {3.0 / 4, -3.0 / 20, 1.0 / 60};
+        constexpr double second[] = {-49.0 / 18, 3.0 / 2, -3.0 / 20, 1.0 / 90};
+        constexpr double third[] = {-61.0 / 30, 169.0 / 120, -3.0 / 10, 7.0 / 240};
+        constexpr double dispersion = 0.25;
+        auto const slope = [&](Int<M> row) {
+            double sum = 0;
+            for (int n = 1; n <= 3; ++n) {
+                sum += first[n - 1] * (u(row, x + n) - u(row, x - n));
+            }
+            return sum;
+        };
+        double const ux = slope(y);
+        double uxyy = second[0] * ux, uxxx = 0;
+        for (int n = 1; n <= 3; ++n) {
+            uxyy += second[n] * (slope(y - n) + slope(y + n));
         }
-        uRate(y, x) = -meanSpeed(y) * ux - v(y, x) * shear - px / meanDensity(y);
-        vRate(y, x) = -meanSpeed(y) * vx - py / meanDensity(y);
-        pRate(y, x) = -meanSpeed(y) * px - stiffness * (ux + vy);
+        for (int n = 1; n <= reach; ++n) {
+            uxxx += third[n - 1] * (u(y, x + n) - u(y, x - n));
+        }
+        rate(y, x) = -u(y, x) * ux - dispersion * (uxxx + uxyy);
     }
 };
 
-/// A Jacobi sweep for the pressure in an oil reservoir, whose rock lets less through vertically.
+/// Relaxes a liquid crystal down Landau and de Gennes's free energy. Its order is a symmetric tensor without trace.
 template <class M>
-struct Reservoir {
-    FERRY_FN void operator()(Int<M> z, Int<M> y, Int<M> x, Out<M, float, 3> next, In<M, float, 3> pressure,
-                             In<M, float, 3> permeability, In<M, float, 3> porosity, In<M, float, 3> before) const {
-        constexpr float compressibility = 0.4F, vertical = 0.1F, head = 0.05F;
-        float const here = permeability(z, y, x);
-        auto const face = [here](float there) { return 2 * here * there / (here + there); };
-        float const west = face(permeability(z, y, x - 1)), east = face(permeability(z, y, x + 1));
-        float const south = face(permeability(z, y - 1, x)), north = face(permeability(z, y + 1, x));
-        float const up = vertical * face(permeability(z - 1, y, x));
-        float const down = vertical * face(permeability(z + 1, y, x));
-        float const storage = compressibility * porosity(z, y, x);
-        float const sum = storage * before(z, y, x) + west * pressure(z, y, x - 1) + east * pressure(z, y, x + 1) +
-                          south * pressure(z, y - 1, x) + north * pressure(z, y + 1, x) +
-                          up * (pressure(z - 1, y, x) + head) + down * (pressure(z + 1, y, x) - head);
-        next(z, y, x) = sum / (storage + west + east + south + north + up + down);
+struct Nematic {
+    Out<M, float, 4> next;
+    In<M, float, 4> order;
+
+    static constexpr int components = 5;
+
+    FERRY_FN void operator()(Int<M> z, Int<M> y, Int<M> x) const {
+        constexpr float a = -0.17F, b = -2.12F, c = 1.73F, elasticity = 2.3F, dt = 0.005F;
+        float const xx = order(0, z, y, x), xy = order(1, z, y, x), xz = order(2, z, y, x);
+        float const yy = order(3, z, y, x), yz = order(4, z, y, x), zz = -xx - yy;
+        float const trace = xx * xx + yy * yy + zz * zz + 2 * (xy * xy + xz * xz + yz * yz);
+        float const square[components] = {xx * xx + xy * xy + xz * xz - trace / 3, xx * xy + xy * yy + xz * yz,
+                                          xx * xz + xy * yz + xz * zz, xy * xy + yy * yy + yz * yz - trace / 3,
+                                          xy * xz + yy * yz + yz * zz};
+        for (int k = 0; k < components; ++k) {
+            float const here = order(k, z, y, x);
+            float const laplacian = order(k, z, y, x - 1) + order(k, z, y, x + 1) + order(k, z, y - 1, x) +
+                                    order(k, z, y + 1, x) + order(k, z - 1, y, x) + order(k, z + 1, y, x) - 6 * here;
+            next(k, z, y, x) = here + dt * (elasticity * laplacian - (a + c * trace) * here - b * square[k]);
+        }
     }
 };
 
-/// A thin gas in a microchannel, on a D2Q21 lattice with an equilibrium of third order. Thinner gas collides less.
+/// A polymer melt that thins under stress, with regularised collisions on a hexagonal lattice in skewed coordinates.
 template <class M>
-struct ThinGas {
-    Out<M, double, 3> next;
-    In<M, double, 3> now;
+struct Melt {
+    static constexpr int speeds = 7;
 
-    static constexpr int speeds = 21;
-
-    FERRY_FN void operator()(Int<M> y, Int<M> x) const {
-        constexpr int cx[speeds] = {0, 1, 0, -1, 0, 1, -1, -1, 1, 2, 0, -2, 0, 2, -2, -2, 2, 3, 0, -3, 0};
-        constexpr int cy[speeds] = {0, 0, 1, 0, -1, 1, 1, -1, -1, 0, 2, 0, -2, 2, 2, -2, -2, 0, 3, 0, -3};
-        constexpr double ofShell[] = {91.0 / 324, 1.0 / 12, 2.0 / 27, 7.0 / 360, 1.0 / 432, 1.0 / 1620};
-        constexpr double coldness = 1.5, viscosity = 12;
-        double f[speeds];
-        double density = 0, u = 0, v = 0;
+    FERRY_FN void operator()(Int<M> y, Int<M> x, Out<M, float, 3> next, In<M, float, 3> now) const {
+        constexpr int dx[speeds] = {0, 1, 0, -1, -1, 0, 1}, dy[speeds] = {0, 0, 1, 1, 0, -1, -1};
+        constexpr float rise = 0.8660254F, thinnest = 0.55F, thickest = 1.8F, halfStress = 0.05F;
+        constexpr float cx[speeds] = {0, 1, 0.5F, -0.5F, -1, -0.5F, 0.5F};
+        constexpr float cy[speeds] = {0, 0, rise, rise, 0, -rise, -rise};
+        float density = 0, u = 0, v = 0, xx = 0, xy = 0, yy = 0;
         for (int i = 0; i < speeds; ++i) {
-            f[i] = now(i, y - cy[i], x - cx[i]);
-            density += f[i];
-            u += cx[i] * f[i];
-            v += cy[i] * f[i];
+            float const f = now(i, y - dy[i], x - dx[i]);
+            density += f;
+            u += cx[i] * f;
+            v += cy[i] * f;
+            xx += cx[i] * cx[i] * f;
+            xy += cx[i] * cy[i] * f;
+            yy += cy[i] * cy[i] * f;
         }
         u /= density;
         v /= density;
-        double const rate = 1 / (0.5 + coldness * viscosity / density);
-        double const uu = coldness * (u * u + v * v);
+        xx -= density * (0.25F + u * u);
+        xy -= density * u * v;
+        yy -= density * (0.25F + v * v);
+        float const stress = math::sqrt(xx * xx + 2 * xy * xy + yy * yy) / density;
+        float const kept = 1 - 1 / (thinnest + (thickest - thinnest) * halfStress / (halfStress + stress));
         for (int i = 0; i < speeds; ++i) {
-            double const cu = coldness * (cx[i] * u + cy[i] * v);
-            double const series = 1 + cu + 0.5 * (cu * cu - uu) + cu * (cu * cu - 3 * uu) / 6;
-            next(i, y, x) = f[i] + rate * (ofShell[(i + 3) / 4] * density * series - f[i]);
+            float const cu = cx[i] * u + cy[i] * v;
+            float const balanced = density * (1 + 4 * cu + 8 * cu * cu - 2 * (u * u + v * v));
+            float const viscous = (cx[i] * cx[i] - 0.25F) * xx + 2 * cx[i] * cy[i] * xy + (cy[i] * cy[i] - 0.25F) * yy;
+            next(i, y, x) = (i == 0 ? 0.5F : 1.0F / 12) * (balanced + 8 * kept * viscous);
         }
     }
 };
 
-/// The neutrons that fission and scattering put into each energy group of each cell of a reactor's core.
+/// How near each ply of a laminated plate is to breaking under each load, by Tsai and Wu's criterion.
 template <class M>
-struct GroupSource : MixedShapes {
-    FERRY_FN void operator()(Int<M> z, Int<M> y, Int<M> x, Int<M> group, Out<M, double, 4> source,
-                             In<M, double, 4> flux, In<M, int, 3> materials, In<M, double, 3> scattering,
-                             In<M, double, 2> yield, In<M, double> spectrum) const {
-        constexpr double multiplication = 1.02;
-        int const material = materials(z, y, x);
-        double born = 0, scattered = 0;
-        for (Int<M> from = 0; from < flux.extent(3); ++from) {
-            born += yield(material, from) * flux(z, y, x, from);
-            if (from != group) {
-                scattered += scattering(material, group, from) * flux(z, y, x, from);
-            }
-        }
-        source(z, y, x, group) = spectrum(group) * born / multiplication + scattered;
+struct PlyFailure {
+    Out<M, double, 4> failure;
+    In<M, double, 3> stretchX, stretchY, shear, bendX, bendY, twist;
+    In<M, double> height, cosine, sine;
+
+    FERRY_FN void operator()(Int<M> load, Int<M> y, Int<M> x, Int<M> ply) const {
+        constexpr double q11 = 0.182, q22 = 0.0103, q12 = 0.0029, q66 = 0.0072;
+        constexpr double f1 = -0.17, f2 = 20.9, f11 = 0.56, f22 = 101.6, f12 = -3.8, f66 = 216.3;
+        double const ex = stretchX(load, y, x) + height(ply) * bendX(load, y, x);
+        double const ey = stretchY(load, y, x) + height(ply) * bendY(load, y, x);
+        double const exy = shear(load, y, x) + height(ply) * twist(load, y, x);
+        double const c = cosine(ply), s = sine(ply);
+        double const along = c * c * ex + s * s * ey + c * s * exy;
+        double const across = s * s * ex + c * c * ey - c * s * exy;
+        double const s1 = q11 * along + q12 * across, s2 = q12 * along + q22 * across;
+        double const s6 = q66 * (2 * c * s * (ey - ex) + (c * c - s * s) * exy);
+        failure(load, y, x, ply) = s1 * (f1 + f11 * s1 + 2 * f12 * s2) + s2 * (f2 + f22 * s2) + f66 * s6 * s6;
     }
 };
 
-/// Entries below `count`, each of which holds for `run` positions.
-struct Runs {
-    unsigned run, count;
-
-    FERRY_FN int operator()(int i) const { return static_cast<int>(hash(i / run) % count); }
+struct Phasor {
+    using Scalar = float;
+    float re, im;
 };
 
-/// A round of belief propagation that labels land cover: the message that each pixel gets from each side.
+/// What each antenna of a base station sends on each subcarrier: a mix of the layers, with weights for each block.
 template <class M>
-struct PassMessages {
-    Out<M, float, 5> next;
-    In<M, float, 5> messages;
-    In<M, float, 4> cost;
-
-    static constexpr int sides = 4, labels = 6;
-
-    FERRY_FN void operator()(Int<M> tile, Int<M> y, Int<M> x, Int<M> side, Int<M> label) const {
-        constexpr float disagreement = 0.6F, damping = 0.5F;
-        Int<M> const fromY = side == 0 ? y - 1 : side == 1 ? y + 1 : y;
-        Int<M> const fromX = side == 2 ? x - 1 : side == 3 ? x + 1 : x;
-        float best = 1e30F;
-        for (int theirs = 0; theirs < labels; ++theirs) {
-            float energy = cost(tile, fromY, fromX, theirs) + (theirs == label ? 0 : disagreement);
-            for (int other = 0; other < sides; ++other) {
-                if (other != (side ^ 1)) {
-                    energy += messages(tile, fromY, fromX, other, theirs);
-                }
-            }
-            best = math::min(best, energy);
+struct Precode : MixedShapes {
+    FERRY_FN void operator()(Int<M> slot, Int<M> antenna, Int<M> symbol, Int<M> block, Int<M> carrier,
+                             Out<M, Phasor, 5> sent, In<M, Phasor, 5> layers, In<M, Phasor, 4> weights,
+                             In<M, float> gain) const {
+        float re = 0, im = 0;
+        for (Int<M> layer = 0; layer < layers.extent(1); ++layer) {
+            Phasor const w = weights(slot, block, antenna, layer);
+            Phasor const data = layers(slot, layer, symbol, block, carrier);
+            re += w.re * data.re - w.im * data.im;
+            im += w.re * data.im + w.im * data.re;
         }
-        next(tile, y, x, side, label) = damping * messages(tile, y, x, side, label) + (1 - damping) * best;
+        sent(slot, antenna, symbol, block, carrier) = Phasor{gain(antenna) * re, gain(antenna) * im};
     }
 };
 
-/// What each parity check of an LDPC code tells its bits, by the scaled min-sum rule.
+/// How well each document answers a query that has a weight for each word, by the BM25 formula.
 template <class M>
-struct CheckParity {
-    FERRY_FN void operator()(Int<M> check, Out<M, float> replies, In<M, int> firstEdge, In<M, int> bits,
-                             In<M, float> belief, In<M, float> lastReplies) const {
-        Int<M> const begin = firstEdge(check), end = firstEdge(check + 1);
-        float least = 1e30F, second = 1e30F;
-        bool odd = false;
-        for (Int<M> edge = begin; edge < end; ++edge) {
-            float const heard = belief(bits(edge)) - lastReplies(edge);
-            odd = odd != (heard < 0);
-            second = math::min(second, math::max(least, math::abs(heard)));
-            least = math::min(least, math::abs(heard));
+struct Relevance {
+    Out<M, float> score;
+    In<M, int> firstWord, words;
+    In<M, float> frequency, length, query;
+
+    FERRY_FN void operator()(Int<M> document) const {
+        constexpr float k1 = 1.2F, b = 0.75F, meanLength = 1.5F;
+        float const saturation = k1 * (1 - b + b * length(document) / meanLength);
+        float sum = 0;
+        for (Int<M> entry = firstWord(document); entry < firstWord(document + 1); ++entry) {
+            sum += query(words(entry)) * frequency(entry) / (frequency(entry) + saturation);
         }
-        for (Int<M> edge = begin; edge < end; ++edge) {
-            float const heard = belief(bits(edge)) - lastReplies(edge);
-            replies(edge) = (odd != (heard < 0) ? -0.75F : 0.75F) * (math::abs(heard) > least ? least : second);
-        }
+        score(document) = (k1 + 1) * sum;
     }
 };
 
-/// From 4 to 16 bits.
-struct FirstEdge {
-    FERRY_FN int operator()(int check) const { return 10 * check + static_cast<int>(hash(check) % 7); }
+/// From 5 to 35 words.
+struct FirstWord {
+    FERRY_FN int operator()(int document) const { return 20 * document + static_cast<int>(hash(document) % 16); }
 };
 
-/// The share of the sky that is seen from each point of a terrain, from the horizon in eight directions.
-template <class M>
-struct SkyView {
-    Out<M, float, 2> visible;
-    In<M, float, 2> elevation;
+/// Words with low numbers are the most common, roughly as Zipf's law has it.
+struct Words {
+    static constexpr int vocabulary = 1 << 16;
 
-    static constexpr int radius = 14;
+    FERRY_FN int operator()(int entry) const {
+        unsigned const bits = hash(entry);
+        return static_cast<int>((bits % vocabulary) >> ((bits >> 16U) % 12));
+    }
+};
+
+/// The share of the light of each wavelength that each design of a coating on glass reflects, by Abeles's matrices.
+template <class M>
+struct Coating : MixedShapes {
+    FERRY_FN void operator()(Int<M> design, Int<M> colour, Out<M, double, 2> reflectance, In<M, double, 2> thickness,
+                             In<M, double, 2> refraction, In<M, double> wavenumber) const {
+        constexpr double glass = 1.52;
+        double eRe = 1, eIm = 0, hRe = glass, hIm = 0;
+        for (Int<M> layer = 0; layer < thickness.extent(1); ++layer) {
+            double const n = refraction(layer, colour);
+            double const phase = wavenumber(colour) * n * thickness(design, layer);
+            double const c = math::cos(phase), s = math::sin(phase);
+            double const re = c * eRe - s / n * hIm, im = c * eIm + s / n * hRe;
+            hRe = c * hRe - s * n * eIm;
+            hIm = c * hIm + s * n * eRe;
+            eRe = re;
+            eIm = im;
+        }
+        double const back = (eRe - hRe) * (eRe - hRe) + (eIm - hIm) * (eIm - hIm);
+        reflectance(design, colour) = back / ((eRe + hRe) * (eRe + hRe) + (eIm + hIm) * (eIm + hIm));
+    }
+};
+
+/// Mann and Kendall's test for a trend in the yearly harvests at each place of a map.
+template <class M>
+struct Trend {
+    Out<M, float, 2> significance;
+    In<M, float, 3> harvest;
+
+    static constexpr int years = 20;
 
     FERRY_FN void operator()(Int<M> y, Int<M> x) const {
-        constexpr int dx[] = {1, 1, 0, -1, -1, -1, 0, 1}, dy[] = {0, 1, 1, 1, 0, -1, -1, -1};
-        float hidden = 0;
-        for (int d = 0; d < 8; ++d) {
-            float const stride = d % 2 == 0 ? 0.5F : 0.7071068F;
-            float steepest = 0;
-            for (int step = 1; step <= radius; ++step) {
-                float const rise = elevation(y + step * dy[d], x + step * dx[d]) - elevation(y, x);
-                steepest = math::max(steepest, rise / (static_cast<float>(step) * stride));
+        constexpr float variance = years * (years - 1) * (2 * years + 5) / 18.0F;
+        int rises = 0;
+        for (int later = 1; later < years; ++later) {
+            float const now = harvest(later, y, x);
+            for (int earlier = 0; earlier < later; ++earlier) {
+                float const then = harvest(earlier, y, x);
+                rises += (now > then) - (now < then);
             }
-            hidden += steepest / math::sqrt(1 + steepest * steepest);
         }
-        visible(y, x) = 1 - hidden / 8;
+        int const corrected = rises - (rises > 0) + (rises < 0);
+        significance(y, x) = static_cast<float>(corrected) / math::sqrt(variance);
     }
 };
 
-/// Splits each mixture into liquid and vapour: Wilson's ratios, and Newton's method on the Rachford-Rice equation.
+/// The distance from each house to the river of its district, which is a chain of straight segments.
 template <class M>
-struct Flash {
-    static constexpr int components = 9;
-
-    FERRY_FN void operator()(Int<M> i, Out<M, double> vapour, Out<M, double, 2> liquid, In<M, double, 2> feed,
-                             In<M, double> temperature, In<M, double> pressure, In<M, double> criticalTemperature,
-                             In<M, double> criticalPressure) const {
-        double excess[components];
-        for (int c = 0; c < components; ++c) {
-            double const reduced = (1.2 + 0.2 * temperature(i)) / criticalTemperature(c);
-            excess[c] = criticalPressure(c) / pressure(i) * math::exp(6 * (1 - 1 / reduced)) - 1;
+struct RiverDistance {
+    FERRY_FN void operator()(Int<M> house, Out<M, double> distance, In<M, double> east, In<M, double> north,
+                             In<M, int> rivers, In<M, int> firstBend, In<M, double> bendEast,
+                             In<M, double> bendNorth) const {
+        int const river = rivers(house);
+        double nearest = 1e30;
+        for (Int<M> bend = firstBend(river); bend + 1 < firstBend(river + 1); ++bend) {
+            double const dx = bendEast(bend + 1) - bendEast(bend), dy = bendNorth(bend + 1) - bendNorth(bend);
+            double const px = east(house) - bendEast(bend), py = north(house) - bendNorth(bend);
+            double const t = math::clamp((px * dx + py * dy) / (dx * dx + dy * dy), 0.0, 1.0);
+            nearest = math::min(nearest, (px - t * dx) * (px - t * dx) + (py - t * dy) * (py - t * dy));
         }
-        double share = 0.5;
-        for (int iteration = 0; iteration < 6; ++iteration) {
-            double residual = 0, slope = 0;
-            for (int c = 0; c < components; ++c) {
-                double const term = excess[c] / (1 + share * excess[c]);
-                residual += feed(i, c) * term;
-                slope -= feed(i, c) * term * term;
-            }
-            share = math::clamp(share - residual / slope, 0.0, 1.0);
-        }
-        vapour(i) = share;
-        for (int c = 0; c < components; ++c) {
-            liquid(i, c) = feed(i, c) / (1 + share * excess[c]);
-        }
+        distance(house) = math::sqrt(nearest);
     }
 };
 
-/// The rate of earthquakes at each event of a catalogue, which the earlier ones of its sequence raise by Omori's law.
+/// Seven rivers in eight have 3 to 24 points, and the other has 192.
+struct FirstBend {
+    FERRY_FN int operator()(int river) const {
+        constexpr int offsets[] = {0, 3, 8, 12, 20, 26, 40, 64};
+        return 256 * (river / 8) + offsets[river % 8];
+    }
+};
+
+/// The houses are listed by district, 450 to each.
+struct Districts {
+    unsigned rivers;
+
+    FERRY_FN int operator()(int house) const { return static_cast<int>(hash(house / 450) % rivers); }
+};
+
+struct Neuron {
+    using Scalar = float;
+    float voltage, sodiumReady, potassiumOpen, calcium, synapse;
+};
+
+/// Advances neurons of Hodgkin and Huxley's kind, which adapt as calcium enters them. The voltage is implicit.
 template <class M>
-struct Aftershocks {
-    Out<M, double> logRate;
-    In<M, int> mainShock;
-    In<M, double> wait, productivity, east, north;
+struct Excite {
+    FERRY_FN void operator()(Int<M> i, Out<M, Neuron> neurons, In<M, float> drive) const {
+        constexpr float dt = 0.05F, sodiumRest = 55, potassiumRest = -90, leakRest = -65, leak = 0.1F;
+        Neuron cell = neurons(i);
+        auto const gate = [v = cell.voltage](float half, float width) {
+            return 1 / (1 + math::exp((half - v) / width));
+        };
+        float const m = gate(-30, 9.5F);
+        cell.sodiumReady += dt * (gate(-53, -7) - cell.sodiumReady) / (0.37F + 2.78F * gate(-40.5F, -6));
+        cell.potassiumOpen += dt * (gate(-30, 10) - cell.potassiumOpen) / 1.2F;
+        cell.calcium += dt * (0.2F * m - cell.calcium / 80);
+        cell.synapse += dt * (0.05F * drive(i) - cell.synapse) / 5;
+        float const n2 = cell.potassiumOpen * cell.potassiumOpen;
+        float const sodium = 24 * m * m * m * cell.sodiumReady;
+        float const potassium = 3 * n2 * n2 + 0.3F * cell.calcium / (1 + cell.calcium);
+        float const pull = sodium * sodiumRest + potassium * potassiumRest + leak * leakRest;
+        cell.voltage = (cell.voltage + dt * pull) / (1 + dt * (sodium + potassium + leak + cell.synapse));
+        neurons(i) = cell;
+    }
+};
 
-    FERRY_FN void operator()(Int<M> event) const {
-        constexpr double background = 0.02, delay = 0.01, decay = 1.15, core = 0.04;
-        double rate = background, elapsed = 0;
-        for (Int<M> earlier = event - 1; earlier >= mainShock(event); --earlier) {
-            elapsed += wait(earlier);
-            double const dx = east(event) - east(earlier), dy = north(event) - north(earlier);
-            double const squared = dx * dx + dy * dy + core;
-            rate += productivity(earlier) * math::pow(elapsed + delay, -decay) * core / (squared * squared);
+/// Writes each three bytes as four letters of an alphabet of 64.
+template <class M>
+struct Base64 {
+    Out<M, std::uint8_t> text;
+    In<M, std::uint8_t> data, alphabet;
+
+    FERRY_FN void operator()(Int<M> group) const {
+        int const bits = (data(3 * group) << 16) | (data(3 * group + 1) << 8) | data(3 * group + 2);
+        for (int k = 0; k < 4; ++k) {
+            text(4 * group + k) = alphabet((bits >> (18 - 6 * k)) & 63);
         }
-        logRate(event) = math::log(rate);
     }
 };
 
-/// Sequences have up to 12 events, but about one stretch of 160 events in seven is a single sequence.
-struct MainShocks {
-    FERRY_FN int operator()(int event) const {
-        constexpr int stretch = 160;
-        unsigned const bits = hash(event / stretch + 1);
-        int const length = bits % 7 == 0 ? stretch : 1 + static_cast<int>((bits >> 8U) % 12);
-        return event - event % stretch % length;
+/// The enhanced vegetation index and the burn ratio of each pixel, from four bands of a satellite's scene.
+template <class M>
+struct Greenness {
+    Out<M, float> vegetation, burn;
+    In<M, float> blueBand, redBand, nearBand, shortwaveBand;
+
+    FERRY_FN void operator()(Int<M> i) const {
+        float const blue = 0.04F * blueBand(i) - 0.02F, red = 0.06F * redBand(i) - 0.01F;
+        float const infrared = 0.25F * nearBand(i), shortwave = 0.12F * shortwaveBand(i);
+        vegetation(i) = 2.5F * (infrared - red) / (infrared + 6 * red - 7.5F * blue + 1);
+        burn(i) = (infrared - shortwave) / (infrared + shortwave);
     }
 };
 
-struct Car {
+/// The first three harmonics of a pulse, and the sum of the squared weights that scales their power.
+struct Harmonics {
     using Scalar = double;
-    double x, y, heading, forward, sideways, yawRate;
+    double cos1, sin1, cos2, sin2, cos3, sin3, squares;
 };
 
-/// Advances each trial of a predictive controller: a single-track model of a car, whose tyres saturate.
+struct AddHarmonics {
+    FERRY_FN Harmonics operator()(Harmonics const& a, Harmonics const& b) const {
+        return {a.cos1 + b.cos1, a.sin1 + b.sin1, a.cos2 + b.cos2,      a.sin2 + b.sin2,
+                a.cos3 + b.cos3, a.sin3 + b.sin3, a.squares + b.squares};
+    }
+};
+
+/// Folds the time at which each photon arrived by the spin of a pulsar that slows down.
 template <class M>
-struct Drive {
-    FERRY_FN void operator()(Int<M> i, Out<M, Car> cars, In<M, double> wheel, In<M, double> throttle) const {
-        constexpr double dt = 0.01, toFront = 1.2, toRear = 1.5, gyration = 1.7, grip = 4.5, drag = 0.02;
-        auto const tyre = [](double slip) { return -grip * slip / math::sqrt(0.01 + slip * slip); };
-        Car car = cars(i);
-        double const steer = 0.1 * (wheel(i) - 1.45);
-        double const rolling = math::max(car.forward, 1.0);
-        double const front = tyre((car.sideways + toFront * car.yawRate) / rolling - steer);
-        double const rear = tyre((car.sideways - toRear * car.yawRate) / rolling);
-        double const ahead = throttle(i) - drag * car.forward * car.forward - front * steer;
-        double const cosine = math::cos(car.heading), sine = math::sin(car.heading);
-        car.x += dt * (car.forward * cosine - car.sideways * sine);
-        car.y += dt * (car.forward * sine + car.sideways * cosine);
-        car.heading += dt * car.yawRate;
-        car.forward += dt * (ahead + car.sideways * car.yawRate);
-        car.sideways += dt * (front + rear - car.forward * car.yawRate);
-        car.yawRate += dt * (toFront * front - toRear * rear) / gyration;
-        cars(i) = car;
+struct FoldPhoton {
+    In<M, double> arrival;
+    In<M, float> weight;
+
+    FERRY_FN Harmonics operator()(Int<M> photon) const {
+        constexpr double turn = 6.283185307179586, frequency = 29.7, braking = 0.004;
+        double const t = arrival(photon), w = weight(photon);
+        double const phase = turn * t * (frequency - 0.5 * braking * t);
+        double const c = math::cos(phase), s = math::sin(phase);
+        double const c2 = c * c - s * s, s2 = 2 * c * s;
+        return {w * c, w * s, w * c2, w * s2, w * (c2 * c - s2 * s), w * (s2 * c + c2 * s), w * w};
     }
 };
 
-/// Decodes each block of 4 x 4 pixels of a video: scales its coefficients, transforms them, and adds the prediction.
+/// Transfer entropy: what one signal tells about the future of another beyond what that one's past does.
 template <class M>
-struct DecodeBlock {
-    Out<M, std::uint8_t, 2> picture;
-    In<M, std::uint8_t, 2> prediction;
-    In<M, std::int16_t, 3> levels;
-    In<M, std::uint8_t> scales;
-
-    FERRY_FN static void butterfly(int& a, int& b, int& c, int& d) {
-        int const sum = a + c, difference = a - c;
-        int const low = (b >> 1) - d, high = b + (d >> 1);
-        a = sum + high;
-        b = difference + low;
-        c = difference - low;
-        d = sum - high;
-    }
-
-    FERRY_FN void operator()(Int<M> row, Int<M> column) const {
-        int block[4][4];
-        for (int y = 0; y < 4; ++y) {
-            for (int x = 0; x < 4; ++x) {
-                block[y][x] = (levels(row, column, 4 * y + x) * scales(4 * y + x)) >> 12;
-            }
-            butterfly(block[y][0], block[y][1], block[y][2], block[y][3]);
-        }
-        for (int x = 0; x < 4; ++x) {
-            butterfly(block[0][x], block[1][x], block[2][x], block[3][x]);
-        }
-        for (int y = 0; y < 4; ++y) {
-            for (int x = 0; x < 4; ++x) {
-                int const value = prediction(4 * row + y, 4 * column + x) + ((block[y][x] + 32) >> 6);
-                picture(4 * row + y, 4 * column + x) = static_cast<std::uint8_t>(math::clamp(value, 0, 255));
-            }
-        }
-    }
-};
-
-/// The margin on each line of a table of sales, joined to its product, its shop, and that shop's country.
-template <class M>
-struct JoinSales {
-    FERRY_FN void operator()(Int<M> line, Out<M, double> margin, In<M, int> products, In<M, int> shops,
-                             In<M, float> quantity, In<M, double> paid, In<M, double> unitCost, In<M, int> countries,
-                             In<M, double> exchange, In<M, double> tax) const {
-        int const country = countries(shops(line));
-        margin(line) = paid(line) * exchange(country) / tax(country) - quantity(line) * unitCost(products(line));
-    }
-};
-
-/// Sums over weights that are too small to hold, each divided by the largest, whose logarithm is `peak`.
-struct Weights {
-    using Scalar = double;
-    double peak, sum, squares, east, north;
-};
-
-struct MergeWeights {
-    FERRY_FN Weights operator()(Weights const& a, Weights const& b) const {
-        Weights const& high = a.peak < b.peak ? b : a;
-        Weights const& low = a.peak < b.peak ? a : b;
-        double const scale = math::exp(low.peak - high.peak);
-        return {high.peak, high.sum + scale * low.sum, high.squares + scale * scale * low.squares,
-                high.east + scale * low.east, high.north + scale * low.north};
-    }
-};
-
-/// Weighs each guess of a particle filter by a measured range to a beacon, for the mean place and the effective count.
-template <class M>
-struct WeighGuess {
-    In<M, double> east, north, logWeight;
-
-    FERRY_FN Weights operator()(Int<M> i) const {
-        constexpr double beaconEast = -2, beaconNorth = 0.5, measured = 3.6, error = 0.15;
-        double const dx = east(i) - beaconEast, dy = north(i) - beaconNorth;
-        double const miss = (math::sqrt(dx * dx + dy * dy) - measured) / error;
-        return {logWeight(i) - 0.5 * miss * miss, 1, 1, east(i), north(i)};
-    }
-};
-
-/// The long-range energy of particle-mesh Ewald, over the half of the spectrum that a real transform gives.
-template <class M>
-struct EwaldEnergy {
-    FERRY_FN double operator()(Int<M> k, Int<M> j, Int<M> i, In<M, float, 3> real, In<M, float, 3> imaginary,
-                               In<M, double> splineModulus) const {
-        constexpr double smoothing = 30;
-        Int<M> const n = real.extent(0);
-        if (k == 0 && j == 0 && i == 0) {
+struct TransferEntropy {
+    FERRY_FN double operator()(Int<M> past, Int<M> other, Int<M> future, In<M, double, 3> joint,
+                               In<M, double, 2> pastAndOther, In<M, double, 2> pastAndFuture,
+                               In<M, double> pastAlone) const {
+        double const p = joint(past, other, future);
+        if (p <= 0) {
             return 0;
         }
-        auto const frequency = [n](Int<M> index) {
-            return static_cast<double>(2 * index > n ? index - n : index) / static_cast<double>(n);
-        };
-        double const mx = frequency(i), my = frequency(j), mz = frequency(k);
-        double const squared = mx * mx + my * my + mz * mz;
-        double const influence =
-            math::exp(-smoothing * squared) / (squared * splineModulus(k) * splineModulus(j) * splineModulus(i));
-        double const re = real(k, j, i), im = imaginary(k, j, i);
-        return (i == 0 || 2 * i == n ? 0.5 : 1.0) * influence * (re * re + im * im);
+        return p * math::log(p * pastAlone(past) / (pastAndOther(past, other) * pastAndFuture(past, future)));
     }
 };
 
-// The kernels of a step of drift and diffusion in a solar cell. The outermost cells hold boundary values.
+// The kernels of a step of a field of dunes. The wind blows along x, and the outermost cells hold boundary values.
 
-/// The charge of the carriers and of the doping.
+/// The surface that the wind follows, which leaves the sand behind a brink.
 template <class M>
-struct SpaceCharge {
-    FERRY_FN void operator()(Int<M> y, Int<M> x, Out<M, double, 2> charge, In<M, double, 2> electrons,
-                             In<M, double, 2> holes, In<M, double, 2> donors) const {
-        constexpr double acceptors = 1.5;
-        charge(y, x) = holes(y, x) - electrons(y, x) + donors(y, x) - acceptors;
+struct Envelope {
+    FERRY_FN void operator()(Int<M> y, Int<M> x, Out<M, double, 2> surface, In<M, double, 2> sand) const {
+        constexpr double steepestDescent = 0.25;
+        surface(y, x) = math::max(sand(y, x), sand(y, x - 1) - steepestDescent);
     }
 };
 
-/// A damped sweep for Poisson's equation.
+/// The wind drags hardest on crests and on slopes that face it. Grass shelters the ground.
 template <class M>
-struct RelaxPotential {
-    FERRY_FN void operator()(Int<M> y, Int<M> x, Out<M, double, 2> next, In<M, double, 2> potential,
-                             In<M, double, 2> charge) const {
-        double const around = potential(y, x - 1) + potential(y, x + 1) + potential(y - 1, x) + potential(y + 1, x);
-        next(y, x) = 0.2 * (potential(y, x) + around + 0.05 * charge(y, x));
-    }
-};
-
-/// Carriers slow down in a hot lattice, and their speed saturates in a strong field.
-template <class M>
-struct Mobility {
-    Out<M, double, 2> mobility;
-    In<M, double, 2> potential, temperature;
+struct WindStress {
+    Out<M, double, 2> stress;
+    In<M, double, 2> surface, grass;
+    In<M, double> wind;
 
     FERRY_FN void operator()(Int<M> y, Int<M> x) const {
-        double const ex = 0.5 * (potential(y, x - 1) - potential(y, x + 1));
-        double const ey = 0.5 * (potential(y - 1, x) - potential(y + 1, x));
-        mobility(y, x) = 1 / (temperature(y, x) * math::sqrt(1 + ex * ex + ey * ey));
+        double const slope = 0.5 * (surface(y, x + 1) - surface(y, x - 1));
+        double const crest = 2 * surface(y, x) - surface(y, x - 1) - surface(y, x + 1);
+        double const speedUp = math::clamp(1 + 0.8 * slope + 0.3 * crest, 0.0, 2.0);
+        stress(y, x) = wind(y) * wind(y) * speedUp / (1 + 2 * grass(y, x));
     }
 };
 
-/// Scharfetter and Gummel's fluxes through the lower faces of a cell, for carriers whose charge is `Sign`.
-template <class M, int Sign>
-struct CarrierFluxes {
-    Out<M, double, 2> alongX, alongY;
-    In<M, double, 2> carriers, potential, mobility;
-
-    FERRY_FN double inflow(Int<M> y, Int<M> x, Int<M> fromY, Int<M> fromX) const {
-        double const climb = Sign * (potential(y, x) - potential(fromY, fromX));
-        double const bernoulli = math::abs(climb) < 1e-6 ? 1 - 0.5 * climb : climb / math::expm1(climb);
-        return 0.5 * (mobility(y, x) + mobility(fromY, fromX)) *
-               (bernoulli * carriers(fromY, fromX) - (bernoulli + climb) * carriers(y, x));
+/// The most sand that the wind can carry, by Lettau's law. Damp sand is harder to lift.
+template <class M>
+struct Capacity {
+    FERRY_FN void operator()(Int<M> y, Int<M> x, Out<M, double, 2> capacity, In<M, double, 2> stress,
+                             In<M, double, 2> moisture) const {
+        double const threshold = 0.4 + 0.15 * moisture(y, x);
+        capacity(y, x) = stress(y, x) * math::max(math::sqrt(stress(y, x)) - threshold, 0.0);
     }
+};
+
+/// Grains hop downwind and a little sideways, and their flux approaches the capacity.
+template <class M>
+struct Saltate {
+    Out<M, double, 2> next;
+    In<M, double, 2> flux, capacity;
 
     FERRY_FN void operator()(Int<M> y, Int<M> x) const {
-        alongX(y, x) = inflow(y, x, y, x - 1);
-        alongY(y, x) = inflow(y, x, y - 1, x);
+        constexpr double dust = 1e-4;
+        double const arriving = 0.8 * flux(y, x - 1) + 0.1 * (flux(y - 1, x - 1) + flux(y + 1, x - 1));
+        next(y, x) = arriving + 0.3 * (capacity(y, x) + dust - arriving);
     }
 };
 
+/// What slides in through the lower faces of a cell, where the sand is steeper than its angle of repose.
 template <class M>
-using ElectronFluxes = CarrierFluxes<M, -1>;
-template <class M>
-using HoleFluxes = CarrierFluxes<M, 1>;
-
-/// Pairs vanish at traps, and by Auger's process.
-template <class M>
-struct Recombine {
-    FERRY_FN void operator()(Int<M> y, Int<M> x, Out<M, double, 2> loss, In<M, double, 2> electrons,
-                             In<M, double, 2> holes) const {
-        double const n = electrons(y, x), p = holes(y, x);
-        loss(y, x) = (n * p - 1) * (0.5 / (n + p + 2) + 0.01 * (n + p));
+struct Avalanche {
+    FERRY_FN void operator()(Int<M> y, Int<M> x, Out<M, double, 2> alongX, Out<M, double, 2> alongY,
+                             In<M, double, 2> sand) const {
+        auto const slide = [](double drop) { return 0.2 * (drop - math::clamp(drop, -0.65, 0.65)); };
+        alongX(y, x) = slide(sand(y, x - 1) - sand(y, x));
+        alongY(y, x) = slide(sand(y - 1, x) - sand(y, x));
     }
 };
 
-/// Updates one kind of carrier. The light that makes pairs depends on the depth.
+/// Exner's balance of sand.
 template <class M>
-struct Continuity {
-    Out<M, double, 2> carriers;
-    In<M, double, 2> alongX, alongY, loss;
-    In<M, double> light;
+struct Deposit {
+    Out<M, double, 2> sand, burial;
+    In<M, double, 2> flux, alongX, alongY;
 
     FERRY_FN void operator()(Int<M> y, Int<M> x) const {
-        double const gain = alongX(y, x) - alongX(y, x + 1) + alongY(y, x) - alongY(y + 1, x);
-        carriers(y, x) += 0.03 * (gain + 0.1 * light(y) - loss(y, x));
+        double const slid = alongX(y, x) - alongX(y, x + 1) + alongY(y, x) - alongY(y + 1, x);
+        burial(y, x) = slid + 0.05 * (flux(y, x - 1) - flux(y, x));
+        sand(y, x) += burial(y, x);
     }
 };
 
-/// Metal fingers, 3 cells in every 16, draw electrons off the front, and the back collects holes.
+/// Rain wets the sand, and the wind and the grass dry it.
 template <class M>
-struct Contacts {
-    FERRY_FN void operator()(Int<M> x, Out<M, double, 2> electrons, Out<M, double, 2> holes) const {
-        Int<M> const back = holes.extent(0) - 1;
-        electrons(0, x) = x % 16 < 3 ? 1.0 : electrons(1, x);
-        holes(0, x) = holes(1, x);
-        electrons(back, x) = electrons(back - 1, x);
-        holes(back, x) = 1;
+struct Dry {
+    FERRY_FN void operator()(Int<M> y, Int<M> x, Out<M, double, 2> moisture, In<M, double, 2> rain,
+                             In<M, double, 2> stress, In<M, double, 2> grass) const {
+        moisture(y, x) = (moisture(y, x) + 0.01 * rain(y, x)) / (1.01 + 0.02 * stress(y, x) + 0.01 * grass(y, x));
     }
 };
 
-/// The current that the cell delivers: the pairs that are made and not lost.
+/// Grass grows where the sand is damp, and dies where it is buried or laid bare.
 template <class M>
-struct Photocurrent {
-    FERRY_FN double operator()(Int<M> y, Int<M> x, In<M, double, 2> loss, In<M, double> light) const {
-        return 0.1 * light(y) - loss(y, x);
+struct GrowGrass {
+    Out<M, double, 2> grass;
+    In<M, double, 2> moisture, burial;
+
+    FERRY_FN void operator()(Int<M> y, Int<M> x) const {
+        double const growth = 0.02 * moisture(y, x) / (1 + moisture(y, x));
+        grass(y, x) = (grass(y, x) + growth) / (1.01 + growth + 3 * math::abs(burial(y, x)));
+    }
+};
+
+/// What leaves downwind comes back upwind.
+template <class M>
+struct Recirculate {
+    FERRY_FN void operator()(Int<M> y, Out<M, double, 2> sand, Out<M, double, 2> flux) const {
+        Int<M> const last = sand.extent(1) - 1;
+        sand(y, 0) = sand(y, last - 1);
+        sand(y, last) = sand(y, 1);
+        flux(y, 0) = flux(y, last - 1);
+    }
+};
+
+/// The sand that is on the move.
+template <class M>
+struct MovingSand {
+    FERRY_FN double operator()(Int<M> y, Int<M> x, In<M, double, 2> flux, In<M, double> wind) const {
+        return flux(y, x) / wind(y);
     }
 };
 
 template <class Acc>
 void grids(Suite<Acc>& s) {
-    if (s.row("jet noise, tenth order, captured")) {
-        constexpr int reach = JetNoise<ByHand>::reach;
-        Index const n = s.side(s.cells() / 6, 2);
-        Vec const box{n + 2 * reach, 2 * n + 2 * reach};
-        auto const rate = [&] { return s.template output<double>(box); };
-        auto const field = [&] { return s.template input<double>(box); };
-        auto const du = rate(), dv = rate(), dp = rate();
-        auto const u = field(), v = field(), p = field();
-        auto const speed = s.template input<double>(Vec{box[0]}), density = s.template input<double>(Vec{box[0]});
-        s.measure([&](auto const& on) { each<JetNoise>(on, inside(box, reach), du, dv, dp, u, v, p, speed, density); });
+    if (s.row("solitary waves, sixth order")) {
+        constexpr int reach = Solitons<ByHand>::reach;
+        Index const n = s.side(2 * s.cells() / 3, 2) + 2 * reach;
+        auto const rate = s.template output<double>(Vec{n, n});
+        auto const u = s.template input<double>(rate.extent());
+        s.measure([&](auto const& on) { each<Solitons>(on, inside(Vec{n, n}, reach), rate, u); });
     }
-    if (s.row("pressure in an oil reservoir")) {
-        Index const n = s.side(4 * s.cells(), 3);
-        Vec const box{n / 4 + 2, n + 2, n + 2};
-        auto const next = s.template output<float>(box);
-        auto const field = [&] { return s.template input<float>(box); };
-        auto const pressure = field(), rock = field(), porosity = field(), before = field();
-        s.measure([&](auto const& on) { each<Reservoir>(on, inside(box, 1), next, pressure, rock, porosity, before); });
+    if (s.row("a liquid crystal, captured")) {
+        Index const n = s.side(s.cells() / 3, 3) + 2;
+        auto const next = s.template output<float>(Vec{Nematic<ByHand>::components, n, n, n});
+        auto const order = s.template input<float>(next.extent());
+        s.measure([&](auto const& on) { each<Nematic>(on, inside(Vec{n, n, n}, 1), next, order); });
     }
-    if (s.row("lattice-Boltzmann D2Q21, captured")) {
-        Index const n = s.side(s.cells() / 80, 2);
-        Vec const box{n + 6, 4 * n + 6};
-        auto const next = s.template output<double>(Vec{ThinGas<ByHand>::speeds, box[0], box[1]});
-        auto const now = s.template input<double>(next.extent());
-        s.measure([&](auto const& on) { each<ThinGas>(on, inside(box, 3), next, now); });
+    if (s.row("lattice-Boltzmann D2Q7, regularised")) {
+        Index const n = s.side(s.cells() / 15, 2);
+        Vec const box{n + 2, 3 * n + 2};
+        auto const next = s.template output<float>(Vec{Melt<ByHand>::speeds, box[0], box[1]});
+        auto const now = s.template input<float>(next.extent());
+        s.measure([&](auto const& on) { each<Melt>(on, inside(box, 1), next, now); });
     }
-    if (s.row("rank 4, rows of 7: a reactor's source")) {
-        constexpr int groups = 7, kinds = 12;
-        Index const n = s.side(s.cells() / groups, 3);
-        auto const source = s.template output<double>(Vec{n, n, n, groups});
-        auto const flux = s.template input<double>(source.extent());
-        auto const materials = s.indices(Vec{n, n, n}, Runs{17, kinds});
-        auto const scattering = s.template input<double>(Vec{kinds, groups, groups});
-        auto const yield = s.template input<double>(Vec{kinds, groups});
-        auto const spectrum = s.template input<double>(Vec{groups});
+    if (s.row("rank 4, rows of 11: plies, captured")) {
+        constexpr int loads = 9, plies = 11;
+        Index const n = s.side(2 * s.cells() / 3 / (loads * plies), 2);
+        auto const failure = s.template output<double>(Vec{loads, n, n, plies});
+        auto const field = [&] { return s.template input<double>(Vec{loads, n, n}); };
+        auto const ex = field(), ey = field(), exy = field(), kx = field(), ky = field(), kxy = field();
+        auto const table = [&] { return s.template input<double>(Vec{plies}); };
+        auto const height = table(), cosine = table(), sine = table();
         s.measure([&](auto const& on) {
-            each<GroupSource>(on, inside(source.extent()), source, flux, materials, scattering, yield, spectrum);
+            each<PlyFailure>(on, inside(failure.extent()), failure, ex, ey, exy, kx, ky, kxy, height, cosine, sine);
         });
     }
-    if (s.row("rank 5, rows of 6: beliefs, captured")) {
-        constexpr int tiles = 5, sides = PassMessages<ByHand>::sides, labels = PassMessages<ByHand>::labels;
-        Index const n = s.side(s.cells() / 3 / (tiles * sides * labels), 2) + 2;
-        auto const next = s.template output<float>(Vec{tiles, n, n, sides, labels});
-        auto const messages = s.template input<float>(next.extent());
-        auto const cost = s.template input<float>(Vec{tiles, n, n, labels});
-        Range<5> const range{Vec{0, 1, 1, 0, 0}, Vec{tiles, n - 1, n - 1, sides, labels}};
-        s.measure([&](auto const& on) { each<PassMessages>(on, range, next, messages, cost); });
+    if (s.row("rank 5, rows of 12: precoding")) {
+        constexpr int antennas = 8, streams = 3, symbols = 14, blocks = 52, carriers = 12;
+        Index const slots = std::max<Index>(1, 2 * s.cells() / 3 / (antennas * symbols * blocks * carriers));
+        auto const sent = s.template output<Phasor>(Vec{slots, antennas, symbols, blocks, carriers});
+        auto const layers = s.template input<Phasor>(Vec{slots, streams, symbols, blocks, carriers});
+        auto const weights = s.template input<Phasor>(Vec{slots, blocks, antennas, streams});
+        auto const gain = s.template input<float>(Vec{antennas});
+        s.measure([&](auto const& on) { each<Precode>(on, inside(sent.extent()), sent, layers, weights, gain); });
     }
 }
 
 template <class Acc>
 void innerLoops(Suite<Acc>& s) {
-    if (s.row("sparse rows of 4 to 16: LDPC checks")) {
-        auto const checks = static_cast<int>(s.cells() / 16);
-        auto const replies = s.template output<float>(Vec{10 * (checks + 1)});
-        auto const first = s.indices(Vec{checks + 1}, FirstEdge{});
-        auto const bits = s.indices(replies.extent(), Nearby{4, 4000, 5 * checks / 2});
-        auto const belief = s.template input<float>(Vec{5 * checks / 2});
-        auto const last = s.template input<float>(replies.extent());
-        s.measure(
-            [&](auto const& on) { each<CheckParity>(on, inside(Vec{checks}), replies, first, bits, belief, last); });
+    if (s.row("sparse rows of 5 to 35: BM25, captured")) {
+        Index const n = s.cells() / 20;
+        auto const score = s.template output<float>(Vec{n});
+        auto const first = s.indices(Vec{n + 1}, FirstWord{});
+        auto const words = s.indices(Vec{20 * (n + 1)}, Words{});
+        auto const column = [&](Index size) { return s.template input<float>(Vec{size}); };
+        auto const frequency = column(20 * (n + 1)), length = column(n), query = column(Words::vocabulary);
+        s.measure([&](auto const& on) {
+            each<Relevance>(on, inside(Vec{n}), score, first, words, frequency, length, query);
+        });
     }
-    if (s.row("horizons of a terrain, captured")) {
-        constexpr int radius = SkyView<ByHand>::radius;
-        Index const n = s.side(s.work() / 50, 2) + 2 * radius;
-        auto const visible = s.template output<float>(Vec{n, n});
-        auto const elevation = s.template input<float>(visible.extent());
-        s.measure([&](auto const& on) { each<SkyView>(on, inside(Vec{n, n}, radius), visible, elevation); });
+    if (s.row("optical coatings of 12 layers")) {
+        constexpr int layers = 12, colours = 81;
+        Vec const box{s.work() / 80 / colours, colours};
+        auto const reflectance = s.template output<double>(box);
+        auto const thickness = s.template input<double>(Vec{box[0], layers});
+        auto const refraction = s.template input<double>(Vec{layers, colours});
+        auto const k = s.template input<double>(Vec{colours});
+        s.measure([&](auto const& on) { each<Coating>(on, inside(box), reflectance, thickness, refraction, k); });
     }
-    if (s.row("a flash of 9 components")) {
-        constexpr int components = Flash<ByHand>::components;
-        Index const n = s.work() / 60;
-        auto const vapour = s.template output<double>(Vec{n});
-        auto const liquid = s.template output<double>(Vec{n, components});
-        auto const feed = s.template input<double>(liquid.extent());
+    if (s.row("trends over 20 years, captured")) {
+        Index const n = s.side(s.work() / 50, 2);
+        Vec const box{n, 2 * n};
+        auto const significance = s.template output<float>(box);
+        auto const harvest = s.template input<float>(Vec{Trend<ByHand>::years, box[0], box[1]});
+        s.measure([&](auto const& on) { each<Trend>(on, inside(box), significance, harvest); });
+    }
+    if (s.row("uneven work: distances to rivers")) {
+        constexpr int count = 1600;
+        Index const n = s.work() / 30, bends = FirstBend{}(count);
+        auto const distance = s.template output<double>(Vec{n});
+        auto const rivers = s.indices(Vec{n}, Districts{count}), first = s.indices(Vec{count + 1}, FirstBend{});
         auto const column = [&](Index size) { return s.template input<double>(Vec{size}); };
-        auto const t = column(n), p = column(n), tc = column(components), pc = column(components);
-        s.measure([&](auto const& on) { each<Flash>(on, inside(Vec{n}), vapour, liquid, feed, t, p, tc, pc); });
-    }
-    if (s.row("uneven work: aftershocks, captured")) {
-        Vec const n{s.work() / 80};
-        auto const logRate = s.template output<double>(n);
-        auto const mainShock = s.indices(n, MainShocks{});
-        auto const column = [&] { return s.template input<double>(n); };
-        auto const wait = column(), size = column(), x = column(), y = column();
-        s.measure([&](auto const& on) { each<Aftershocks>(on, inside(n), logRate, mainShock, wait, size, x, y); });
+        auto const x = column(n), y = column(n), bendX = column(bends), bendY = column(bends);
+        s.measure([&](auto const& on) {
+            each<RiverDistance>(on, inside(Vec{n}), distance, x, y, rivers, first, bendX, bendY);
+        });
     }
 }
 
 template <class Acc>
 void bulk(Suite<Acc>& s) {
-    if (s.row("array of structs: cars")) {
-        Vec const n{s.cells() / 5};
-        auto const cars = s.template output<Car>(n);
-        auto const wheel = s.template input<double>(n), throttle = s.template input<double>(n);
-        s.measure([&](auto const& on) { each<Drive>(on, inside(n), cars, wheel, throttle); });
+    if (s.row("array of structs: neurons")) {
+        Vec const n{s.cells() / 8};
+        auto const neurons = s.template output<Neuron>(n);
+        auto const drive = s.template input<float>(n);
+        s.measure([&](auto const& on) { each<Excite>(on, inside(n), neurons, drive); });
     }
-    if (s.row("bytes: decoding video, captured")) {
-        Index const n = s.side(s.cells() / 8, 2);
-        Vec const blocks{n, 7 * n / 4};
-        auto const picture = s.template output<std::uint8_t>(Vec{4 * blocks[0], 4 * blocks[1]});
-        auto const prediction = s.template input<std::uint8_t>(picture.extent());
-        auto const levels = s.template input<std::int16_t>(Vec{blocks[0], blocks[1], 16});
-        auto const scales = s.template input<std::uint8_t>(Vec{16});
-        s.measure([&](auto const& on) { each<DecodeBlock>(on, inside(blocks), picture, prediction, levels, scales); });
+    if (s.row("bytes: Base64, captured")) {
+        Index const groups = s.cells();
+        auto const text = s.template output<std::uint8_t>(Vec{4 * groups});
+        auto const data = s.template input<std::uint8_t>(Vec{3 * groups});
+        auto const alphabet = s.template input<std::uint8_t>(Vec{64});
+        s.measure([&](auto const& on) { each<Base64>(on, inside(Vec{groups}), text, data, alphabet); });
     }
-    if (s.row("gather: a join of sales")) {
-        constexpr int catalogue = 60'000, chain = 1500, markets = 30;
+    if (s.row("streaming: vegetation, captured")) {
         Vec const n{2 * s.cells() / 3};
-        auto const margin = s.template output<double>(n);
-        auto const products = s.indices(n, Runs{1, catalogue}), shops = s.indices(n, Runs{6, chain});
-        auto const quantity = s.template input<float>(n);
-        auto const countries = s.indices(Vec{chain}, Runs{10, markets});
-        auto const column = [&](Index size) { return s.template input<double>(Vec{size}); };
-        auto const paid = column(n[0]), unitCost = column(catalogue), exchange = column(markets), tax = column(markets);
-        s.measure([&](auto const& on) {
-            each<JoinSales>(on, inside(n), margin, products, shops, quantity, paid, unitCost, countries, exchange, tax);
-        });
+        auto const vegetation = s.template output<float>(n), burn = s.template output<float>(n);
+        auto const band = [&] { return s.template input<float>(n); };
+        auto const blue = band(), red = band(), infrared = band(), shortwave = band();
+        s.measure(
+            [&](auto const& on) { each<Greenness>(on, inside(n), vegetation, burn, blue, red, infrared, shortwave); });
     }
-    if (s.row("reduction of structs: filter, captured")) {
-        Vec const n{s.cells() / 2};
-        auto const column = [&] { return s.template input<double>(n); };
-        auto const east = column(), north = column(), logWeight = column();
-        s.measure([&](auto const& on) {
-            total<WeighGuess>(on, inside(n), Weights{-1e30, 0, 0, 0, 0}, MergeWeights{}, east, north, logWeight);
-        });
+    if (s.row("reduction of structs: pulsar, captured")) {
+        Vec const n{s.cells() / 6};
+        auto const arrival = s.template input<double>(n);
+        auto const weight = s.template input<float>(n);
+        s.measure(
+            [&](auto const& on) { total<FoldPhoton>(on, inside(n), Harmonics{}, AddHarmonics{}, arrival, weight); });
     }
-    if (s.row("Ewald energy at rank 3")) {
-        Index const n = s.side(s.cells(), 3);
-        Vec const box{n, n, n / 2 + 1};
-        auto const re = s.template input<float>(box), im = s.template input<float>(box);
-        auto const modulus = s.template input<double>(Vec{n});
-        s.measure([&](auto const& on) { total<EwaldEnergy>(on, inside(box), 0.0, ferry::Plus{}, re, im, modulus); });
+    if (s.row("transfer entropy at rank 3")) {
+        Index const n = s.side(s.cells() / 2, 3);
+        auto const joint = s.template input<double>(Vec{n, n, n});
+        auto const withOther = s.template input<double>(Vec{n, n}), withFuture = s.template input<double>(Vec{n, n});
+        auto const alone = s.template input<double>(Vec{n});
+        s.measure([&](auto const& on) {
+            total<TransferEntropy>(on, inside(joint.extent()), 0.0, ferry::Plus{}, joint, withOther, withFuture, alone);
+        });
     }
 }
 
 template <class Acc>
 void steps(Suite<Acc>& s) {
-    for (Index const n : {16, 50, 160, 500}) {
-        Vec const box{n + 2, 4 * n + 2};
-        if (s.row("time step, " + std::to_string(n) + " x " + std::to_string(4 * n) + " cells")) {
+    for (Index const n : {22, 70, 224, 710}) {
+        Vec const box{n + 2, 2 * n + 2};
+        if (s.row("time step, " + std::to_string(n) + " x " + std::to_string(2 * n) + " cells")) {
             auto const field = [&] { return s.template output<double>(box); };
-            auto const electrons = field(), holes = field(), charge = field(), potential = field(), halfway = field();
-            auto const mobility = field(), loss = field();
-            auto const electronsX = field(), electronsY = field(), holesX = field(), holesY = field();
-            auto const donors = s.template input<double>(box), temperature = s.template input<double>(box);
-            auto const light = s.template input<double>(Vec{box[0]});
+            auto const sand = field(), surface = field(), stress = field(), capacity = field();
+            auto const flux = field(), halfway = field(), alongX = field(), alongY = field();
+            auto const burial = field(), moisture = field(), grass = field();
+            auto const rain = s.template input<double>(box);
+            auto const wind = s.template input<double>(Vec{box[0]});
             auto const cells = inside(box, 1);
             Range<2> const faces{Vec{1, 1}, box};
             s.measure([&](auto const& on) {
-                each<SpaceCharge>(on, cells, charge, electrons, holes, donors);
-                each<RelaxPotential>(on, cells, halfway, potential, charge);
-                each<RelaxPotential>(on, cells, potential, halfway, charge);
-                each<Mobility>(on, cells, mobility, potential, temperature);
-                each<ElectronFluxes>(on, faces, electronsX, electronsY, electrons, potential, mobility);
-                each<HoleFluxes>(on, faces, holesX, holesY, holes, potential, mobility);
-                each<Recombine>(on, cells, loss, electrons, holes);
-                each<Continuity>(on, cells, electrons, electronsX, electronsY, loss, light);
-                each<Continuity>(on, cells, holes, holesX, holesY, loss, light);
-                each<Contacts>(on, inside(Vec{box[1]}), electrons, holes);
-                total<Photocurrent>(on, cells, 0.0, ferry::Plus{}, loss, light);
+                each<Envelope>(on, cells, surface, sand);
+                each<WindStress>(on, cells, stress, surface, grass, wind);
+                each<Capacity>(on, cells, capacity, stress, moisture);
+                each<Saltate>(on, cells, halfway, flux, capacity);
+                each<Saltate>(on, cells, flux, halfway, capacity);
+                each<Avalanche>(on, faces, alongX, alongY, sand);
+                each<Deposit>(on, cells, sand, burial, flux, alongX, alongY);
+                each<Dry>(on, cells, moisture, rain, stress, grass);
+                each<GrowGrass>(on, cells, grass, moisture, burial);
+                each<Recirculate>(on, inside(Vec{box[0]}), sand, flux);
+                total<MovingSand>(on, cells, 0.0, ferry::Plus{}, flux, wind);
             });
         }
     }
