@@ -1,5 +1,6 @@
 // Kernels of the kinds that applications have: the set that ferry is tuned on.
 #include "tuning/air_and_sequences.hpp"
+#include "tuning/earth_and_signals.hpp"
 #include "tuning/gas_and_particles.hpp"
 #include "tuning/ice_and_chemistry.hpp"
 #include "tuning/money_and_medicine.hpp"
@@ -16,5 +17,6 @@ int main(int argc, char** argv) {
         apps::air::rows(suite);
         apps::ice::rows(suite);
         apps::money::rows(suite);
+        apps::earth::rows(suite);
     });
 }
