@@ -228,7 +228,11 @@ private:
     template <int... D>
     FERRY_DETAIL_INLINE FERRY_FN constexpr Index offset(Vec<Rank> const& position,
                                                         std::integer_sequence<int, D...> /*outer*/) const {
+#if FERRY_DETAIL_DEVICE_PASS
         return ((position[D] * strides_[D]) + ... + position[Rank - 1]);
+#else // g++ does not reorder a signed sum, and the terms of the outer indices should leave the inner loops
+        return (Index{0} + ... + (position[D] * strides_[D])) + position[Rank - 1];
+#endif
     }
 
     T* data_ = nullptr;
