@@ -106,7 +106,8 @@ class FERRY_DETAIL_SHARED Driver {
 public:
     /// Device number `index` of the accelerator called `accelerator`, with the `driverVersion` given.
     FERRY_DETAIL_OUTLINE Driver(std::string_view accelerator, int index, char const* version = "none")
-        : properties{detail::format("CPU"), detail::format("%s", version)}, accelerator_(accelerator), index_(index) {
+        : properties{detail::format("CPU"), detail::format("%s", version)}, opening(index), accelerator_(accelerator),
+          index_(index) {
         (void)std::snprintf(title_, sizeof title_, "%.*s:%d", static_cast<int>(accelerator.size()), accelerator.data(),
                             index);
         properties.memoryBytes = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
@@ -154,10 +155,19 @@ public:
     /// \cond
     bool hasStreams() const { return streams != nullptr; }
 
+    /// A reset has freed the memory of an earlier opening, and its address may be in use again.
+    void freeUnlessReset(int itsOpening, MemoryKind kind, void* memory, std::size_t bytes) noexcept {
+        if (itsOpening == opening) {
+            free(kind, memory, bytes);
+        }
+    }
+
     detail::StreamDevice* streams =
         nullptr;                          // set where work goes to streams, and the host cannot address device memory
     detail::Observer* observer = nullptr; // set by Checked
     detail::Atomic<detail::Pools*> pools{nullptr};
+    // The index, until a reset of the device gives it a number that none of its accelerator has had, and new pools.
+    detail::Atomic<int> opening;
     // Set while it pays: calls `steps` once on this thread, and keeps one team for all the loops in them.
     detail::Atomic<void (*)(Driver&, Loop const& steps) noexcept> keepTeam{nullptr};
     char const* state = &detail::stateMark;

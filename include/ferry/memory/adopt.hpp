@@ -125,11 +125,14 @@ Result adoptSpan(Device<Acc> const& device, AnySpan<T, Rank> const& span, Owners
         };
     }
     if constexpr (Transfers) {
-        auto freeing = [real, pointer = span.data(), call = std::move(deleter)]() mutable noexcept {
+        detail::beforeNewMemory(real);
+        auto freeing = [real, opening = real.driver->opening.load(), pointer = span.data(),
+                        call = std::move(deleter)]() mutable noexcept {
             if constexpr (std::same_as<Deleter, DefaultDeleter>) {
                 (void)call;
-                real.driver->free(real.kind, const_cast<std::remove_const_t<T>*>(pointer), 0);
+                real.driver->freeUnlessReset(opening, real.kind, const_cast<std::remove_const_t<T>*>(pointer), 0);
             } else {
+                (void)opening;
                 try {
                     call(pointer);
                 } catch (...) {
@@ -137,7 +140,6 @@ Result adoptSpan(Device<Acc> const& device, AnySpan<T, Rank> const& span, Owners
                 }
             }
         };
-        detail::beforeNewMemory(real);
         allocation->storage = new ForeignStorage(*real.driver, detail::atRelease(std::move(freeing)),
                                                  box.bytes() == 0 ? 0 : static_cast<Index>(box.high() - box.low()));
     }

@@ -12,7 +12,7 @@ namespace ferry::inline FERRY_DETAIL_ABI::detail {
 class Pool {
 public:
     FERRY_DETAIL_OUTLINE Pool(backend::Driver& driver, MemoryKind kind, LateFrees& frees)
-        : driver_(driver), kind_(kind), frees_(frees) {}
+        : driver_(driver), kind_(kind), opening_(driver.opening), frees_(frees) {}
 
     /// A chunk in use.
     class Lease final : public Storage {
@@ -208,7 +208,7 @@ private:
 
     FERRY_DETAIL_OUTLINE void freeWhenDone(Chunk&& chunk, bool exported = false) noexcept {
         if (chunk.last.done()) {
-            auto const free = [&] { driver_.free(kind_, chunk.data, chunk.capacity); };
+            auto const free = [&] { driver_.freeUnlessReset(opening_, kind_, chunk.data, chunk.capacity); };
             driver_.hasStreams() ? (HoldGuard::Freeing{}, free()) : free();
             return;
         }
@@ -226,6 +226,7 @@ private:
 
     backend::Driver& driver_;
     MemoryKind const kind_;
+    int const opening_;
     LateFrees& frees_;
     Mutex mutex_{locks::pool};
     IdleChunks kept_;

@@ -107,6 +107,7 @@ FERRY_DETAIL_OUTLINE inline Ref<Allocation> allocateBytes(Place place, QueueStat
 /// Comes before a call of the user's gets memory at `place`, with no lock held.
 FERRY_DETAIL_OUTLINE inline void beforeNewMemory(Place const& place, QueueState* queue = nullptr) {
     if (place.driver->hasStreams() && (queue == nullptr || !queue->captured())) {
+        place.driver->streams->noticeReset();
         Pools::of(*place.driver).lateFrees().applyBackPressure();
     }
 }

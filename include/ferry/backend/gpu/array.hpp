@@ -12,9 +12,9 @@ namespace ferry::inline FERRY_DETAIL_ABI::detail::FERRY_DETAIL_VENDOR {
 
 class GpuArray final : public NativeArray {
 public:
-    FERRY_DETAIL_OUTLINE static Ref<NativeArray> create(int device, TexelFormat const& format, int rank,
+    FERRY_DETAIL_OUTLINE static Ref<NativeArray> create(Opening const& opening, TexelFormat const& format, int rank,
                                                         Vec<3> const& extent) {
-        OutsideCapture const scope(device);
+        OutsideCapture const scope(opening.device);
         scope.require();
         int const bits = 8 * format.channelBytes;
         FERRY_DETAIL_API(ChannelFormatDesc)
@@ -23,7 +23,7 @@ public:
                        format.kind == TexelFormat::Kind::floating        ? FERRY_DETAIL_API(ChannelFormatKindFloat)
                        : format.kind == TexelFormat::Kind::signedInteger ? FERRY_DETAIL_API(ChannelFormatKindSigned)
                                                                          : FERRY_DETAIL_API(ChannelFormatKindUnsigned)};
-        Ref<GpuArray> const array = new GpuArray(device, format.bytes());
+        Ref<GpuArray> const array = new GpuArray(opening, format.bytes());
         Status const status = FERRY_DETAIL_API(Malloc3DArray)(
             &array->raw_, &channels, {size(extent[2]), rank > 1 ? size(extent[1]) : 0, rank > 2 ? size(extent[0]) : 0},
             FERRY_DETAIL_API(ArraySurfaceLoadStore));
@@ -35,7 +35,10 @@ public:
     }
 
     FERRY_DETAIL_OUTLINE ~GpuArray() override {
-        OutsideCapture const scope(device_);
+        if (opening_.gone()) {
+            return;
+        }
+        OutsideCapture const scope(opening_.device);
         for (auto const object : textures_) {
             if (object != Texture{}) {
                 succeeded(FERRY_DETAIL_API(DestroyTextureObject)(object));
@@ -55,14 +58,15 @@ public:
         describe(from, extent, all.srcArray, all.srcPos, all.srcPtr);
         all.extent = {size(extent[2]), size(extent[1]), size(extent[0])};
         all.kind = static_cast<decltype(all.kind)>(FERRY_DETAIL_API(MemcpyDefault));
-        OnDevice const scope(device_);
+        OnDevice const scope(opening_.device);
         FERRY_DETAIL_CALL(Memcpy3DAsync, &all, rawStream(stream));
     }
 
     FERRY_DETAIL_OUTLINE std::uint64_t surface() override {
+        opening_.require();
         Lock const lock(mutex_);
         if (surface_ == Surface{}) {
-            OutsideCapture const scope(device_);
+            OutsideCapture const scope(opening_.device);
             auto const source = resource();
             FERRY_DETAIL_CALL(CreateSurfaceObject, &surface_, &source);
         }
@@ -70,12 +74,13 @@ public:
     }
 
     FERRY_DETAIL_OUTLINE std::uint64_t texture(Sampler const& sampler, bool normalisedTexels) override {
+        opening_.require();
         bool const linear = sampler.filter == Filter::linear;
         Lock const lock(mutex_);
         Texture& object = textures_[8 * static_cast<int>(sampler.address) + (linear ? 4 : 0) +
                                     (sampler.normalised ? 2 : 0) + (normalisedTexels ? 1 : 0)];
         if (object == Texture{}) {
-            OutsideCapture const scope(device_);
+            OutsideCapture const scope(opening_.device);
             FERRY_DETAIL_API(TextureDesc) how{};
             for (auto& mode : how.addressMode) {
                 mode = sampler.address == Address::clamp    ? FERRY_DETAIL_API(AddressModeClamp)
@@ -93,14 +98,17 @@ public:
         return bitCast<std::uint64_t>(object);
     }
 
-    void* native() const override { return raw_; }
+    void* native() const override {
+        opening_.require();
+        return raw_;
+    }
 
 private:
     using Texture = FERRY_DETAIL_API(TextureObject_t);
     using Surface = FERRY_DETAIL_API(SurfaceObject_t);
     using Raw = FERRY_DETAIL_API(Array_t);
 
-    GpuArray(int device, Index texelBytes) : device_(device), texelBytes_(texelBytes) {}
+    GpuArray(Opening const& opening, Index texelBytes) : opening_(opening), texelBytes_(texelBytes) {}
 
     static std::size_t size(Index value) { return static_cast<std::size_t>(value); }
 
@@ -124,7 +132,7 @@ private:
         return source;
     }
 
-    int device_;
+    Opening const& opening_;
     Index texelBytes_;
     Raw raw_ = nullptr;
     Mutex mutex_{locks::driverObject};

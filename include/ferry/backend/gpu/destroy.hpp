@@ -5,6 +5,7 @@
 
 #if FERRY_DETAIL_GPU_HOST
 #include <ferry/backend/gpu/hold.hpp>
+#include <ferry/backend/gpu/opening.hpp>
 #include <ferry/contract/janitor.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
@@ -12,24 +13,26 @@ namespace ferry::inline FERRY_DETAIL_ABI::detail::FERRY_DETAIL_VENDOR {
 
 /// Calls `destroy(object)` now, or on the janitor's thread if a stream is held. It is not always left to the janitor,
 /// since the application may reset the device next.
-FERRY_DETAIL_OUTLINE inline void destroyUnlessHeld(int device, void* object, Status (*destroy)(void*)) {
+FERRY_DETAIL_OUTLINE inline void destroyUnlessHeld(Opening const& opening, void* object, Status (*destroy)(void*)) {
     struct Destruction final : Chore {
         bool attempt() noexcept override {
             if (anyStreamHeld() && now() < patientUntil) {
                 return false;
             }
-            Asking const scope(device);
-            succeeded(destroy(object));
+            if (!opening->gone()) {
+                Asking const scope(opening->device);
+                succeeded(destroy(object));
+            }
             return true;
         }
 
-        int device = 0;
+        Opening const* opening = nullptr;
         void* object = nullptr;
         Status (*destroy)(void*) = nullptr;
         Nanoseconds patientUntil = now() + oneSecond; // some stream may always be held
     };
     Ref<Destruction> const destruction = new Destruction;
-    destruction->device = device;
+    destruction->opening = &opening;
     destruction->object = object;
     destruction->destroy = destroy;
     if (!destruction->attempt()) {

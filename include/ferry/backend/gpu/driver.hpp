@@ -5,16 +5,13 @@
 
 #if FERRY_DETAIL_GPU_HOST
 #include <ferry/backend/gpu/array.hpp>
-#include <ferry/backend/gpu/copy_engines.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
 namespace ferry::inline FERRY_DETAIL_ABI::detail::FERRY_DETAIL_VENDOR {
 
 class GpuDriver final : public backend::Driver, StreamDevice, PointerInspector, ImageUnits {
 public:
-    FERRY_DETAIL_OUTLINE explicit GpuDriver(int number)
-        : Driver(Api::Tag::name, number), streamStock_(number), engines_(*this, streamStock_),
-          staging_(*this, engines_) {
+    FERRY_DETAIL_OUTLINE explicit GpuDriver(int number) : Driver(Api::Tag::name, number) {
         streams = this;
         Api::describe(number, properties, hasTextures_);
     }
@@ -25,6 +22,7 @@ public:
         if (kind != MemoryKind::device && bytes > hostDriver().properties.memoryBytes) {
             return nullptr;
         }
+        stocks();
         OutsideCapture const scope(index());
         scope.require();
         void* memory = nullptr;
@@ -40,6 +38,9 @@ public:
     }
 
     FERRY_DETAIL_OUTLINE void free(MemoryKind kind, void* memory, std::size_t /*bytes*/) noexcept override {
+        if (Stocks const* const all = stocks_; all != nullptr && all->opening.gone()) {
+            return;
+        }
         OutsideCapture const scope(index());
         succeeded(kind == MemoryKind::device || kind == MemoryKind::managed ? FERRY_DETAIL_API(Free)(memory)
                                                                             : Api::freePinned(memory));
@@ -63,18 +64,45 @@ public:
     }
 
 private:
+    /// Opens the device where it is not open, which it no longer is after a reset.
+    FERRY_DETAIL_OUTLINE Stocks& stocks() {
+        Stocks* const known = stocks_;
+        if (known != nullptr && !known->opening.gone()) {
+            return *known;
+        }
+        Lock const lock(mutex_);
+        if (stocks_ == known) {
+            auto* const fresh = new Stocks(*this);
+            if (known != nullptr) {
+                faultRecords.set(index(), nullptr);
+                opening = opening + static_cast<int>(Api::Tag::drivers().size());
+                pools = nullptr;
+            }
+            stocks_ = fresh;
+        }
+        return *stocks_;
+    }
+
+    void noticeReset() override {
+        if (stocks_ != nullptr) {
+            stocks();
+        }
+    }
+
     FERRY_DETAIL_OUTLINE Ref<Stream> createStream() override {
+        Stocks& all = stocks();
         CurrentDevice(index()).require();
-        if (!used_.exchange(true)) {
+        if (!all.hadQueue.exchange(true)) {
             if (void* const record = allocate(MemoryKind::mapped, sizeof(FaultRecord))) {
                 faultRecords.set(index(), new (record) FaultRecord{});
             }
-            prepare(Room::grow);
+            prepare(all, Room::grow);
         }
-        return new GpuStream(*this, streamStock_, eventStock_);
+        return new GpuStream(*this, all);
     }
 
     FERRY_DETAIL_OUTLINE Ref<Stream> adoptStream(void* native, StreamOwner owner) override {
+        Stocks& all = stocks();
         Asking const scope(index());
         scope.require();
         auto* const raw = static_cast<RawStream>(native);
@@ -88,22 +116,22 @@ private:
         if (int const device = builtIn ? -1 : Api::deviceOf(raw); device >= 0 && device != index()) {
             fail(ErrorCode::wrongDevice, "adoptQueue: the stream belongs to device %d, and not to %s", device, title());
         }
-        if (!used_.exchange(true)) { // growing the room would wait for the work that the stream already has
-            GpuStream borrowed(*this, streamStock_, eventStock_, raw, StreamOwner::application);
-            prepare(builtIn || borrowed.captured() || !borrowed.idle() ? Room::leave : Room::grow);
+        if (!all.hadQueue.exchange(true)) { // growing the room would wait for the work that the stream already has
+            GpuStream borrowed(*this, all, raw, StreamOwner::application);
+            prepare(all, builtIn || borrowed.captured() || !borrowed.idle() ? Room::leave : Room::grow);
         }
-        return new GpuStream(*this, streamStock_, eventStock_, raw, owner);
+        return new GpuStream(*this, all, raw, owner);
     }
 
     enum class Room { grow, leave };
 
     /// Does at the device's first queue what would later make all streams wait for each other.
-    FERRY_DETAIL_OUTLINE void prepare(Room room) {
+    FERRY_DETAIL_OUTLINE void prepare(Stocks& all, Room room) {
         OutsideCapture const scope(index());
         FERRY_DETAIL_API(FuncAttributes) attributes{};
         succeeded(FERRY_DETAIL_API(FuncGetAttributes)(&attributes, reinterpret_cast<void const*>(moveWords<>)));
         if (room == Room::grow) {
-            streamStock_.growRoom();
+            all.streams.growRoom();
         }
     }
 
@@ -112,9 +140,12 @@ private:
                (transfer.fills() ? addresses(*this, transfer.toPlace) : isOurs(transfer.fromPlace));
     }
 
-    void transferNow(Transfer const& transfer) override { staging_.transfer(transfer); }
+    void transferNow(Transfer const& transfer) override { stocks().staging.transfer(transfer); }
 
-    bool quiet() override { return !anyStreamHeld() && streamStock_.allIdle(); }
+    bool quiet() override {
+        Stocks* const all = stocks_;
+        return !anyStreamHeld() && (all == nullptr || all->opening.gone() || all->streams.allIdle());
+    }
 
     void prepareThread() noexcept override {
         FERRY_DETAIL_API(StreamCaptureMode) mode = FERRY_DETAIL_API(StreamCaptureModeRelaxed);
@@ -149,16 +180,13 @@ private:
     ImageUnits* imageUnits() override { return hasTextures_ ? this : nullptr; }
 
     Ref<NativeArray> createArray(TexelFormat const& format, int rank, Vec<3> const& extent) override {
-        return GpuArray::create(index(), format, rank, extent);
+        return GpuArray::create(stocks().opening, format, rank, extent);
     }
 
-    StreamStock streamStock_;
-    EventStock eventStock_;
-    CopyEngines engines_;
-    gpu::Staging<CopyEngines> staging_;
+    Atomic<Stocks*> stocks_{nullptr};
+    Mutex mutex_{locks::driverObject}; // for replacing them
     Atomic<std::uint64_t> askedPeers_{0};
     Atomic<std::uint64_t> peers_{0};
-    Atomic<bool> used_{false};
     bool hasTextures_ = false;
 };
 

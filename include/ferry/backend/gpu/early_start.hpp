@@ -41,7 +41,7 @@ void launchKernel(backend::Target const& target, void const* kernel, dim3 blocks
                   Start start);
 #endif
 
-/// How one kernel can start, on each device.
+/// How one kernel can start, on each opening of a device.
 class StartOf {
 public:
     constexpr explicit StartOf(void const* kernel) : kernel_(kernel) {}
@@ -49,26 +49,26 @@ public:
     void const* kernel() const { return kernel_; }
 
     FERRY_DETAIL_OUTLINE Start earliest(backend::Driver const& driver) {
-        int const device = driver.index();
-        if (device >= devices) {
+        int const opening = driver.opening;
+        if (opening >= openings) {
             return {};
         }
-        unsigned const bit = 1U << static_cast<unsigned>(device);
+        unsigned const bit = 1U << static_cast<unsigned>(opening);
         if ((asked_ & bit) == 0) {
-            OutsideCapture const scope(device);
+            OutsideCapture const scope(driver.index());
             FERRY_DETAIL_API(FuncAttributes) attributes{};
             FERRY_DETAIL_CALL(FuncGetAttributes, &attributes, kernel_);
-            handles_[device] = Api::earlyHandle(device, kernel_, attributes.ptxVersion);
+            handles_[opening] = Api::earlyHandle(driver.index(), kernel_, attributes.ptxVersion);
             asked_ |= bit;
         }
-        return {handles_[device].load()};
+        return {handles_[opening].load()};
     }
 
 private:
-    static constexpr int devices = 16;
+    static constexpr int openings = 16;
 
     void const* kernel_;
-    Atomic<void*> handles_[devices]{};
+    Atomic<void*> handles_[openings]{};
     Atomic<unsigned> asked_{0};
 };
 

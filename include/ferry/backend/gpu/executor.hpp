@@ -34,8 +34,9 @@ __global__ void __launch_bounds__(lesser<Index>(Kernel::Items::size, 1024))
 class SharedAllowance {
 public:
     FERRY_DETAIL_OUTLINE void require(backend::Driver const& driver, void const* kernel, std::size_t bytes) {
-        std::atomic<std::size_t>& granted = granted_[driver.index() % devices];
-        if (bytes <= granted.load(std::memory_order_acquire) && driver.index() < devices) {
+        int const opening = driver.opening;
+        std::atomic<std::size_t>& granted = granted_[opening % openings];
+        if (bytes <= granted.load(std::memory_order_acquire) && opening < openings) {
             return;
         }
         OnDevice const scope(driver.index());
@@ -49,12 +50,12 @@ public:
         }
         FERRY_DETAIL_CALL(FuncSetAttribute, kernel, FERRY_DETAIL_API(FuncAttributeMaxDynamicSharedMemorySize),
                           static_cast<int>(limit));
-        granted.store(driver.index() < devices ? limit : 0, std::memory_order_release);
+        granted.store(opening < openings ? limit : 0, std::memory_order_release);
     }
 
 private:
-    static constexpr int devices = 16;
-    std::atomic<std::size_t> granted_[devices]{};
+    static constexpr int openings = 16;
+    std::atomic<std::size_t> granted_[openings]{};
 };
 
 /// `arguments` point to the kernel's parameters, of which `first` is a part.

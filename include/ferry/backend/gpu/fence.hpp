@@ -4,7 +4,7 @@
 #include <ferry/core/config.hpp>
 
 #if FERRY_DETAIL_GPU_HOST
-#include <ferry/backend/gpu/current_device.hpp>
+#include <ferry/backend/gpu/opening.hpp>
 #include <ferry/support/list.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
@@ -14,8 +14,11 @@ namespace ferry::inline FERRY_DETAIL_ABI::detail::FERRY_DETAIL_VENDOR {
 /// again at once.
 class EventStock {
 public:
+    explicit EventStock(Opening const& of) : opening(of) {}
+
     /// The device is current. Each call also destroys a few that are not wanted any more.
     FERRY_DETAIL_OUTLINE RawEvent take(Timing timing) {
+        opening.require();
         RawEvent event = nullptr;
         RawEvent unwanted[2]{};
         {
@@ -37,11 +40,12 @@ public:
     }
 
     /// Makes no call of the driver. An event that took part in a capture is not used again.
-    FERRY_DETAIL_OUTLINE void giveBack(Fence const& fence, Timing timing) {
+    FERRY_DETAIL_OUTLINE void giveBack(RawEvent event, Timing timing, bool captured) {
         Lock const lock(mutex_);
-        (fence.captured || spare(timing).size() >= maxSpare ? unwanted_ : spare(timing))
-            .push(static_cast<RawEvent>(fence.native()));
+        (captured || spare(timing).size() >= maxSpare ? unwanted_ : spare(timing)).push(event);
     }
+
+    Opening const& opening;
 
 private:
     static constexpr std::size_t maxSpare = 1024;
@@ -64,28 +68,33 @@ public:
         : stock_(stock), timing_(timing), event_(stock.take(timing)) {
         driver = &device;
     }
-    ~GpuFence() override { stock_.giveBack(*this, timing_); }
+    ~GpuFence() override { stock_.giveBack(event_, timing_, captured); }
 
     bool done() override {
         Asking const scope(driver->index());
-        return isReady(FERRY_DETAIL_API(EventQuery)(event_), "EventQuery");
+        return isReady(FERRY_DETAIL_API(EventQuery)(get()), "EventQuery");
     }
 
     void wait() override {
         Asking const scope(driver->index());
-        synchronize(FERRY_DETAIL_API(EventSynchronize), event_, "EventSynchronize");
+        synchronize(FERRY_DETAIL_API(EventSynchronize), get(), "EventSynchronize");
     }
 
     double secondsSince(Fence& start) override {
         Asking const scope(driver->index());
         float milliseconds = 0;
-        FERRY_DETAIL_CALL(EventElapsedTime, &milliseconds, static_cast<RawEvent>(start.native()), event_);
+        FERRY_DETAIL_CALL(EventElapsedTime, &milliseconds, static_cast<RawEvent>(start.native()), get());
         return static_cast<double>(milliseconds) / 1000;
     }
 
-    void* native() const override { return event_; }
+    void* native() const override { return get(); }
 
 private:
+    RawEvent get() const {
+        stock_.opening.require();
+        return event_;
+    }
+
     EventStock& stock_;
     Timing timing_;
     RawEvent event_;

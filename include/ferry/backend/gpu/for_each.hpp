@@ -96,7 +96,7 @@ private:
 
     struct Search {
         void const* general = nullptr;
-        int device = 0;
+        int opening = 0;
         bool offered = false;    // the arguments are separate
         std::uint64_t sizes = 0; // the number of bits in each extent
         bool separate = false;   // and the kernels for that are fit to run
@@ -131,7 +131,7 @@ private:
             sizes = sizes << 8U | static_cast<std::uint64_t>(std::bit_width(static_cast<std::uint64_t>(extent[d])));
         }
         for (Search* known = searches_.load(std::memory_order_acquire); known != nullptr; known = known->next) {
-            if (known->sizes == sizes && known->device == driver.index() && known->general == kernels.general &&
+            if (known->sizes == sizes && known->opening == driver.opening && known->general == kernels.general &&
                 (known->offered == offered || (known->offered && known->settledOnGeneral()))) {
                 return *known;
             }
@@ -156,7 +156,7 @@ private:
             return kernel.sharedSizeBytes == 0 && kernel.localSizeBytes <= general.localSizeBytes;
         };
         auto* const search = new Search{kernels.general,
-                                        driver.index(),
+                                        driver.opening,
                                         offered,
                                         sizes,
                                         offered && fit(one),

@@ -60,6 +60,8 @@ struct Platform {
 
     static hipError_t errorOf(Entry const& from) { return from.status; }
     static void leave(Entry const& from) { (void)hipSetDevice(from.previous); }
+    static std::uint64_t openContext(int /*device*/) { return 0; }
+    static std::uint64_t contextNumber(int /*device*/) { return 0; }
     static int deviceKnowing(void const* /*pointer*/, int usual) { return usual; }
 
     static void* earlyHandle(int /*device*/, void const* /*kernel*/, int /*ptxVersion*/) { return nullptr; }

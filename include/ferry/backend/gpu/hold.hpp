@@ -26,8 +26,7 @@ public:
         List<std::uint32_t*> spare;
     };
 
-    FERRY_DETAIL_OUTLINE Flag() {
-        auto& stock = immortal<Stock>();
+    FERRY_DETAIL_OUTLINE explicit Flag(Stock& stock) : stock_(stock) {
         Lock const lock(stock.mutex);
         if (stock.spare.empty()) {
             {
@@ -44,13 +43,15 @@ public:
     }
 
     FERRY_DETAIL_OUTLINE ~Flag() override {
-        auto& stock = immortal<Stock>();
-        Lock const lock(stock.mutex);
-        stock.spare.push(word);
+        Lock const lock(stock_.mutex);
+        stock_.spare.push(word);
     }
 
     std::uint32_t* word = nullptr;
     std::uint32_t last = 0;
+
+private:
+    Stock& stock_;
 };
 
 class StreamHold final : public Hold {

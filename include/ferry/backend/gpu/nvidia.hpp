@@ -52,6 +52,21 @@ struct NvidiaPlatform {
     static cudaError_t errorOf(Entry const& from) { return static_cast<cudaError_t>(from.status); }
     static void leave(Entry const& from) { immortal<Contexts>().setCurrent(from.previous); }
 
+    /// Opens the device, or opens it again after a reset, and returns its `contextNumber`.
+    static std::uint64_t openContext(int device) {
+        Contexts const& contexts = immortal<Contexts>();
+        void* primary = nullptr;
+        return contexts.usable() && contexts.open(device, primary) == 0 ? contextNumber(device) : 0;
+    }
+
+    /// A number for the context of a device that was opened, which a reset changes. 0 where the driver cannot tell.
+    static std::uint64_t contextNumber(int device) {
+        Contexts const& contexts = immortal<Contexts>();
+        unsigned long long id = 0;
+        int const status = contexts.getId != nullptr ? contexts.getId(contexts.primary[device], &id) : -1;
+        return status == 0 ? id + 1 : status == cudaErrorContextIsDestroyed ? ~std::uint64_t{0} : 0;
+    }
+
     /// A device that has a context in which to ask about `pointer`, or -1 for ordinary memory. It opens none.
     static int deviceKnowing(void const* pointer, int usual) {
         static auto* const call = entry<int(unsigned, int const*, void**, std::uintptr_t)>("cuPointerGetAttributes");
@@ -202,7 +217,7 @@ private:
 
         bool usable() const { return getCurrent != nullptr && setCurrent != nullptr; }
 
-        /// The context is kept until the process ends, as the runtime keeps it.
+        /// The context is kept until the process ends, as the runtime keeps it. A reset leaves its address.
         FERRY_DETAIL_OUTLINE int open(int device, void*& context) const {
             int handle = 0;
             int status = entry<int(int*, int)>("cuDeviceGet")(&handle, device);
@@ -217,6 +232,7 @@ private:
 
         int (*getCurrent)(void**) = entry<int(void**)>("cuCtxGetCurrent");
         int (*setCurrent)(void*) = entry<int(void*)>("cuCtxSetCurrent");
+        int (*getId)(void*, unsigned long long*) = entry<int(void*, unsigned long long*)>("cuCtxGetId");
         Atomic<void*>* primary = nullptr; // of each device, once it is open
     };
 };

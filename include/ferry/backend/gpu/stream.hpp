@@ -4,34 +4,36 @@
 #include <ferry/core/config.hpp>
 
 #if FERRY_DETAIL_GPU_HOST
-#include <ferry/backend/gpu/fence.hpp>
 #include <ferry/backend/gpu/graph.hpp>
 #include <ferry/backend/gpu/move.hpp>
-#include <ferry/backend/gpu/stream_stock.hpp>
+#include <ferry/backend/gpu/stocks.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
 namespace ferry::inline FERRY_DETAIL_ABI::detail::FERRY_DETAIL_VENDOR {
 
 class GpuStream final : public Stream, StreamCapture, StreamHolds {
 public:
-    GpuStream(backend::Driver& device, StreamStock& streams, EventStock& events)
-        : device_(device), streams_(streams), events_(events), raw_(streams), origin_(Origin::stock) {}
+    GpuStream(backend::Driver& device, Stocks& stocks)
+        : device_(device), stocks_(stocks), raw_(stocks.streams), origin_(Origin::stock) {}
 
-    GpuStream(backend::Driver& device, StreamStock& streams, EventStock& events, RawStream adopted, StreamOwner owner)
-        : device_(device), streams_(streams), events_(events), raw_(streams, adopted),
+    GpuStream(backend::Driver& device, Stocks& stocks, RawStream adopted, StreamOwner owner)
+        : device_(device), stocks_(stocks), raw_(stocks.streams, adopted),
           origin_(owner == StreamOwner::ferry ? Origin::exposed : Origin::borrowed) {}
 
     ~GpuStream() override {
+        if (stocks_.opening.gone()) {
+            return;
+        }
         if (origin_ == Origin::exposed) {
-            streams_.destroy(raw_.get());
+            stocks_.streams.destroy(raw_.peek());
         } else if (origin_ == Origin::stock && raw_.exists()) {
-            streams_.giveBack(raw_.get());
+            stocks_.streams.giveBack(raw_.peek());
         }
     }
 
     FERRY_DETAIL_OUTLINE Ref<Fence> record(Timing timing) override {
         OnDevice const scope(device_.index());
-        Ref<Fence> fence = new GpuFence(device_, events_, timing);
+        Ref<Fence> fence = new GpuFence(device_, stocks_.events, timing);
         fence->captured = captured();
         FERRY_DETAIL_CALL(EventRecord, static_cast<RawEvent>(fence->native()), raw_.get());
         return fence;
@@ -102,12 +104,12 @@ public:
         FERRY_DETAIL_CALL(StreamBeginCapture, raw_.get(), FERRY_DETAIL_API(StreamCaptureModeRelaxed));
     }
 
-    Ref<NativeGraph> end() override { return new GpuGraph(device_.index(), raw_.get()); }
+    Ref<NativeGraph> end() override { return new GpuGraph(stocks_.opening, raw_.get()); }
 
     void abandon() noexcept override {
         OutsideCapture const scope(device_.index());
         FERRY_DETAIL_API(Graph_t) graph = nullptr;
-        if (succeeded(FERRY_DETAIL_API(StreamEndCapture)(raw_.get(), &graph))) {
+        if (!stocks_.opening.gone() && succeeded(FERRY_DETAIL_API(StreamEndCapture)(raw_.peek(), &graph))) {
             succeeded(FERRY_DETAIL_API(GraphDestroy)(graph));
         }
     }
@@ -115,26 +117,27 @@ public:
     FERRY_DETAIL_OUTLINE void expose() override {
         RawStream raw = raw_.get();
         if (Origin expected = Origin::stock; origin_.compare_exchange_strong(expected, Origin::exposed)) {
-            streams_.disown(raw);
+            stocks_.streams.disown(raw);
         }
     }
 
     FERRY_DETAIL_OUTLINE bool captured() override {
-        if (origin_ == Origin::stock) {
+        if (origin_ == Origin::stock || stocks_.opening.gone()) {
             return false;
         }
         CurrentDevice const scope(device_.index());
         FERRY_DETAIL_API(StreamCaptureStatus) status = FERRY_DETAIL_API(StreamCaptureStatusNone);
-        return succeeded(FERRY_DETAIL_API(StreamIsCapturing)(raw_.get(), &status)) &&
+        return succeeded(FERRY_DETAIL_API(StreamIsCapturing)(raw_.peek(), &status)) &&
                status != FERRY_DETAIL_API(StreamCaptureStatusNone);
     }
 
     FERRY_DETAIL_OUTLINE Ref<Hold> place() override {
         OutsideCapture const scope(device_.index());
+        RawStream raw = raw_.get();
         if (!flag_) {
-            flag_ = new Flag;
+            flag_ = new Flag(stocks_.flags);
         }
-        return StreamHold::place(raw_.get(), flag_);
+        return StreamHold::place(raw, flag_);
     }
 
     void* native() const override { return raw_.get(); }
@@ -155,8 +158,7 @@ private:
     };
 
     backend::Driver& device_;
-    StreamStock& streams_;
-    EventStock& events_;
+    Stocks& stocks_;
     mutable LazyStream raw_;
     std::atomic<Origin> origin_;
     Ref<Flag> flag_;

@@ -13,11 +13,11 @@ namespace ferry::inline FERRY_DETAIL_ABI::detail::FERRY_DETAIL_VENDOR {
 /// The streams that ferry has made on a device and that nobody else has seen, so that they are never captured.
 class StreamStock {
 public:
-    explicit StreamStock(int number) : device(number) {}
+    explicit StreamStock(Opening const& of) : opening(of) {}
 
     /// The driver's room never shrinks.
     FERRY_DETAIL_OUTLINE void growRoom() {
-        OutsideCapture const scope(device);
+        OutsideCapture const scope(opening.device);
         RawStream made[room]{};
         int count = 0;
         while (count < room &&
@@ -42,7 +42,7 @@ public:
                 return used_.back();
             }
         }
-        OutsideCapture const scope(device);
+        OutsideCapture const scope(opening.device);
         RawStream stream = nullptr;
         FERRY_DETAIL_CALL(StreamCreateWithFlags, &stream, FERRY_DETAIL_API(StreamNonBlocking));
         Lock const lock(mutex_);
@@ -52,7 +52,7 @@ public:
 
     /// One that is still busy would make its next user wait, and is destroyed.
     FERRY_DETAIL_OUTLINE void giveBack(RawStream stream) {
-        Asking const scope(device);
+        Asking const scope(opening.device);
         if (!succeeded(FERRY_DETAIL_API(StreamQuery)(stream))) {
             disown(stream);
             destroy(stream);
@@ -73,12 +73,12 @@ public:
     }
 
     void destroy(RawStream stream) const {
-        destroyUnlessHeld(device, stream,
+        destroyUnlessHeld(opening, stream,
                           [](void* raw) { return FERRY_DETAIL_API(StreamDestroy)(static_cast<RawStream>(raw)); });
     }
 
     FERRY_DETAIL_OUTLINE bool allIdle() {
-        Asking const scope(device);
+        Asking const scope(opening.device);
         List<RawStream> streams;
         Lock const lock(mutex_);
         for (RawStream stream : used_) {
@@ -97,7 +97,7 @@ public:
         return idle;
     }
 
-    int const device;
+    Opening const& opening;
 
 private:
     static constexpr int room = 256;
@@ -127,7 +127,11 @@ public:
 
     bool exists() const { return raw_.load(std::memory_order_acquire) != this; }
 
+    /// Of one that exists, for a caller that has asked whether it is gone.
+    RawStream peek() const { return static_cast<RawStream>(raw_.load(std::memory_order_acquire)); }
+
     RawStream get() {
+        stock_.opening.require();
         void* const raw = raw_.load(std::memory_order_acquire);
         return raw != this ? static_cast<RawStream>(raw) : make();
     }
