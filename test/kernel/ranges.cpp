@@ -80,6 +80,37 @@ ACCELERATOR_TEST("large ranges are visited once in each launch", "[kernel]") {
     checkLargeRange(queue, Vec{67, 29, 141});
 }
 
+struct AddIndices {
+    FERRY_FN void operator()(Index i, Index j, Index k, Index l, Span<Index, 4> sums, Span<Index const> begin) const {
+        sums(i - begin[0], j - begin[1], k - begin[2], l - begin[3]) += i + j + k + l;
+    }
+};
+
+ACCELERATOR_TEST("indices keep their values on both sides of the limits of 32 bits", "[kernel]") {
+    ferry::Queue<Acc> const queue;
+    constexpr Index side = 6;
+    constexpr Index limit = Index{1} << 32;
+    constexpr int launches = 3; // which have other shapes on a GPU
+    for (Index const first : {Index{0}, Index{-1}, limit / 2 - 2, limit - side, limit - side + 1, limit}) {
+        for (int d = 0; d < 4; ++d) {
+            CAPTURE(first, d);
+            std::vector<Index> begin(4);
+            begin[d] = first;
+            Vec<4> const corner{begin[0], begin[1], begin[2], begin[3]};
+            auto const sums = ferry::allocate<Index>(queue, Vec<4>::all(side));
+            ferry::fill(queue, sums, 0);
+            for (int launch = 0; launch < launches; ++launch) {
+                ferry::forEach(queue, Range<4>{corner, corner + side}, AddIndices{}, sums, upload(queue, begin));
+            }
+            std::vector<Index> expected;
+            for (Index n = 0; n < sums.size(); ++n) {
+                expected.push_back(launches * (first + n % side + n / side % side + n / 36 % side + n / 216));
+            }
+            REQUIRE(difference(contents(queue, sums), expected) == "none");
+        }
+    }
+}
+
 template <class I>
 struct CountRows {
     FERRY_FN void operator()(Index /*i*/, I j, auto count) const { ferry::atomicAdd(count[0], j != 0 ? 1 : 0); }

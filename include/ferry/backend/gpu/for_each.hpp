@@ -53,7 +53,7 @@ public:
     template <int Rank>
     FERRY_DETAIL_OUTLINE void launch(backend::Target const& target, Range<Rank> const& range, Kernels const& kernels,
                                      void** arguments) {
-        if (!target.separate || kernels.forms == nullptr) {
+        if (!target.separate || kernels.forms == nullptr || !gpu::survivesNarrowing(range)) {
             launchWith(target, range, kernels, arguments, nullptr);
             return;
         }

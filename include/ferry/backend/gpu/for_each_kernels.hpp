@@ -42,7 +42,7 @@ template <int Turns, int Rank, class Kernel, class... Args>
 __device__ __forceinline__ void takeTurns(gpu::Patch<Rank> const& patch, Kernel const& kernel, Args const&... args) {
     patch.template visit<Turns>(FERRY_DETAIL_VENDOR::placeInGrid(patch),
                                 [&](Vec<Rank> const& position)
-                                    FERRY_DETAIL_INLINE { detail::callAt(kernel, position, args...); });
+                                    FERRY_DETAIL_INLINE { detail::callAt(kernel, gpu::narrowed(position), args...); });
 }
 
 // The body of the next two kernels. A macro, since it notes their positions.
@@ -145,7 +145,8 @@ struct Rebuilder {
     using Each = std::index_sequence_for<T...>;
 };
 
-/// For arguments that are separate. Compilers heed `restrict` only on a kernel's own parameters.
+/// For arguments that are separate, and a range that `survivesNarrowing`. Compilers heed `restrict` only on a kernel's
+/// own parameters.
 ///
 /// They would then also move accesses across a fence. Whether the kernel has one, or stores through a pointer that it
 /// found elsewhere, shows in whether the compiler can tell that `canary` keeps its value. If it cannot, `marker` stays,

@@ -104,6 +104,26 @@ struct Patch {
     }
 };
 
+/// Above rank 3, much of a kernel's work is multiplying indices by strides, which takes half the instructions where the
+/// compiler knows that an index has 32 bits. This tells it so, and leaves each position of a range that
+/// `survivesNarrowing`.
+template <int Rank>
+FERRY_DETAIL_INLINE FERRY_FN inline Vec<Rank> narrowed(Vec<Rank> position) {
+    if constexpr (Rank > 3) {
+        FERRY_UNROLL
+        for (int d = 0; d < Rank; ++d) {
+            position[d] = static_cast<std::uint32_t>(position[d]);
+        }
+    }
+    return position;
+}
+
+template <int Rank>
+bool survivesNarrowing(Range<Rank> const& range) {
+    Vec<Rank> const last = range.end - 1;
+    return gpu::narrowed(range.begin) == range.begin && gpu::narrowed(last) == last;
+}
+
 /// Calls `launch(patch, blocks, threads)` for patches that make up `range`, which is not empty.
 template <int Rank, class Launch>
 void eachPatch(Range<Rank> const& range, LaunchShape const& shape, Launch const& launch) {
