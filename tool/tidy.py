@@ -12,6 +12,7 @@ import sys
 
 tree = pathlib.Path(__file__).resolve().parent.parent
 needs_nvcc = {"with_cufft", "cuda"}  # clang 19 cannot read the headers of CUDA 13
+needs_gpu = {"gpu", "gpu_contexts"}  # these are read as HIP
 
 
 def is_ours(folder: pathlib.Path) -> bool:
@@ -69,11 +70,11 @@ def jobs_in(folder):
         if sycl:
             if path.stem == "sycl" or path.parent.name == "level_zero":
                 yield str(path), as_compiled(folder, entry), arguments_of(entry) + sycl + ["-x", "c++"]
-        elif path.stem == "gpu" and hip:
+        elif path.stem in needs_gpu and hip:
             options = [word for word in arguments_of(entry) if word != "-fopenmp"]
             options.append("-D__AMDGCN_WAVEFRONT_SIZE=64")  # HIP 6 needs it, and clang 22 no longer has it
-            yield "gpu", as_compiled(folder, entry), options + hip + ["-x", "hip", "--offload-arch=gfx90a", "--offload-host-only"]
-        elif path.stem not in needs_nvcc | {"gpu"} and path.suffix != ".cu" and not hip:
+            yield path.stem, as_compiled(folder, entry), options + hip + ["-x", "hip", "--offload-arch=gfx90a", "--offload-host-only"]
+        elif path.stem not in needs_nvcc | needs_gpu and path.suffix != ".cu" and not hip:
             yield str(path), as_compiled(folder, entry), arguments_of(entry) + ["-x", "c++"]
 
 
