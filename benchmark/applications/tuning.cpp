@@ -4,6 +4,7 @@
 #include "tuning/gas_and_particles.hpp"
 #include "tuning/ice_and_chemistry.hpp"
 #include "tuning/money_and_medicine.hpp"
+#include "tuning/sand_and_radio.hpp"
 #include "tuning/solids_and_fields.hpp"
 #include "tuning/transport_and_learning.hpp"
 #include "tuning/waves_and_images.hpp"
@@ -18,5 +19,6 @@ int main(int argc, char** argv) {
         apps::ice::rows(suite);
         apps::money::rows(suite);
         apps::earth::rows(suite);
+        apps::sand::rows(suite);
     });
 }
