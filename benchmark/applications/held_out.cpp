@@ -9,616 +9,658 @@ namespace apps {
 
 namespace math = ferry::math;
 
-/// Solitary waves of ions, by Zakharov and Kuznetsov's equation, with differences of sixth order.
+/// A condensate of atoms in a rotating trap, by Gross and Pitaevskii's equation, with differences of eighth order.
 template <class M>
-struct Solitons {
+struct Condensate {
+    Out<M, double, 3> rateRe, rateIm;
+    In<M, double, 3> re, im, trap;
+
     static constexpr int reach = 4;
 
-    FERRY_FN void operator()(Int<M> y, Int<M> x, Out<M, double, 2> rate, In<M, double, 2> u) const {
-        constexpr double first[] = {3.0 / 4, -3.0 / 20, 1.0 / 60};
-        constexpr double second[] = {-49.0 / 18, 3.0 / 2, -3.0 / 20, 1.0 / 90};
-        constexpr double third[] = {-61.0 / 30, 169.0 / 120, -3.0 / 10, 7.0 / 240};
-        constexpr double dispersion = 0.25;
-        auto const slope = [&](Int<M> row) {
-            double sum = 0;
-            for (int n = 1; n <= 3; ++n) {
-                sum += first[n - 1] * (u(row, x + n) - u(row, x - n));
+    FERRY_FN void operator()(Int<M> z, Int<M> y, Int<M> x) const {
+        constexpr double first[reach] = {4.0 / 5, -1.0 / 5, 4.0 / 105, -1.0 / 280};
+        constexpr double second[reach + 1] = {-205.0 / 72, 8.0 / 5, -1.0 / 5, 8.0 / 315, -1.0 / 560};
+        constexpr double repulsion = 0.8, rotation = 0.01;
+        double const armX = static_cast<double>(x) - 0.5 * static_cast<double>(re.extent(2) - 1);
+        double const armY = static_cast<double>(y) - 0.5 * static_cast<double>(re.extent(1) - 1);
+        auto const laplacian = [&](auto const& f) {
+            double sum = 3 * second[0] * f(z, y, x);
+            for (int n = 1; n <= reach; ++n) {
+                sum += second[n] * (f(z, y, x - n) + f(z, y, x + n) + f(z, y - n, x) + f(z, y + n, x) + f(z - n, y, x) +
+                                    f(z + n, y, x));
             }
             return sum;
         };
-        double const ux = slope(y);
-        double uxyy = second[0] * ux, uxxx = 0;
-        for (int n = 1; n <= 3; ++n) {
-            uxyy += second[n] * (slope(y - n) + slope(y + n));
-        }
-        for (int n = 1; n <= reach; ++n) {
-            uxxx += third[n - 1] * (u(y, x + n) - u(y, x - n));
-        }
-        rate(y, x) = -u(y, x) * ux - dispersion * (uxxx + uxyy);
+        auto const around = [&](auto const& f) {
+            double sum = 0;
+            for (int n = 1; n <= reach; ++n) {
+                sum += first[n - 1] *
+                       (armX * (f(z, y + n, x) - f(z, y - n, x)) - armY * (f(z, y, x + n) - f(z, y, x - n)));
+            }
+            return sum;
+        };
+        double const a = re(z, y, x), b = im(z, y, x);
+        double const potential = trap(z, y, x) + repulsion * (a * a + b * b);
+        rateRe(z, y, x) = potential * b - 0.5 * laplacian(im) + rotation * around(re);
+        rateIm(z, y, x) = 0.5 * laplacian(re) - potential * a + rotation * around(im);
     }
 };
 
-/// Relaxes a liquid crystal down Landau and de Gennes's free energy. Its order is a symmetric tensor without trace.
+/// A wet film of paint on a wall, which surface tension levels while gravity makes it sag along y.
 template <class M>
-struct Nematic {
-    Out<M, float, 4> next;
-    In<M, float, 4> order;
-
-    static constexpr int components = 5;
-
-    FERRY_FN void operator()(Int<M> z, Int<M> y, Int<M> x) const {
-        constexpr float a = -0.17F, b = -2.12F, c = 1.73F, elasticity = 2.3F, dt = 0.005F;
-        float const xx = order(0, z, y, x), xy = order(1, z, y, x), xz = order(2, z, y, x);
-        float const yy = order(3, z, y, x), yz = order(4, z, y, x), zz = -xx - yy;
-        float const trace = xx * xx + yy * yy + zz * zz + 2 * (xy * xy + xz * xz + yz * yz);
-        float const square[components] = {xx * xx + xy * xy + xz * xz - trace / 3, xx * xy + xy * yy + xz * yz,
-                                          xx * xz + xy * yz + xz * zz, xy * xy + yy * yy + yz * yz - trace / 3,
-                                          xy * xz + yy * yz + yz * zz};
-        for (int k = 0; k < components; ++k) {
-            float const here = order(k, z, y, x);
-            float const laplacian = order(k, z, y, x - 1) + order(k, z, y, x + 1) + order(k, z, y - 1, x) +
-                                    order(k, z, y + 1, x) + order(k, z - 1, y, x) + order(k, z + 1, y, x) - 6 * here;
-            next(k, z, y, x) = here + dt * (elasticity * laplacian - (a + c * trace) * here - b * square[k]);
-        }
+struct PaintFilm {
+    FERRY_FN void operator()(Int<M> y, Int<M> x, Out<M, float, 2> next, In<M, float, 2> film) const {
+        constexpr float tension = 0.6F, gravity = 0.15F, dt = 0.004F;
+        auto const pressure = [&](Int<M> j, Int<M> i) {
+            return tension * (4 * film(j, i) - film(j, i - 1) - film(j, i + 1) - film(j - 1, i) - film(j + 1, i));
+        };
+        float const h = film(y, x), p = pressure(y, x);
+        auto const inflow = [&](Int<M> j, Int<M> i, float weight) {
+            float const face = 0.5F * (h + film(j, i));
+            return face * face * face / 3 * (pressure(j, i) - p + weight);
+        };
+        next(y, x) = h + dt * (inflow(y, x - 1, 0) + inflow(y, x + 1, 0) + inflow(y - 1, x, gravity) +
+                               inflow(y + 1, x, -gravity));
     }
 };
 
-/// A polymer melt that thins under stress, with regularised collisions on a hexagonal lattice in skewed coordinates.
+/// The tide in an estuary: shallow water on a D2Q9 lattice, over an uneven bed with Manning's friction.
 template <class M>
-struct Melt {
-    static constexpr int speeds = 7;
+struct Tide {
+    Out<M, double, 3> next;
+    In<M, double, 3> now;
+    In<M, double, 2> bed, roughness;
 
-    FERRY_FN void operator()(Int<M> y, Int<M> x, Out<M, float, 3> next, In<M, float, 3> now) const {
-        constexpr int dx[speeds] = {0, 1, 0, -1, -1, 0, 1}, dy[speeds] = {0, 0, 1, 1, 0, -1, -1};
-        constexpr float rise = 0.8660254F, thinnest = 0.55F, thickest = 1.8F, halfStress = 0.05F;
-        constexpr float cx[speeds] = {0, 1, 0.5F, -0.5F, -1, -0.5F, 0.5F};
-        constexpr float cy[speeds] = {0, 0, rise, rise, 0, -rise, -rise};
-        float density = 0, u = 0, v = 0, xx = 0, xy = 0, yy = 0;
-        for (int i = 0; i < speeds; ++i) {
-            float const f = now(i, y - dy[i], x - dx[i]);
-            density += f;
-            u += cx[i] * f;
-            v += cy[i] * f;
-            xx += cx[i] * cx[i] * f;
-            xy += cx[i] * cy[i] * f;
-            yy += cy[i] * cy[i] * f;
-        }
-        u /= density;
-        v /= density;
-        xx -= density * (0.25F + u * u);
-        xy -= density * u * v;
-        yy -= density * (0.25F + v * v);
-        float const stress = math::sqrt(xx * xx + 2 * xy * xy + yy * yy) / density;
-        float const kept = 1 - 1 / (thinnest + (thickest - thinnest) * halfStress / (halfStress + stress));
-        for (int i = 0; i < speeds; ++i) {
-            float const cu = cx[i] * u + cy[i] * v;
-            float const balanced = density * (1 + 4 * cu + 8 * cu * cu - 2 * (u * u + v * v));
-            float const viscous = (cx[i] * cx[i] - 0.25F) * xx + 2 * cx[i] * cy[i] * xy + (cy[i] * cy[i] - 0.25F) * yy;
-            next(i, y, x) = (i == 0 ? 0.5F : 1.0F / 12) * (balanced + 8 * kept * viscous);
-        }
-    }
-};
-
-/// How near each ply of a laminated plate is to breaking under each load, by Tsai and Wu's criterion.
-template <class M>
-struct PlyFailure {
-    Out<M, double, 4> failure;
-    In<M, double, 3> stretchX, stretchY, shear, bendX, bendY, twist;
-    In<M, double> height, cosine, sine;
-
-    FERRY_FN void operator()(Int<M> load, Int<M> y, Int<M> x, Int<M> ply) const {
-        constexpr double q11 = 0.182, q22 = 0.0103, q12 = 0.0029, q66 = 0.0072;
-        constexpr double f1 = -0.17, f2 = 20.9, f11 = 0.56, f22 = 101.6, f12 = -3.8, f66 = 216.3;
-        double const ex = stretchX(load, y, x) + height(ply) * bendX(load, y, x);
-        double const ey = stretchY(load, y, x) + height(ply) * bendY(load, y, x);
-        double const exy = shear(load, y, x) + height(ply) * twist(load, y, x);
-        double const c = cosine(ply), s = sine(ply);
-        double const along = c * c * ex + s * s * ey + c * s * exy;
-        double const across = s * s * ex + c * c * ey - c * s * exy;
-        double const s1 = q11 * along + q12 * across, s2 = q12 * along + q22 * across;
-        double const s6 = q66 * (2 * c * s * (ey - ex) + (c * c - s * s) * exy);
-        failure(load, y, x, ply) = s1 * (f1 + f11 * s1 + 2 * f12 * s2) + s2 * (f2 + f22 * s2) + f66 * s6 * s6;
-    }
-};
-
-struct Phasor {
-    using Scalar = float;
-    float re, im;
-};
-
-/// What each antenna of a base station sends on each subcarrier: a mix of the layers, with weights for each block.
-template <class M>
-struct Precode : MixedShapes {
-    FERRY_FN void operator()(Int<M> slot, Int<M> antenna, Int<M> symbol, Int<M> block, Int<M> carrier,
-                             Out<M, Phasor, 5> sent, In<M, Phasor, 5> layers, In<M, Phasor, 4> weights,
-                             In<M, float> gain) const {
-        float re = 0, im = 0;
-        for (Int<M> layer = 0; layer < layers.extent(1); ++layer) {
-            Phasor const w = weights(slot, block, antenna, layer);
-            Phasor const data = layers(slot, layer, symbol, block, carrier);
-            re += w.re * data.re - w.im * data.im;
-            im += w.re * data.im + w.im * data.re;
-        }
-        sent(slot, antenna, symbol, block, carrier) = Phasor{gain(antenna) * re, gain(antenna) * im};
-    }
-};
-
-/// How well each document answers a query that has a weight for each word, by the BM25 formula.
-template <class M>
-struct Relevance {
-    Out<M, float> score;
-    In<M, int> firstWord, words;
-    In<M, float> frequency, length, query;
-
-    FERRY_FN void operator()(Int<M> document) const {
-        constexpr float k1 = 1.2F, b = 0.75F, meanLength = 1.5F;
-        float const saturation = k1 * (1 - b + b * length(document) / meanLength);
-        float sum = 0;
-        for (Int<M> entry = firstWord(document); entry < firstWord(document + 1); ++entry) {
-            sum += query(words(entry)) * frequency(entry) / (frequency(entry) + saturation);
-        }
-        score(document) = (k1 + 1) * sum;
-    }
-};
-
-/// From 5 to 35 words.
-struct FirstWord {
-    FERRY_FN int operator()(int document) const { return 20 * document + static_cast<int>(hash(document) % 16); }
-};
-
-/// Words with low numbers are the most common, roughly as Zipf's law has it.
-struct Words {
-    static constexpr int vocabulary = 1 << 16;
-
-    FERRY_FN int operator()(int entry) const {
-        unsigned const bits = hash(entry);
-        return static_cast<int>((bits % vocabulary) >> ((bits >> 16U) % 12));
-    }
-};
-
-/// The share of the light of each wavelength that each design of a coating on glass reflects, by Abeles's matrices.
-template <class M>
-struct Coating : MixedShapes {
-    FERRY_FN void operator()(Int<M> design, Int<M> colour, Out<M, double, 2> reflectance, In<M, double, 2> thickness,
-                             In<M, double, 2> refraction, In<M, double> wavenumber) const {
-        constexpr double glass = 1.52;
-        double eRe = 1, eIm = 0, hRe = glass, hIm = 0;
-        for (Int<M> layer = 0; layer < thickness.extent(1); ++layer) {
-            double const n = refraction(layer, colour);
-            double const phase = wavenumber(colour) * n * thickness(design, layer);
-            double const c = math::cos(phase), s = math::sin(phase);
-            double const re = c * eRe - s / n * hIm, im = c * eIm + s / n * hRe;
-            hRe = c * hRe - s * n * eIm;
-            hIm = c * hIm + s * n * eRe;
-            eRe = re;
-            eIm = im;
-        }
-        double const back = (eRe - hRe) * (eRe - hRe) + (eIm - hIm) * (eIm - hIm);
-        reflectance(design, colour) = back / ((eRe + hRe) * (eRe + hRe) + (eIm + hIm) * (eIm + hIm));
-    }
-};
-
-/// Mann and Kendall's test for a trend in the yearly harvests at each place of a map.
-template <class M>
-struct Trend {
-    Out<M, float, 2> significance;
-    In<M, float, 3> harvest;
-
-    static constexpr int years = 20;
+    static constexpr int speeds = 9;
 
     FERRY_FN void operator()(Int<M> y, Int<M> x) const {
-        constexpr float variance = years * (years - 1) * (2 * years + 5) / 18.0F;
-        int rises = 0;
-        for (int later = 1; later < years; ++later) {
-            float const now = harvest(later, y, x);
-            for (int earlier = 0; earlier < later; ++earlier) {
-                float const then = harvest(earlier, y, x);
-                rises += (now > then) - (now < then);
+        constexpr int cx[speeds] = {0, 1, 0, -1, 0, 1, -1, -1, 1}, cy[speeds] = {0, 0, 1, 0, -1, 1, 1, -1, -1};
+        constexpr double gravity = 0.02, omega = 1.4;
+        double f[speeds];
+        double depth = 0, u = 0, v = 0;
+        for (int i = 0; i < speeds; ++i) {
+            f[i] = now(i, y - cy[i], x - cx[i]);
+            depth += f[i];
+            u += cx[i] * f[i];
+            v += cy[i] * f[i];
+        }
+        u /= depth;
+        v /= depth;
+        double const speed2 = u * u + v * v, manning = 0.02 * roughness(y, x);
+        double const drag = gravity * manning * manning * math::sqrt(speed2) / math::cbrt(depth);
+        double const forceX = -0.5 * gravity * depth * (bed(y, x + 1) - bed(y, x - 1)) - drag * u;
+        double const forceY = -0.5 * gravity * depth * (bed(y + 1, x) - bed(y - 1, x)) - drag * v;
+        next(0, y, x) = f[0] + omega * (depth * (1 - 5 * gravity * depth / 6 - 2 * speed2 / 3) - f[0]);
+        for (int i = 1; i < speeds; ++i) {
+            double const weight = i <= 4 ? 1.0 / 3 : 1.0 / 12, cu = cx[i] * u + cy[i] * v;
+            double const balanced = weight * depth * (0.5 * gravity * depth + cu + 1.5 * cu * cu - 0.5 * speed2);
+            next(i, y, x) = f[i] + omega * (balanced - f[i]) + weight * (cx[i] * forceX + cy[i] * forceY);
+        }
+    }
+};
+
+/// What each region sells to each other one in each sector under each set of tariffs, by the gravity model of trade.
+template <class M>
+struct Trade {
+    Out<M, float, 4> sales;
+    In<M, float, 4> tariff;
+    In<M, float, 3> cost, spending, priceLevel;
+    In<M, float, 2> freight;
+    In<M, float> elasticity;
+
+    FERRY_FN void operator()(Int<M> scenario, Int<M> from, Int<M> to, Int<M> sector) const {
+        float const duty = tariff(scenario, from, to, sector);
+        float const price = cost(scenario, from, sector) * freight(from, to) * duty;
+        float const share = math::pow(price / priceLevel(scenario, to, sector), -elasticity(sector));
+        sales(scenario, from, to, sector) = share * spending(scenario, to, sector) / duty;
+    }
+};
+
+/// What each size of order is worth to a shop, given its stock and the two deliveries that are on their way.
+template <class M>
+struct Restock {
+    FERRY_FN void operator()(Int<M> product, Int<M> stock, Int<M> soon, Int<M> later, Int<M> order,
+                             Out<M, float, 5> worth, In<M, float, 4> value, In<M, float> price) const {
+        constexpr float chance[] = {0.15F, 0.4F, 0.3F, 0.15F};
+        constexpr float wholesale = 0.7F, shipping = 0.5F, storage = 0.02F, discount = 0.98F;
+        Int<M> const shelf = value.extent(1) - 1;
+        float expected = 0;
+        for (Int<M> demand = 0; demand < 4; ++demand) {
+            Int<M> const sold = math::min(demand, stock), left = stock - sold;
+            float const profit = price(product) * static_cast<float>(sold) - storage * static_cast<float>(left);
+            expected +=
+                chance[demand] * (profit + discount * value(product, math::min(left + soon, shelf), later, order));
+        }
+        float const bill = order > 0 ? shipping + wholesale * static_cast<float>(order) : 0;
+        worth(product, stock, soon, later, order) = expected - bill;
+    }
+};
+
+/// A round of Zermelo's iteration for the strength of each chess player, with a drawn game as the prior.
+template <class M>
+struct RatePlayers {
+    FERRY_FN void operator()(Int<M> player, Out<M, double> next, In<M, double> strength, In<M, double> points,
+                             In<M, int> firstGame, In<M, int> opponents) const {
+        double const own = strength(player);
+        double sum = 1 / (own + 1);
+        for (Int<M> game = firstGame(player); game < firstGame(player + 1); ++game) {
+            sum += 1 / (own + strength(opponents(game)));
+        }
+        next(player) = (points(player) + 0.5) / sum;
+    }
+};
+
+/// From 2 to 28 games.
+struct FirstGame {
+    static constexpr int mean = 15;
+
+    FERRY_FN int operator()(int player) const { return mean * player + static_cast<int>(hash(player) % 14); }
+};
+
+/// The log-likelihood of each frame of speech under a speaker's mixture of Gaussians with diagonal covariances.
+template <class M>
+struct Speaker {
+    Out<M, float> likelihood;
+    In<M, float, 2> cepstra, means, precisions;
+    In<M, float> logWeights;
+
+    static constexpr int components = 16, features = 13;
+
+    FERRY_FN void operator()(Int<M> frame) const {
+        float scores[components];
+        float best = -1e30F;
+        for (int c = 0; c < components; ++c) {
+            float distance = 0;
+            for (int k = 0; k < features; ++k) {
+                float const offset = cepstra(frame, k) - means(c, k);
+                distance += precisions(c, k) * offset * offset;
             }
+            scores[c] = logWeights(c) - 0.5F * distance;
+            best = math::max(best, scores[c]);
         }
-        int const corrected = rises - (rises > 0) + (rises < 0);
-        significance(y, x) = static_cast<float>(corrected) / math::sqrt(variance);
-    }
-};
-
-/// The distance from each house to the river of its district, which is a chain of straight segments.
-template <class M>
-struct RiverDistance {
-    FERRY_FN void operator()(Int<M> house, Out<M, double> distance, In<M, double> east, In<M, double> north,
-                             In<M, int> rivers, In<M, int> firstBend, In<M, double> bendEast,
-                             In<M, double> bendNorth) const {
-        int const river = rivers(house);
-        double nearest = 1e30;
-        for (Int<M> bend = firstBend(river); bend + 1 < firstBend(river + 1); ++bend) {
-            double const dx = bendEast(bend + 1) - bendEast(bend), dy = bendNorth(bend + 1) - bendNorth(bend);
-            double const px = east(house) - bendEast(bend), py = north(house) - bendNorth(bend);
-            double const t = math::clamp((px * dx + py * dy) / (dx * dx + dy * dy), 0.0, 1.0);
-            nearest = math::min(nearest, (px - t * dx) * (px - t * dx) + (py - t * dy) * (py - t * dy));
+        float sum = 0;
+        for (float const score : scores) {
+            sum += math::exp(score - best);
         }
-        distance(house) = math::sqrt(nearest);
+        likelihood(frame) = best + math::log(sum);
     }
 };
 
-/// Seven rivers in eight have 3 to 24 points, and the other has 192.
-struct FirstBend {
-    FERRY_FN int operator()(int river) const {
-        constexpr int offsets[] = {0, 3, 8, 12, 20, 26, 40, 64};
-        return 256 * (river / 8) + offsets[river % 8];
-    }
+struct Orbit {
+    using Scalar = double;
+    double amplitude, period, eccentricity, periastron, epoch;
 };
 
-/// The houses are listed by district, 450 to each.
-struct Districts {
-    unsigned rivers;
-
-    FERRY_FN int operator()(int house) const { return static_cast<int>(hash(house / 450) % rivers); }
-};
-
-struct Neuron {
-    using Scalar = float;
-    float voltage, sodiumReady, potassiumOpen, calcium, synapse;
-};
-
-/// Advances neurons of Hodgkin and Huxley's kind, which adapt as calcium enters them. The voltage is implicit.
+/// How fast a star recedes on each night for each guess at its planets, by Newton's method on Kepler's equation.
 template <class M>
-struct Excite {
-    FERRY_FN void operator()(Int<M> i, Out<M, Neuron> neurons, In<M, float> drive) const {
-        constexpr float dt = 0.05F, sodiumRest = 55, potassiumRest = -90, leakRest = -65, leak = 0.1F;
-        Neuron cell = neurons(i);
-        auto const gate = [v = cell.voltage](float half, float width) {
-            return 1 / (1 + math::exp((half - v) / width));
-        };
-        float const m = gate(-30, 9.5F);
-        cell.sodiumReady += dt * (gate(-53, -7) - cell.sodiumReady) / (0.37F + 2.78F * gate(-40.5F, -6));
-        cell.potassiumOpen += dt * (gate(-30, 10) - cell.potassiumOpen) / 1.2F;
-        cell.calcium += dt * (0.2F * m - cell.calcium / 80);
-        cell.synapse += dt * (0.05F * drive(i) - cell.synapse) / 5;
-        float const n2 = cell.potassiumOpen * cell.potassiumOpen;
-        float const sodium = 24 * m * m * m * cell.sodiumReady;
-        float const potassium = 3 * n2 * n2 + 0.3F * cell.calcium / (1 + cell.calcium);
-        float const pull = sodium * sodiumRest + potassium * potassiumRest + leak * leakRest;
-        cell.voltage = (cell.voltage + dt * pull) / (1 + dt * (sodium + potassium + leak + cell.synapse));
-        neurons(i) = cell;
-    }
-};
-
-/// Writes each three bytes as four letters of an alphabet of 64.
-template <class M>
-struct Base64 {
-    Out<M, std::uint8_t> text;
-    In<M, std::uint8_t> data, alphabet;
-
-    FERRY_FN void operator()(Int<M> group) const {
-        int const bits = (data(3 * group) << 16) | (data(3 * group + 1) << 8) | data(3 * group + 2);
-        for (int k = 0; k < 4; ++k) {
-            text(4 * group + k) = alphabet((bits >> (18 - 6 * k)) & 63);
+struct Wobble : MixedShapes {
+    FERRY_FN void operator()(Int<M> guess, Int<M> night, Out<M, double, 2> velocity, In<M, Orbit, 2> orbits,
+                             In<M, double> time) const {
+        constexpr double turn = 6.283185307179586;
+        double sum = 0;
+        for (Int<M> planet = 0; planet < orbits.extent(1); ++planet) {
+            Orbit const orbit = orbits(guess, planet);
+            double const e = 0.2 * orbit.eccentricity, mean = turn * (time(night) - orbit.epoch) / orbit.period;
+            double anomaly = mean;
+            for (int step = 0; step < 4; ++step) {
+                anomaly -= (anomaly - e * math::sin(anomaly) - mean) / (1 - e * math::cos(anomaly));
+            }
+            double const c = math::cos(anomaly), s = math::sin(anomaly), radius = 1 - e * c;
+            double const along = (c - e) / radius + e, across = math::sqrt(1 - e * e) * s / radius;
+            sum += orbit.amplitude * (along * math::cos(orbit.periastron) - across * math::sin(orbit.periastron));
         }
+        velocity(guess, night) = sum;
     }
 };
 
-/// The enhanced vegetation index and the burn ratio of each pixel, from four bands of a satellite's scene.
+/// The share of its calls that each call centre answers in time in each quarter of an hour, by Erlang's C formula.
 template <class M>
-struct Greenness {
-    Out<M, float> vegetation, burn;
-    In<M, float> blueBand, redBand, nearBand, shortwaveBand;
+struct ServiceLevel {
+    Out<M, double, 2> answered;
+    In<M, int, 2> agents;
+    In<M, double, 2> demand;
+    In<M, double> callMinutes;
+
+    FERRY_FN void operator()(Int<M> centre, Int<M> quarter) const {
+        constexpr double targetMinutes = 1.0 / 3;
+        int const staff = agents(centre, quarter);
+        double const load = 0.3 * staff * (1 + demand(centre, quarter));
+        double blocked = 1;
+        for (int k = 1; k <= staff; ++k) {
+            blocked = load * blocked / (k + load * blocked);
+        }
+        double const waiting = staff * blocked / (staff - load * (1 - blocked));
+        answered(centre, quarter) = 1 - waiting * math::exp((load - staff) * targetMinutes / callMinutes(centre));
+    }
+};
+
+/// Every centre has 2 agents at midnight, and from 6 to 130 at noon.
+struct Roster {
+    static constexpr int quarters = 96;
+
+    FERRY_FN int operator()(int i) const {
+        int const size = 4 << (hash(i / quarters) % 6), quarter = i % quarters;
+        return 2 + size * math::min(quarter, quarters - quarter) / (quarters / 2);
+    }
+};
+
+struct Battery {
+    using Scalar = double;
+    double charge, fastDrop, slowDrop, warmth, capacity, resistance;
+};
+
+/// Advances the equivalent circuit of each cell of a storage plant, whose charger limits its voltage and its current.
+template <class M>
+struct ChargeCells {
+    Out<M, Battery> cells;
+    In<M, double> load;
 
     FERRY_FN void operator()(Int<M> i) const {
-        float const blue = 0.04F * blueBand(i) - 0.02F, red = 0.06F * redBand(i) - 0.01F;
-        float const infrared = 0.25F * nearBand(i), shortwave = 0.12F * shortwaveBand(i);
-        vegetation(i) = 2.5F * (infrared - red) / (infrared + 6 * red - 7.5F * blue + 1);
-        burn(i) = (infrared - shortwave) / (infrared + shortwave);
+        constexpr double dt = 1, chargerVolts = 4.1, chargerAmps = 5, ambient = 293, activation = 2400;
+        Battery& cell = cells(i);
+        double const level = cell.charge / (2 * cell.capacity);
+        double const open = 3.2 + level * (1.4 + level * (-1.3 + 0.9 * level));
+        double const ohms =
+            0.03 * cell.resistance * math::exp(activation * (1 / (ambient + cell.warmth) - 1 / ambient));
+        double const drop = 0.01 * (cell.fastDrop + cell.slowDrop);
+        double const amps = math::clamp((chargerVolts - open - drop) / ohms, 0.0, chargerAmps) - load(i);
+        cell.charge += dt * amps / 3600;
+        cell.fastDrop += dt * (1.5 * amps - cell.fastDrop) / 12;
+        cell.slowDrop += dt * (2.5 * amps - cell.slowDrop) / 300;
+        cell.warmth += dt * (amps * (amps * ohms + drop) + 0.05 * load(i) - 0.1 * cell.warmth) / 45;
     }
 };
 
-/// The first three harmonics of a pulse, and the sum of the squared weights that scales their power.
-struct Harmonics {
-    using Scalar = double;
-    double cos1, sin1, cos2, sin2, cos3, sin3, squares;
-};
-
-struct AddHarmonics {
-    FERRY_FN Harmonics operator()(Harmonics const& a, Harmonics const& b) const {
-        return {a.cos1 + b.cos1, a.sin1 + b.sin1, a.cos2 + b.cos2,      a.sin2 + b.sin2,
-                a.cos3 + b.cos3, a.sin3 + b.sin3, a.squares + b.squares};
-    }
-};
-
-/// Folds the time at which each photon arrived by the spin of a pulsar that slows down.
+/// Applies Paeth's filter to the rows of an RGB image, as a PNG encoder does before it compresses them.
 template <class M>
-struct FoldPhoton {
-    In<M, double> arrival;
-    In<M, float> weight;
+struct Paeth {
+    static constexpr int channels = 3;
 
-    FERRY_FN Harmonics operator()(Int<M> photon) const {
-        constexpr double turn = 6.283185307179586, frequency = 29.7, braking = 0.004;
-        double const t = arrival(photon), w = weight(photon);
-        double const phase = turn * t * (frequency - 0.5 * braking * t);
-        double const c = math::cos(phase), s = math::sin(phase);
-        double const c2 = c * c - s * s, s2 = 2 * c * s;
-        return {w * c, w * s, w * c2, w * s2, w * (c2 * c - s2 * s), w * (s2 * c + c2 * s), w * w};
-    }
-};
-
-/// Transfer entropy: what one signal tells about the future of another beyond what that one's past does.
-template <class M>
-struct TransferEntropy {
-    FERRY_FN double operator()(Int<M> past, Int<M> other, Int<M> future, In<M, double, 3> joint,
-                               In<M, double, 2> pastAndOther, In<M, double, 2> pastAndFuture,
-                               In<M, double> pastAlone) const {
-        double const p = joint(past, other, future);
-        if (p <= 0) {
-            return 0;
+    FERRY_FN void operator()(Int<M> y, Int<M> x, Out<M, std::uint8_t, 2> filtered, In<M, std::uint8_t, 2> image) const {
+        int const left = x >= channels ? image(y, x - channels) : 0;
+        int const above = y > 0 ? image(y - 1, x) : 0;
+        int const corner = x >= channels && y > 0 ? image(y - 1, x - channels) : 0;
+        int const estimate = left + above - corner;
+        int const toLeft = math::abs(estimate - left), toAbove = math::abs(estimate - above);
+        int const toCorner = math::abs(estimate - corner);
+        int predicted = corner;
+        if (toLeft <= toAbove && toLeft <= toCorner) {
+            predicted = left;
+        } else if (toAbove <= toCorner) {
+            predicted = above;
         }
-        return p * math::log(p * pastAlone(past) / (pastAndOther(past, other) * pastAndFuture(past, future)));
+        filtered(y, x) = static_cast<std::uint8_t>(image(y, x) - predicted);
     }
 };
 
-// The kernels of a step of a field of dunes. The wind blows along x, and the outermost cells hold boundary values.
-
-/// The surface that the wind follows, which leaves the sand behind a brink.
+/// The fuel and the soot at each sample of the log of a fleet, interpolated in maps over the speed and the load.
 template <class M>
-struct Envelope {
-    FERRY_FN void operator()(Int<M> y, Int<M> x, Out<M, double, 2> surface, In<M, double, 2> sand) const {
-        constexpr double steepestDescent = 0.25;
-        surface(y, x) = math::max(sand(y, x), sand(y, x - 1) - steepestDescent);
+struct EngineMaps {
+    FERRY_FN void operator()(Int<M> sample, Out<M, float> fuel, Out<M, float> soot, In<M, int> models,
+                             In<M, float> speed, In<M, float> load, In<M, float, 3> fuelMap,
+                             In<M, float, 3> sootMap) const {
+        Int<M> const model = models(sample), rows = fuelMap.extent(1), columns = fuelMap.extent(2);
+        float const u = (speed(sample) - 1) * static_cast<float>(rows - 1);
+        float const v = (load(sample) - 1) * static_cast<float>(columns - 1);
+        Int<M> const j = math::clamp(static_cast<Int<M>>(u), Int<M>{0}, rows - 2);
+        Int<M> const i = math::clamp(static_cast<Int<M>>(v), Int<M>{0}, columns - 2);
+        float const s = u - static_cast<float>(j), t = v - static_cast<float>(i);
+        auto const lookUp = [&](auto const& map) {
+            return (1 - s) * ((1 - t) * map(model, j, i) + t * map(model, j, i + 1)) +
+                   s * ((1 - t) * map(model, j + 1, i) + t * map(model, j + 1, i + 1));
+        };
+        fuel(sample) = speed(sample) * lookUp(fuelMap);
+        soot(sample) = speed(sample) * lookUp(sootMap);
     }
 };
 
-/// The wind drags hardest on crests and on slopes that face it. Grass shelters the ground.
+/// The log is sorted by trip, and a trip has 1800 samples.
+struct EngineModels {
+    static constexpr int count = 200;
+
+    FERRY_FN int operator()(int sample) const { return static_cast<int>(hash(sample / 1800) % count); }
+};
+
+/// What a book of loans is worth and may lose, and how much of it rests on few borrowers.
+struct Exposure {
+    using Scalar = double;
+    double owed, expectedLoss, lossVariance, squares, largest;
+};
+
+struct MergeExposures {
+    FERRY_FN Exposure operator()(Exposure const& a, Exposure const& b) const {
+        return {a.owed + b.owed, a.expectedLoss + b.expectedLoss, a.lossVariance + b.lossVariance,
+                a.squares + b.squares, math::max(a.largest, b.largest)};
+    }
+};
+
+/// The risk of each mortgage after a fall in the prices of houses, with a logistic model of default.
 template <class M>
-struct WindStress {
-    Out<M, double, 2> stress;
-    In<M, double, 2> surface, grass;
-    In<M, double> wind;
+struct StressLoan {
+    FERRY_FN Exposure operator()(Int<M> loan, In<M, double> balance, In<M, double> house, In<M, float> income) const {
+        constexpr double fall = 0.25, costOfSale = 0.1;
+        double const owed = balance(loan), security = (1 - fall) * house(loan);
+        double const chance = 1 / (1 + math::exp(6 - 1.5 * owed / security - 0.8 * owed / income(loan)));
+        double const loss = math::max(owed - (1 - costOfSale) * security, 0.0);
+        return {owed, chance * loss, chance * (1 - chance) * loss * loss, owed * owed, owed};
+    }
+};
+
+/// The present value of each block of an open mine, which goes to the mill if its copper and gold pay for that.
+template <class M>
+struct OreValue {
+    In<M, float, 3> copper, gold, density;
+    In<M, double> haulage, discount;
+
+    FERRY_FN double operator()(Int<M> bench, Int<M> y, Int<M> x) const {
+        constexpr double copperPrice = 8.5, goldPrice = 6, milling = 17, tail = 0.12;
+        double const metal = copperPrice * (copper(bench, y, x) - tail) + goldPrice * gold(bench, y, x);
+        return discount(bench) * density(bench, y, x) * (math::max(metal - milling, 0.0) - haulage(bench));
+    }
+};
+
+// The kernels of a step of a superconducting strip in a magnetic field, by Ginzburg and Landau's equations.
+
+inline constexpr double stripStep = 0.04;
+
+struct Complex {
+    using Scalar = double;
+    double re, im;
+};
+
+FERRY_FN inline Complex times(Complex a, Complex b) {
+    return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
+}
+FERRY_FN inline Complex conjugate(Complex a) {
+    return {a.re, -a.im};
+}
+FERRY_FN inline double norm(Complex a) {
+    return a.re * a.re + a.im * a.im;
+}
+
+/// The turn of phase that the vector potential causes along the links to the next nodes.
+template <class M>
+struct LinkPhases {
+    FERRY_FN void operator()(Int<M> y, Int<M> x, Out<M, Complex, 2> linkX, Out<M, Complex, 2> linkY,
+                             In<M, double, 2> ax, In<M, double, 2> ay) const {
+        linkX(y, x) = Complex{math::cos(ax(y, x)), -math::sin(ax(y, x))};
+        linkY(y, x) = Complex{math::cos(ay(y, x)), -math::sin(ay(y, x))};
+    }
+};
+
+/// The magnetic flux through each square of four nodes.
+template <class M>
+struct Threading {
+    Out<M, double, 2> flux;
+    In<M, double, 2> ax, ay;
 
     FERRY_FN void operator()(Int<M> y, Int<M> x) const {
-        double const slope = 0.5 * (surface(y, x + 1) - surface(y, x - 1));
-        double const crest = 2 * surface(y, x) - surface(y, x - 1) - surface(y, x + 1);
-        double const speedUp = math::clamp(1 + 0.8 * slope + 0.3 * crest, 0.0, 2.0);
-        stress(y, x) = wind(y) * wind(y) * speedUp / (1 + 2 * grass(y, x));
+        flux(y, x) = ax(y, x) + ay(y, x + 1) - ax(y + 1, x) - ay(y, x);
     }
 };
 
-/// The most sand that the wind can carry, by Lettau's law. Damp sand is harder to lift.
+/// A magnet sets the field at the two free edges.
 template <class M>
-struct Capacity {
-    FERRY_FN void operator()(Int<M> y, Int<M> x, Out<M, double, 2> capacity, In<M, double, 2> stress,
-                             In<M, double, 2> moisture) const {
-        double const threshold = 0.4 + 0.15 * moisture(y, x);
-        capacity(y, x) = stress(y, x) * math::max(math::sqrt(stress(y, x)) - threshold, 0.0);
+struct Magnet {
+    FERRY_FN void operator()(Int<M> y, Out<M, double, 2> flux) const {
+        constexpr double applied = 0.3;
+        flux(y, 0) = applied;
+        flux(y, flux.extent(1) - 2) = applied;
     }
 };
 
-/// Grains hop downwind and a little sideways, and their flux approaches the capacity.
+/// The current of pairs along each link.
 template <class M>
-struct Saltate {
-    Out<M, double, 2> next;
-    In<M, double, 2> flux, capacity;
+struct Supercurrent {
+    Out<M, double, 2> jx, jy;
+    In<M, Complex, 2> pairs, linkX, linkY;
 
     FERRY_FN void operator()(Int<M> y, Int<M> x) const {
-        constexpr double dust = 1e-4;
-        double const arriving = 0.8 * flux(y, x - 1) + 0.1 * (flux(y - 1, x - 1) + flux(y + 1, x - 1));
-        next(y, x) = arriving + 0.3 * (capacity(y, x) + dust - arriving);
+        Complex const here = conjugate(pairs(y, x));
+        jx(y, x) = times(here, times(linkX(y, x), pairs(y, x + 1))).im;
+        jy(y, x) = times(here, times(linkY(y, x), pairs(y + 1, x))).im;
     }
 };
 
-/// What slides in through the lower faces of a cell, where the sand is steeper than its angle of repose.
+/// Pairs bind less where the strip is warm, and at its defects.
 template <class M>
-struct Avalanche {
-    FERRY_FN void operator()(Int<M> y, Int<M> x, Out<M, double, 2> alongX, Out<M, double, 2> alongY,
-                             In<M, double, 2> sand) const {
-        auto const slide = [](double drop) { return 0.2 * (drop - math::clamp(drop, -0.65, 0.65)); };
-        alongX(y, x) = slide(sand(y, x - 1) - sand(y, x));
-        alongY(y, x) = slide(sand(y - 1, x) - sand(y, x));
+struct Binding {
+    FERRY_FN void operator()(Int<M> y, Int<M> x, Out<M, double, 2> binding, In<M, double, 2> temperature,
+                             In<M, double, 2> purity) const {
+        double const reduced = temperature(y, x) / (3 + 3 * purity(y, x));
+        binding(y, x) = (1 - reduced * reduced) / (1 + reduced * reduced);
     }
 };
 
-/// Exner's balance of sand.
+/// The sum of the order parameter over the four neighbours, each carried along its link.
 template <class M>
-struct Deposit {
-    Out<M, double, 2> sand, burial;
-    In<M, double, 2> flux, alongX, alongY;
+struct Hop {
+    Out<M, Complex, 2> arriving;
+    In<M, Complex, 2> pairs, linkX, linkY;
 
     FERRY_FN void operator()(Int<M> y, Int<M> x) const {
-        double const slid = alongX(y, x) - alongX(y, x + 1) + alongY(y, x) - alongY(y + 1, x);
-        burial(y, x) = slid + 0.05 * (flux(y, x - 1) - flux(y, x));
-        sand(y, x) += burial(y, x);
+        Complex const east = times(linkX(y, x), pairs(y, x + 1)), north = times(linkY(y, x), pairs(y + 1, x));
+        Complex const west = times(conjugate(linkX(y, x - 1)), pairs(y, x - 1));
+        Complex const south = times(conjugate(linkY(y - 1, x)), pairs(y - 1, x));
+        arriving(y, x) = Complex{east.re + west.re + north.re + south.re, east.im + west.im + north.im + south.im};
     }
 };
 
-/// Rain wets the sand, and the wind and the grass dry it.
+/// Advances the order parameter. Its local terms are implicit.
 template <class M>
-struct Dry {
-    FERRY_FN void operator()(Int<M> y, Int<M> x, Out<M, double, 2> moisture, In<M, double, 2> rain,
-                             In<M, double, 2> stress, In<M, double, 2> grass) const {
-        moisture(y, x) = (moisture(y, x) + 0.01 * rain(y, x)) / (1.01 + 0.02 * stress(y, x) + 0.01 * grass(y, x));
+struct Condense {
+    FERRY_FN void operator()(Int<M> y, Int<M> x, Out<M, Complex, 2> pairs, In<M, Complex, 2> arriving,
+                             In<M, double, 2> binding) const {
+        Complex const old = pairs(y, x), gain = arriving(y, x);
+        double const scale = 1 / (1 + stripStep * (4 + norm(old) - binding(y, x)));
+        pairs(y, x) = Complex{scale * (old.re + stripStep * gain.re), scale * (old.im + stripStep * gain.im)};
     }
 };
 
-/// Grass grows where the sand is damp, and dies where it is buried or laid bare.
+/// Normal electrons carry what the pairs do not, so an electric field changes the potential and heats the strip.
 template <class M>
-struct GrowGrass {
-    Out<M, double, 2> grass;
-    In<M, double, 2> moisture, burial;
+struct Ampere {
+    Out<M, double, 2> ax, ay, heating;
+    In<M, double, 2> jx, jy, flux;
 
     FERRY_FN void operator()(Int<M> y, Int<M> x) const {
-        double const growth = 0.02 * moisture(y, x) / (1 + moisture(y, x));
-        grass(y, x) = (grass(y, x) + growth) / (1.01 + growth + 3 * math::abs(burial(y, x)));
+        constexpr double kappa2 = 2.25;
+        double const ex = kappa2 * (flux(y, x) - flux(y - 1, x)) - jx(y, x);
+        double const ey = kappa2 * (flux(y, x - 1) - flux(y, x)) - jy(y, x);
+        ax(y, x) -= stripStep * ex;
+        ay(y, x) -= stripStep * ey;
+        heating(y, x) = ex * ex + ey * ey;
     }
 };
 
-/// What leaves downwind comes back upwind.
+/// The heat that each node gains from its neighbours.
 template <class M>
-struct Recirculate {
-    FERRY_FN void operator()(Int<M> y, Out<M, double, 2> sand, Out<M, double, 2> flux) const {
-        Int<M> const last = sand.extent(1) - 1;
-        sand(y, 0) = sand(y, last - 1);
-        sand(y, last) = sand(y, 1);
-        flux(y, 0) = flux(y, last - 1);
+struct Conduct {
+    FERRY_FN void operator()(Int<M> y, Int<M> x, Out<M, double, 2> gained, In<M, double, 2> t) const {
+        gained(y, x) = 1.5 * (t(y, x - 1) + t(y, x + 1) + t(y - 1, x) + t(y + 1, x) - 4 * t(y, x));
     }
 };
 
-/// The sand that is on the move.
+/// The strip loses heat to a bath of helium through Kapitza's resistance.
 template <class M>
-struct MovingSand {
-    FERRY_FN double operator()(Int<M> y, Int<M> x, In<M, double, 2> flux, In<M, double> wind) const {
-        return flux(y, x) / wind(y);
+struct Cool {
+    Out<M, double, 2> temperature;
+    In<M, double, 2> gained, heating;
+
+    FERRY_FN void operator()(Int<M> y, Int<M> x) const {
+        constexpr double bath = 1.4, bath4 = bath * bath * bath * bath;
+        double const t = temperature(y, x);
+        temperature(y, x) = t + stripStep * (gained(y, x) + 0.02 * heating(y, x) - 0.05 * (t * t * t * t - bath4));
     }
+};
+
+/// The number of pairs, which falls as vortices enter.
+template <class M>
+struct PairCount {
+    FERRY_FN double operator()(Int<M> y, Int<M> x, In<M, Complex, 2> pairs) const { return norm(pairs(y, x)); }
 };
 
 template <class Acc>
 void grids(Suite<Acc>& s) {
-    if (s.row("solitary waves, sixth order")) {
-        constexpr int reach = Solitons<ByHand>::reach;
-        Index const n = s.side(2 * s.cells() / 3, 2) + 2 * reach;
-        auto const rate = s.template output<double>(Vec{n, n});
-        auto const u = s.template input<double>(rate.extent());
-        s.measure([&](auto const& on) { each<Solitons>(on, inside(Vec{n, n}, reach), rate, u); });
+    if (s.row("a condensate, eighth order, captured")) {
+        constexpr int reach = Condensate<ByHand>::reach;
+        Index const n = s.side(s.cells() / 3, 3) + 2 * reach;
+        Vec const box{n, n, n};
+        auto const rateRe = s.template output<double>(box), rateIm = s.template output<double>(box);
+        auto const field = [&] { return s.template input<double>(box); };
+        auto const re = field(), im = field(), trap = field();
+        s.measure([&](auto const& on) { each<Condensate>(on, inside(box, reach), rateRe, rateIm, re, im, trap); });
     }
-    if (s.row("a liquid crystal, captured")) {
-        Index const n = s.side(s.cells() / 3, 3) + 2;
-        auto const next = s.template output<float>(Vec{Nematic<ByHand>::components, n, n, n});
-        auto const order = s.template input<float>(next.extent());
-        s.measure([&](auto const& on) { each<Nematic>(on, inside(Vec{n, n, n}, 1), next, order); });
+    if (s.row("a film of paint, 13 points")) {
+        Index const n = s.side(s.cells(), 2);
+        Vec const box{n + 4, 3 * n / 2 + 4};
+        auto const next = s.template output<float>(box);
+        auto const film = s.template input<float>(box);
+        s.measure([&](auto const& on) { each<PaintFilm>(on, inside(box, 2), next, film); });
     }
-    if (s.row("lattice-Boltzmann D2Q7, regularised")) {
-        Index const n = s.side(s.cells() / 15, 2);
-        Vec const box{n + 2, 3 * n + 2};
-        auto const next = s.template output<float>(Vec{Melt<ByHand>::speeds, box[0], box[1]});
-        auto const now = s.template input<float>(next.extent());
-        s.measure([&](auto const& on) { each<Melt>(on, inside(box, 1), next, now); });
+    if (s.row("lattice-Boltzmann D2Q9 tides, captured")) {
+        Index const n = s.side(s.cells() / 20, 2);
+        Vec const box{n + 2, 2 * n + 2};
+        auto const next = s.template output<double>(Vec{Tide<ByHand>::speeds, box[0], box[1]});
+        auto const now = s.template input<double>(next.extent());
+        auto const bed = s.template input<double>(box), roughness = s.template input<double>(box);
+        s.measure([&](auto const& on) { each<Tide>(on, inside(box, 1), next, now, bed, roughness); });
     }
-    if (s.row("rank 4, rows of 11: plies, captured")) {
-        constexpr int loads = 9, plies = 11;
-        Index const n = s.side(2 * s.cells() / 3 / (loads * plies), 2);
-        auto const failure = s.template output<double>(Vec{loads, n, n, plies});
-        auto const field = [&] { return s.template input<double>(Vec{loads, n, n}); };
-        auto const ex = field(), ey = field(), exy = field(), kx = field(), ky = field(), kxy = field();
-        auto const table = [&] { return s.template input<double>(Vec{plies}); };
-        auto const height = table(), cosine = table(), sine = table();
+    if (s.row("rank 4, rows of 13: trade, captured")) {
+        constexpr int scenarios = 20, sectors = 13;
+        Index const n = s.side(s.cells() / 2 / (scenarios * sectors), 2);
+        auto const sales = s.template output<float>(Vec{scenarios, n, n, sectors});
+        auto const tariff = s.template input<float>(sales.extent());
+        auto const table = [&] { return s.template input<float>(Vec{scenarios, n, sectors}); };
+        auto const cost = table(), spending = table(), level = table();
+        auto const freight = s.template input<float>(Vec{n, n});
+        auto const elasticity = s.template input<float>(Vec{sectors});
         s.measure([&](auto const& on) {
-            each<PlyFailure>(on, inside(failure.extent()), failure, ex, ey, exy, kx, ky, kxy, height, cosine, sine);
+            each<Trade>(on, inside(sales.extent()), sales, tariff, cost, spending, level, freight, elasticity);
         });
     }
-    if (s.row("rank 5, rows of 12: precoding")) {
-        constexpr int antennas = 8, streams = 3, symbols = 14, blocks = 52, carriers = 12;
-        Index const slots = std::max<Index>(1, 2 * s.cells() / 3 / (antennas * symbols * blocks * carriers));
-        auto const sent = s.template output<Phasor>(Vec{slots, antennas, symbols, blocks, carriers});
-        auto const layers = s.template input<Phasor>(Vec{slots, streams, symbols, blocks, carriers});
-        auto const weights = s.template input<Phasor>(Vec{slots, blocks, antennas, streams});
-        auto const gain = s.template input<float>(Vec{antennas});
-        s.measure([&](auto const& on) { each<Precode>(on, inside(sent.extent()), sent, layers, weights, gain); });
+    if (s.row("rank 5, rows of 9: restocking")) {
+        constexpr int stocks = 21, orders = 9;
+        Index const products = std::max<Index>(1, s.cells() / (stocks * orders * orders * orders));
+        auto const worth = s.template output<float>(Vec{products, stocks, orders, orders, orders});
+        auto const value = s.template input<float>(Vec{products, stocks, orders, orders});
+        auto const price = s.template input<float>(Vec{products});
+        s.measure([&](auto const& on) { each<Restock>(on, inside(worth.extent()), worth, value, price); });
     }
 }
 
 template <class Acc>
 void innerLoops(Suite<Acc>& s) {
-    if (s.row("sparse rows of 5 to 35: BM25, captured")) {
-        Index const n = s.cells() / 20;
-        auto const score = s.template output<float>(Vec{n});
-        auto const first = s.indices(Vec{n + 1}, FirstWord{});
-        auto const words = s.indices(Vec{20 * (n + 1)}, Words{});
-        auto const column = [&](Index size) { return s.template input<float>(Vec{size}); };
-        auto const frequency = column(20 * (n + 1)), length = column(n), query = column(Words::vocabulary);
+    if (s.row("sparse rows of 2 to 28: chess ratings")) {
+        Index const n = s.cells() / 12;
+        auto const next = s.template output<double>(Vec{n});
+        auto const strength = s.template input<double>(Vec{n}), points = s.template input<double>(Vec{n});
+        auto const first = s.indices(Vec{n + 1}, FirstGame{});
+        auto const opponents =
+            s.indices(Vec{FirstGame::mean * (n + 1)}, Nearby{FirstGame::mean, 20'000, static_cast<int>(n)});
+        s.measure(
+            [&](auto const& on) { each<RatePlayers>(on, inside(Vec{n}), next, strength, points, first, opponents); });
+    }
+    if (s.row("a mixture of 16 Gaussians, captured")) {
+        constexpr int components = Speaker<ByHand>::components, features = Speaker<ByHand>::features;
+        Index const n = s.work() / 80;
+        auto const likelihood = s.template output<float>(Vec{n});
+        auto const table = [&](Index rows) { return s.template input<float>(Vec{rows, features}); };
+        auto const cepstra = table(n), means = table(components), precisions = table(components);
+        auto const weights = s.template input<float>(Vec{components});
         s.measure([&](auto const& on) {
-            each<Relevance>(on, inside(Vec{n}), score, first, words, frequency, length, query);
+            each<Speaker>(on, inside(Vec{n}), likelihood, cepstra, means, precisions, weights);
         });
     }
-    if (s.row("optical coatings of 12 layers")) {
-        constexpr int layers = 12, colours = 81;
-        Vec const box{s.work() / 80 / colours, colours};
-        auto const reflectance = s.template output<double>(box);
-        auto const thickness = s.template input<double>(Vec{box[0], layers});
-        auto const refraction = s.template input<double>(Vec{layers, colours});
-        auto const k = s.template input<double>(Vec{colours});
-        s.measure([&](auto const& on) { each<Coating>(on, inside(box), reflectance, thickness, refraction, k); });
+    if (s.row("Kepler's equation for 3 planets")) {
+        constexpr int planets = 3, nights = 70;
+        Vec const box{s.work() / 200 / nights, nights};
+        auto const velocity = s.template output<double>(box);
+        auto const orbits = s.template input<Orbit>(Vec{box[0], planets});
+        auto const time = s.template input<double>(Vec{nights});
+        s.measure([&](auto const& on) { each<Wobble>(on, inside(box), velocity, orbits, time); });
     }
-    if (s.row("trends over 20 years, captured")) {
-        Index const n = s.side(s.work() / 50, 2);
-        Vec const box{n, 2 * n};
-        auto const significance = s.template output<float>(box);
-        auto const harvest = s.template input<float>(Vec{Trend<ByHand>::years, box[0], box[1]});
-        s.measure([&](auto const& on) { each<Trend>(on, inside(box), significance, harvest); });
-    }
-    if (s.row("uneven work: distances to rivers")) {
-        constexpr int count = 1600;
-        Index const n = s.work() / 30, bends = FirstBend{}(count);
-        auto const distance = s.template output<double>(Vec{n});
-        auto const rivers = s.indices(Vec{n}, Districts{count}), first = s.indices(Vec{count + 1}, FirstBend{});
-        auto const column = [&](Index size) { return s.template input<double>(Vec{size}); };
-        auto const x = column(n), y = column(n), bendX = column(bends), bendY = column(bends);
-        s.measure([&](auto const& on) {
-            each<RiverDistance>(on, inside(Vec{n}), distance, x, y, rivers, first, bendX, bendY);
-        });
+    if (s.row("uneven work: call centres, captured")) {
+        Vec const box{s.work() / 40 / Roster::quarters, Roster::quarters};
+        auto const answered = s.template output<double>(box);
+        auto const agents = s.indices(box, Roster{});
+        auto const demand = s.template input<double>(box);
+        auto const minutes = s.template input<double>(Vec{box[0]});
+        s.measure([&](auto const& on) { each<ServiceLevel>(on, inside(box), answered, agents, demand, minutes); });
     }
 }
 
 template <class Acc>
 void bulk(Suite<Acc>& s) {
-    if (s.row("array of structs: neurons")) {
-        Vec const n{s.cells() / 8};
-        auto const neurons = s.template output<Neuron>(n);
-        auto const drive = s.template input<float>(n);
-        s.measure([&](auto const& on) { each<Excite>(on, inside(n), neurons, drive); });
+    if (s.row("array of structs: batteries, captured")) {
+        Vec const n{s.cells() / 5};
+        auto const cells = s.template output<Battery>(n);
+        auto const load = s.template input<double>(n);
+        s.measure([&](auto const& on) { each<ChargeCells>(on, inside(n), cells, load); });
     }
-    if (s.row("bytes: Base64, captured")) {
-        Index const groups = s.cells();
-        auto const text = s.template output<std::uint8_t>(Vec{4 * groups});
-        auto const data = s.template input<std::uint8_t>(Vec{3 * groups});
-        auto const alphabet = s.template input<std::uint8_t>(Vec{64});
-        s.measure([&](auto const& on) { each<Base64>(on, inside(Vec{groups}), text, data, alphabet); });
+    if (s.row("bytes: Paeth's filter")) {
+        Index const n = s.side(s.cells(), 2);
+        Vec const box{n, Paeth<ByHand>::channels * n};
+        auto const filtered = s.template output<std::uint8_t>(box);
+        auto const image = s.template input<std::uint8_t>(box);
+        s.measure([&](auto const& on) { each<Paeth>(on, inside(box), filtered, image); });
     }
-    if (s.row("streaming: vegetation, captured")) {
-        Vec const n{2 * s.cells() / 3};
-        auto const vegetation = s.template output<float>(n), burn = s.template output<float>(n);
-        auto const band = [&] { return s.template input<float>(n); };
-        auto const blue = band(), red = band(), infrared = band(), shortwave = band();
-        s.measure(
-            [&](auto const& on) { each<Greenness>(on, inside(n), vegetation, burn, blue, red, infrared, shortwave); });
-    }
-    if (s.row("reduction of structs: pulsar, captured")) {
-        Vec const n{s.cells() / 6};
-        auto const arrival = s.template input<double>(n);
-        auto const weight = s.template input<float>(n);
-        s.measure(
-            [&](auto const& on) { total<FoldPhoton>(on, inside(n), Harmonics{}, AddHarmonics{}, arrival, weight); });
-    }
-    if (s.row("transfer entropy at rank 3")) {
-        Index const n = s.side(s.cells() / 2, 3);
-        auto const joint = s.template input<double>(Vec{n, n, n});
-        auto const withOther = s.template input<double>(Vec{n, n}), withFuture = s.template input<double>(Vec{n, n});
-        auto const alone = s.template input<double>(Vec{n});
+    if (s.row("gather: maps of engines")) {
+        Vec const n{s.cells() / 2};
+        Vec const maps{EngineModels::count, 24, 20};
+        auto const fuel = s.template output<float>(n), soot = s.template output<float>(n);
+        auto const models = s.indices(n, EngineModels{});
+        auto const speed = s.template input<float>(n), load = s.template input<float>(n);
+        auto const fuelMap = s.template input<float>(maps), sootMap = s.template input<float>(maps);
         s.measure([&](auto const& on) {
-            total<TransferEntropy>(on, inside(joint.extent()), 0.0, ferry::Plus{}, joint, withOther, withFuture, alone);
+            each<EngineMaps>(on, inside(n), fuel, soot, models, speed, load, fuelMap, sootMap);
+        });
+    }
+    if (s.row("reduction of structs: mortgages")) {
+        Vec const n{s.cells() / 3};
+        auto const balance = s.template input<double>(n), house = s.template input<double>(n);
+        auto const income = s.template input<float>(n);
+        s.measure([&](auto const& on) {
+            total<StressLoan>(on, inside(n), Exposure{}, MergeExposures{}, balance, house, income);
+        });
+    }
+    if (s.row("value of a mine at rank 3, captured")) {
+        Index const n = s.side(4 * s.cells(), 3);
+        Vec const box{n / 4, n, n};
+        auto const field = [&] { return s.template input<float>(box); };
+        auto const copper = field(), gold = field(), density = field();
+        auto const haulage = s.template input<double>(Vec{box[0]}), discount = s.template input<double>(Vec{box[0]});
+        s.measure([&](auto const& on) {
+            total<OreValue>(on, inside(box), 0.0, ferry::Plus{}, copper, gold, density, haulage, discount);
         });
     }
 }
 
 template <class Acc>
 void steps(Suite<Acc>& s) {
-    for (Index const n : {22, 70, 224, 710}) {
-        Vec const box{n + 2, 2 * n + 2};
-        if (s.row("time step, " + std::to_string(n) + " x " + std::to_string(2 * n) + " cells")) {
+    for (Index const n : {18, 58, 182, 578}) {
+        Vec const box{n + 2, 3 * n + 2};
+        if (s.row("time step, " + std::to_string(n) + " x " + std::to_string(3 * n) + " nodes")) {
+            auto const wave = [&] { return s.template output<Complex>(box); };
+            auto const pairs = wave(), arriving = wave(), linkX = wave(), linkY = wave();
             auto const field = [&] { return s.template output<double>(box); };
-            auto const sand = field(), surface = field(), stress = field(), capacity = field();
-            auto const flux = field(), halfway = field(), alongX = field(), alongY = field();
-            auto const burial = field(), moisture = field(), grass = field();
-            auto const rain = s.template input<double>(box);
-            auto const wind = s.template input<double>(Vec{box[0]});
-            auto const cells = inside(box, 1);
-            Range<2> const faces{Vec{1, 1}, box};
+            auto const ax = field(), ay = field(), flux = field(), jx = field(), jy = field();
+            auto const binding = field(), temperature = field(), heating = field(), gained = field();
+            auto const purity = s.template input<double>(box);
+            auto const nodes = inside(box, 1);
+            Range<2> const squares{Vec{0, 0}, box - 1};
             s.measure([&](auto const& on) {
-                each<Envelope>(on, cells, surface, sand);
-                each<WindStress>(on, cells, stress, surface, grass, wind);
-                each<Capacity>(on, cells, capacity, stress, moisture);
-                each<Saltate>(on, cells, halfway, flux, capacity);
-                each<Saltate>(on, cells, flux, halfway, capacity);
-                each<Avalanche>(on, faces, alongX, alongY, sand);
-                each<Deposit>(on, cells, sand, burial, flux, alongX, alongY);
-                each<Dry>(on, cells, moisture, rain, stress, grass);
-                each<GrowGrass>(on, cells, grass, moisture, burial);
-                each<Recirculate>(on, inside(Vec{box[0]}), sand, flux);
-                total<MovingSand>(on, cells, 0.0, ferry::Plus{}, flux, wind);
+                each<LinkPhases>(on, squares, linkX, linkY, ax, ay);
+                each<Threading>(on, squares, flux, ax, ay);
+                each<Magnet>(on, inside(Vec{box[0] - 1}), flux);
+                each<Supercurrent>(on, nodes, jx, jy, pairs, linkX, linkY);
+                each<Binding>(on, nodes, binding, temperature, purity);
+                each<Hop>(on, nodes, arriving, pairs, linkX, linkY);
+                each<Condense>(on, nodes, pairs, arriving, binding);
+                each<Ampere>(on, nodes, ax, ay, heating, jx, jy, flux);
+                each<Conduct>(on, nodes, gained, temperature);
+                each<Cool>(on, nodes, temperature, gained, heating);
+                total<PairCount>(on, nodes, 0.0, ferry::Plus{}, pairs);
             });
         }
     }
