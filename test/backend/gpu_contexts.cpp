@@ -162,5 +162,60 @@ ACCELERATOR_TEST("what a device had before a reset is refused, and dropping it f
     REQUIRE_NATIVE(Free, own);
 }
 
+ACCELERATOR_TEST("a new queue refuses the buffers and events from before a reset", "[.reset]") {
+    driverCall<void()>("cuCtxGetId");
+    constexpr int size = 2'000'000;
+    ferry::Device<Acc> const device;
+    auto const ownMemory = [&] {
+        int* own = nullptr;
+        REQUIRE_NATIVE(Malloc, &own, size * sizeof(int));
+        return ferry::adopt(device, own, size, ferry::keep);
+    };
+    std::vector<int> const ones(size, 1);
+    ferry::Queue<Acc> const old;
+    auto const values = ferry::allocate<int>(device, size, "values");
+    auto const pinned = ferry::allocate<int, ferry::PinnedMemory<Acc>>(device, size);
+    auto const adopted = ownMemory();
+    auto const upload = ferry::capture(old, [&] { ferry::memcpy(old, values, ones); });
+    auto const start = old.record(ferry::timed);
+    auto const end = old.record(ferry::timed);
+    old.wait();
+
+    resetDevice();
+    auto const adoptedAnew = ownMemory(); // before any other call could notice the reset
+    auto const fresh = ferry::allocate<int>(device, size);
+    ferry::Queue<Acc> const queue;
+    ferry::fill(queue, fresh, 0);
+    ferry::fill(queue, adoptedAnew, 0);
+    REQUIRE_REFUSED(ferry::forEach(queue, size, AddConstant{}, values, 1), driver, "'values'", "has been reset");
+    REQUIRE_REFUSED(ferry::fill(queue, adopted.subView(1, 10), 1), driver, "has been reset");
+    REQUIRE_REFUSED(ferry::memcpy(queue, values, ones), driver, "has been reset");
+    REQUIRE_REFUSED(ferry::memcpy(queue, fresh, pinned), driver, "has been reset");
+    REQUIRE_REFUSED((void)ferry::reduce(queue, values, 0), driver, "has been reset");
+    REQUIRE_REFUSED(ferry::replay(queue, upload), driver, "has been reset");
+    REQUIRE_REFUSED((void)ferry::elapsed(start, end), driver, "has been reset");
+    CHECK(ferry::reduce(queue, fresh, 0) == 0);
+    CHECK(ferry::reduce(queue, adoptedAnew, 0) == 0);
+}
+
+ACCELERATOR_TEST("a device reaches its peer again after either has been reset", "[.reset]") {
+    driverCall<void()>("cuCtxGetId");
+    auto const devices = ferry::devices<Acc>();
+    if (devices.size() < 2 || !ferry::canZeroCopy(devices[0], ferry::allocate<int>(devices[1], 1))) {
+        SKIP("there is no peer in reach");
+    }
+    for (int const which : {1, 0}) {
+        REQUIRE_NATIVE(SetDevice, which);
+        resetDevice();
+        ferry::Queue<Acc> const there(devices[1]);
+        auto const values = upload(there, counting(1));
+        there.wait();
+        ferry::Queue<Acc> const here(devices[0]);
+        ferry::forEach(here, 1, AddConstant{}, values, 1);
+        here.wait();
+        CHECK(contents(there, values)[0] == 1);
+    }
+}
+
 } // namespace
 } // namespace test

@@ -127,6 +127,7 @@ public:
         if (memory->awaited != nullptr) {
             memory->awaited(queue, *memory.get());
         }
+        result->opening = memory->opening;
         result->owned = false;
         result->borrowed = memory->borrowed;
         result->label = label;

@@ -118,11 +118,12 @@ Ref<Operation> makeOperation(F&& function) {
 /// Memory that queued work can be given.
 class Resource : public Counted {
 public:
-    Resource(Box const& memory, Place const& where) : box(memory), place(where) {}
+    Resource(Box const& memory, Place const& where) : box(memory), place(where), opening(where.driver->opening) {}
     FERRY_DETAIL_OUTLINE ~Resource() override = default;
 
     Box box; // all of it
     Place place;
+    int opening; // of the place's driver, when the memory was got
     std::string label;
     Atomic<bool> written{true};
     // The first queue to use it notes its latest ticket here, under its own lock, so most launches take no other.

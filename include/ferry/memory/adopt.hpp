@@ -113,6 +113,9 @@ Result adoptSpan(Device<Acc> const& device, AnySpan<T, Rank> const& span, Owners
         detail::verifyPointer(named, named.kind == MemoryKind::host ? Internals::of(device) : *named.driver, box);
     // Copies of pinned memory may be done by kernels, so what those cannot address is copied as ordinary memory.
     Place const place = named.kind == MemoryKind::pinned && box.bytes() != 0 ? real : named;
+    if (place.driver->hasStreams()) {
+        place.driver->streams->noticeReset();
+    }
     Ref<Allocation> const allocation = Transfers ? new Allocation(box, place, {}) : borrowedAllocation(box, place);
     if (ownership.ready) {
         ownership.ready->refuseCapture("adopt");

@@ -24,10 +24,16 @@ inline void noteEnqueued(QueueState& queue, Work const& work, Ticket ticket) {
     }
 }
 
-inline void awaitContents(QueueState& queue, Work const& work) {
+/// Refuses memory that is gone, whose address may be another's by now, and waits for contents that are not ready.
+inline void admitMemory(QueueState& queue, Work const& work) {
     for (Access const& access : work.accesses) {
-        if (access.resource != nullptr && access.resource->awaited != nullptr) {
-            access.resource->awaited(queue, *access.resource);
+        Resource* const resource = access.resource;
+        if (resource != nullptr && resource->opening != resource->place.driver->opening) {
+            fail(ErrorCode::driver, "%s is gone, since its device has been reset; allocate it anew",
+                 Resource::describe(resource).c_str());
+        }
+        if (resource != nullptr && resource->awaited != nullptr) {
+            resource->awaited(queue, *resource);
         }
     }
 }
@@ -44,7 +50,7 @@ void enqueue(QueueState& queue, List<Work const*> const& works);
 FERRY_DETAIL_OUTLINE inline void enqueue(QueueState& queue, List<Work const*> const& works) {
     List<Ref<StagedCopy>> staged;
     for (Work const* const work : works) {
-        awaitContents(queue, *work);
+        admitMemory(queue, *work);
         staged.push(work->operation->hostStep && queue.holdsStream() ? queue.stageCopy.load()(queue, work->operation)
                                                                      : Ref<StagedCopy>());
     }
@@ -225,7 +231,7 @@ FERRY_DETAIL_OUTLINE inline void Submission::submit(Ref<Operation> const& operat
         work.operation = operation;
         takeGeneralPath();
     } else {
-        awaitContents(queue, work);
+        admitMemory(queue, work);
         Ticket const ticket = Sequencer::Turn(queue).push(operation, &work.accesses);
         noteEnqueued(queue, work, ticket);
     }

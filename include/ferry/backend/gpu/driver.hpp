@@ -77,6 +77,10 @@ private:
                 faultRecords.set(index(), nullptr);
                 opening = opening + static_cast<int>(Api::Tag::drivers().size());
                 pools = nullptr;
+                for (Driver* const device : Api::Tag::drivers()) { // peer access has ended in both directions
+                    static_cast<GpuDriver*>(device)->askedPeers_ = 0;
+                    static_cast<GpuDriver*>(device)->peers_ = 0;
+                }
             }
             stocks_ = fresh;
         }
