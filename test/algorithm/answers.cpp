@@ -108,8 +108,9 @@ struct ElementOf {
 ACCELERATOR_TEST("sums and extremes of floats take each term once, for rows of any length", "[algorithm]") {
     ferry::Queue<Acc> const queue;
     std::mt19937 random(6);
-    for (int round = 0; round < 30; ++round) {
-        Vec const box{between(random, 1, 9), between(random, 1, 7), between(random, 1, round % 2 == 0 ? 70 : 700)};
+    for (int round = 0; round < 38; ++round) {
+        Vec const box{between(random, 1, 9), between(random, 1, round < 30 ? 7 : 700),
+                      round < 30 ? between(random, 1, round % 2 == 0 ? 70 : 700) : round - 29};
         std::vector<float> values(static_cast<std::size_t>(box.product()));
         std::generate(values.begin(), values.end(), [&] { return static_cast<float>(between(random, -90, 90)); });
         auto const device = ferry::allocate<float>(queue, box);

@@ -62,6 +62,8 @@ struct Reduce {
     }
 
 private:
+    static constexpr Index shortRow = 7;
+
     /// Whether cheap terms would be bound by memory. Chains in registers then gain nothing, and cost terms with
     /// branches a sixth, since the end of each short round is mispredicted.
     static bool isStreamed(Index terms, Index threads) { return threads >= 4 && terms / threads >= Index{1} << 18; }
@@ -71,11 +73,16 @@ private:
                                          [[maybe_unused]] bool streams) {
         Terms<T, Rank, F> const terms = cpu::localCopy(original);
         if constexpr (std::floating_point<T>) {
+            if constexpr (Rank > 1) {
+                if (terms.extent[Rank - 1] <= shortRow) {
+                    return inBatches(terms, first, last, op);
+                }
+            }
             return inChains(terms, first, last, op, streams);
         } else {
             T sum = terms(first);
             if (first + 1 < last) {
-                visitTerms(terms, first + 1, last, [&](auto const& term, Index begin, Index end) {
+                visitTerms(terms, first + 1, last, [&](auto const& term, Index begin, Index end) FERRY_DETAIL_INLINE {
                     for (Index i = begin; i < end; ++i) {
                         sum = op(sum, term(i));
                     }
@@ -89,17 +96,18 @@ private:
     template <class T, int Rank, class F, class Row>
     FERRY_DETAIL_INLINE static void visitTerms(Terms<T, Rank, F> const& terms, Index first, Index last,
                                                Row const& row) {
-        detail::visitRows(Range<Rank>({}, terms.extent), first, last, [&](Vec<Rank> position, Index begin, Index end) {
+        detail::visitRows(Range<Rank>({}, terms.extent), first, last,
+                          [&](Vec<Rank> position, Index begin, Index end) FERRY_DETAIL_INLINE {
 #if FERRY_DETAIL_UNOPTIMISED
-            Unoptimised::terms<T>(position, begin, end, row, terms.f);
+                              Unoptimised::terms<T>(position, begin, end, row, terms.f);
 #else
-            auto const term = [&](Index i) {
+            auto const term = [&](Index i) FERRY_DETAIL_INLINE {
                 position[Rank - 1] = i;
                 return terms.at(position);
             };
             row(term, begin, end);
 #endif
-        });
+                          });
     }
 
     /// `op`, where no `sum` is a NaN if it is a comparison.
@@ -139,7 +147,7 @@ private:
         Index const enough = streams ? chains + 1 : held; // for rounds in registers
         Index count = 0;                                  // of those that have begun
         Index turn = 0;
-        visitTerms(terms, first, last, [&](auto const& term, Index begin, Index end) {
+        visitTerms(terms, first, last, [&](auto const& term, Index begin, Index end) FERRY_DETAIL_INLINE {
             while (begin < end) {
                 if (count >= enough && end - begin >= 2 * held) {
                     begin = inRegisters<held>(chain, term, begin, end, op);
@@ -163,14 +171,43 @@ private:
                 turn = lesser(turn + length, count);
             }
         });
+        return inHalves(chain, count, op);
+    }
+
+    /// Finding a short row its chains takes longer than its terms do, so these are written down and added up later.
+    template <class T, int Rank, class F, class Op>
+    FERRY_DETAIL_INLINE static T inBatches(Terms<T, Rank, F> const& terms, Index first, Index last, Op const& op) {
+        constexpr Index size = 8192 / sizeof(T);
+        alignas(64) T batch[size];
+        T sum{};
+        for (Index start = first; start < last; start += size) {
+            Index count = 0;
+            visitTerms(terms, start, lesser(start + size, last),
+                       [&](auto const& term, Index i, Index end) FERRY_DETAIL_INLINE {
+                           Index const length = lesser(end - i, shortRow); // so that the loop is unrolled
+                           FERRY_DETAIL_INDEPENDENT
+                           for (Index k = 0; k < length; ++k) {
+                               batch[count + k] = term(i + k);
+                           }
+                           count += length;
+                       });
+            T const total = inHalves(batch, count, op);
+            sum = start == first ? total : op(sum, total);
+        }
+        return sum;
+    }
+
+    /// The total of `values`, which it overwrites.
+    template <class T, class Op>
+    FERRY_DETAIL_INLINE static T inHalves(T* values, Index count, Op const& op) {
         for (; count > 1; count -= count / 2) {
             Index const half = count / 2; // UBSan's check of a division in the condition would displace the pragma
             FERRY_DETAIL_INDEPENDENT
             for (Index k = 0; k < half; ++k) {
-                chain[k] = op(chain[k], chain[count - half + k]);
+                values[k] = op(values[k], values[count - half + k]);
             }
         }
-        return chain[0];
+        return values[0];
     }
 };
 
