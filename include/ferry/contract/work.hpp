@@ -146,6 +146,14 @@ public:
         return resource->label.empty() ? format("an unlabelled buffer on %s", resource->place.driver->title())
                                        : format("'%s' on %s", resource->label.c_str(), resource->place.driver->title());
     }
+
+    /// Refuses memory that a reset has freed. Its address may be another's by now.
+    FERRY_DETAIL_OUTLINE static void requireLive(Resource const* resource) {
+        if (resource != nullptr && resource->opening != resource->place.driver->opening) {
+            fail(ErrorCode::driver, "%s is gone, since its device has been reset; allocate it anew",
+                 describe(resource).c_str());
+        }
+    }
 };
 
 struct Access {

@@ -128,6 +128,8 @@ FERRY_DETAIL_OUTLINE inline void requireEqualExtents(char const* call, Region co
 FERRY_DETAIL_OUTLINE inline void requireApart(char const* call, Region const& to, Region const& from) {
     auto* const overlaps = to.overlaps != nullptr ? to.overlaps : from.overlaps != nullptr ? from.overlaps : hullsMeet;
     if (to.box.bytes() != 0 && from.box.bytes() != 0 && overlaps(to.box, from.box)) {
+        Resource::requireLive(to.allocation);
+        Resource::requireLive(from.allocation);
         fail(ErrorCode::invalidArgument,
              "%s: the source at %p and the destination at %p, of extent %s, overlap in %s; go through another buffer",
              call, static_cast<void*>(from.box.data), static_cast<void*>(to.box.data), to.extent.text(),

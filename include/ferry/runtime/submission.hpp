@@ -24,16 +24,12 @@ inline void noteEnqueued(QueueState& queue, Work const& work, Ticket ticket) {
     }
 }
 
-/// Refuses memory that is gone, whose address may be another's by now, and waits for contents that are not ready.
+/// Refuses memory that is gone, and has the queue wait for contents that are not ready.
 inline void admitMemory(QueueState& queue, Work const& work) {
     for (Access const& access : work.accesses) {
-        Resource* const resource = access.resource;
-        if (resource != nullptr && resource->opening != resource->place.driver->opening) {
-            fail(ErrorCode::driver, "%s is gone, since its device has been reset; allocate it anew",
-                 Resource::describe(resource).c_str());
-        }
-        if (resource != nullptr && resource->awaited != nullptr) {
-            resource->awaited(queue, *resource);
+        Resource::requireLive(access.resource);
+        if (access.resource != nullptr && access.resource->awaited != nullptr) {
+            access.resource->awaited(queue, *access.resource);
         }
     }
 }
