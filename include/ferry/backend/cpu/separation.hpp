@@ -34,10 +34,17 @@ inline constexpr bool hasSeparateLoop =
     false;
 #endif
 
-/// A copy of a kernel or argument that has been through `with`. Were this always inlined, g++ would inline the
-/// copy constructor too late for `restrict` to count.
+// The copy constructor must end up in the loop's function. clang's `flatten` there goes only one call deep. Were these
+// always inlined under g++, it would inline the constructor too late for `restrict` to count.
+#ifdef __clang__
+#define FERRY_DETAIL_COPIES_KERNEL __attribute__((always_inline, flatten)) inline
+#else
+#define FERRY_DETAIL_COPIES_KERNEL
+#endif
+
+/// A copy of a kernel or argument that has been through `with`.
 template <class T>
-T rebound(Rebinding& with, T const& value) {
+FERRY_DETAIL_COPIES_KERNEL T rebound(Rebinding& with, T const& value) {
     if constexpr (isSpan<T>) {
         T const span = with.span(value, std::make_integer_sequence<int, T::rank>{});
         return {span.data(), span.extent(), span.strides()}; // an object that has never held the old pointer
@@ -60,7 +67,7 @@ T rebound(Rebinding& with, T const& value) {
 
 /// A copy that no store can change. The compiler sees that its Arrays own nothing, so copying them in a kernel is free.
 template <class T>
-T localCopy(T const& value) {
+FERRY_DETAIL_COPIES_KERNEL T localCopy(T const& value) {
     if constexpr (mayHoldArrays<T>) {
         Rebinding none{nullptr, 0, false};
         return cpu::rebound(none, value);
