@@ -96,10 +96,9 @@ private:
     template <class T, int Rank, class F, class Row>
     FERRY_DETAIL_INLINE static void visitTerms(Terms<T, Rank, F> const& terms, Index first, Index last,
                                                Row const& row) {
-        detail::visitRows(Range<Rank>({}, terms.extent), first, last,
-                          [&](Vec<Rank> position, Index begin, Index end) FERRY_DETAIL_INLINE {
+        auto const stretch = [&](Vec<Rank> position, Index begin, Index end) FERRY_DETAIL_INLINE {
 #if FERRY_DETAIL_UNOPTIMISED
-                              Unoptimised::terms<T>(position, begin, end, row, terms.f);
+            Unoptimised::terms<T>(position, begin, end, row, terms.f);
 #else
             auto const term = [&](Index i) FERRY_DETAIL_INLINE {
                 position[Rank - 1] = i;
@@ -107,7 +106,8 @@ private:
             };
             row(term, begin, end);
 #endif
-                          });
+        };
+        detail::visitRows(Range<Rank>({}, terms.extent), first, last, stretch);
     }
 
     /// `op`, where no `sum` is a NaN if it is a comparison.
@@ -174,7 +174,8 @@ private:
         return inHalves(chain, count, op);
     }
 
-    /// Finding a short row its chains takes longer than its terms do, so these are written down and added up later.
+    /// For short rows, where finding the next chains would take longer than the terms do: these are written down, and
+    /// added up later.
     template <class T, int Rank, class F, class Op>
     FERRY_DETAIL_INLINE static T inBatches(Terms<T, Rank, F> const& terms, Index first, Index last, Op const& op) {
         constexpr Index size = 8192 / sizeof(T);
