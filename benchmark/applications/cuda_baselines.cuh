@@ -175,7 +175,9 @@ struct Baseline<ferry::Cuda> {
         } else if constexpr (L::rank == 3) {
             grid = dim3(blocks(loop.extent[2], x), blocks(loop.extent[1], y), blocks(loop.extent[0], turns));
         }
-        if (turns == 1) {
+        if (variant != 0 && grid.y > 65535) { // too many flat blocks: that variant does as the plain one
+            forEach(0, loop, data...);
+        } else if (turns == 1) {
             oneEach<L, T...><<<grid, dim3(x, y), 0, state().stream>>>(loop, data...);
         } else {
             severalEach<L, T...><<<grid, dim3(x, y), 0, state().stream>>>(loop, turns, data...);
