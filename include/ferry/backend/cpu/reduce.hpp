@@ -205,7 +205,10 @@ private:
             Index const half = count / 2; // UBSan's check of a division in the condition would displace the pragma
             FERRY_DETAIL_INDEPENDENT
             for (Index k = 0; k < half; ++k) {
-                values[k] = op(values[k], values[count - half + k]);
+                T const left = values[k];
+                T const right = values[count - half + k];
+                T const both = extend<T>(left, right, op);
+                values[k] = isComparison<Op> && detail::isNaN(left) ? right : both; // unlike `op`, vectorised on SSE2
             }
         }
         return values[0];
