@@ -1,9 +1,13 @@
 // Which device is current and which are open, and what a reset leaves.
 #include "support/native.hpp"
 
+#include <ferry/interop/dlpack.hpp>
 #include <ferry/numeric.hpp>
 
 #include <dlfcn.h>
+#if __has_include(<dlpack/dlpack.h>)
+#include <dlpack/dlpack.h>
+#endif
 
 namespace test {
 namespace {
@@ -196,6 +200,38 @@ ACCELERATOR_TEST("a new queue refuses the buffers and events from before a reset
     REQUIRE_REFUSED((void)ferry::elapsed(start, end), driver, "has been reset");
     CHECK(ferry::reduce(queue, fresh, 0) == 0);
     CHECK(ferry::reduce(queue, adoptedAnew, 0) == 0);
+}
+
+ACCELERATOR_TEST("a CPU's queue refuses pinned memory as the first call after a reset", "[.reset]") {
+    driverCall<void()>("cuCtxGetId");
+    ferry::Queue<ferry::Serial> const queue;
+    auto const pinned = ferry::allocate<int, ferry::PinnedMemory<Acc>>(ferry::Device<Acc>{}, 1000);
+    resetDevice();
+    REQUIRE_REFUSED((ferry::fill(queue, pinned, 1), queue.wait()), driver, "has been reset");
+}
+
+ACCELERATOR_TEST("makeAvailable does not take a buffer from before a reset for the one at its address", "[.reset]") {
+    driverCall<void()>("cuCtxGetId");
+    ferry::Device<Acc> const device;
+    resetDevice(); // so that both are the first allocation of their context
+    auto const stale = ferry::allocate<int>(device, 2'000'000);
+    resetDevice();
+    auto const fresh = ferry::allocate<int>(device, 2'000'000);
+    ferry::Queue<Acc> const queue;
+    REQUIRE_REFUSED(ferry::makeAvailable(queue, fresh, stale), driver, "has been reset");
+    REQUIRE_REFUSED(ferry::makeAvailable(queue, stale, fresh), driver, "has been reset");
+    REQUIRE_REFUSED(ferry::makeAvailable(queue, stale, stale), driver, "has been reset"); // whatever the addresses
+}
+
+ACCELERATOR_TEST("a buffer from before a reset is not exported", "[.reset]") {
+#if __has_include(<dlpack/dlpack.h>)
+    driverCall<void()>("cuCtxGetId");
+    auto const stale = ferry::allocate<int>(ferry::Device<Acc>{}, 1000);
+    resetDevice();
+    REQUIRE_REFUSED((void)ferry::toDLPack<DLManagedTensor>(stale), driver, "has been reset");
+#else
+    SKIP("DLPack's header is not installed");
+#endif
 }
 
 ACCELERATOR_TEST("a device reaches its peer again after either has been reset", "[.reset]") {

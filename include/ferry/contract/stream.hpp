@@ -75,7 +75,7 @@ public:
 
     /// Null where it cannot adopt any. Throws, and takes nothing over, where the stream belongs to another device.
     virtual Ref<Stream> adoptStream(void* /*native*/, StreamOwner /*owner*/) { return {}; }
-    /// Comes before memory is got or adopted. Where the application has reset the device, it begins a new `opening`.
+    /// Comes before `opening` is relied on. Where the application has reset the device, it begins a new `opening`.
     virtual void noticeReset() {}
     /// Whether a free would return at once. While one waits, the driver holds up the launches of every other thread.
     virtual bool quiet() { return true; }

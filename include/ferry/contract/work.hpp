@@ -147,9 +147,17 @@ public:
                                        : format("'%s' on %s", resource->label.c_str(), resource->place.driver->title());
     }
 
-    /// Refuses memory that a reset has freed. Its address may be another's by now.
-    FERRY_DETAIL_OUTLINE static void requireLive(Resource const* resource) {
-        if (resource != nullptr && resource->opening != resource->place.driver->opening) {
+    /// Refuses memory that a reset has freed. Its address may be another's by now. The device of the call's queue,
+    /// `user`, is not asked: a queue from before a reset fails by itself, and a new one has noticed it.
+    FERRY_DETAIL_OUTLINE static void requireLive(Resource const* resource, backend::Driver const* user = nullptr) {
+        if (resource == nullptr) {
+            return;
+        }
+        backend::Driver& owner = *resource->place.driver;
+        if (&owner != user && owner.hasStreams()) {
+            owner.streams->noticeReset();
+        }
+        if (resource->opening != owner.opening) {
             fail(ErrorCode::driver, "%s is gone, since its device has been reset; allocate it anew",
                  describe(resource).c_str());
         }

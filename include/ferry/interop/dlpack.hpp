@@ -115,9 +115,10 @@ M* toDLPack(StridedBuffer<T, Rank, Space> const& buffer) {
         Vec<Rank> strides;
     };
     int const device = detail::dlpackNumbered<Space> ? buffer.device().native() : 0;
+    detail::Allocation* const allocation = detail::Internals::of<StridedView<T, Rank, Space>>(buffer).allocation;
+    detail::Resource::requireLive(allocation);
     auto* const exported = new Exported{{}, buffer, buffer.extent(), buffer.strides()};
-    if (detail::Allocation* const allocation = detail::Internals::of<StridedView<T, Rank, Space>>(buffer).allocation;
-        allocation != nullptr && allocation->storage) {
+    if (allocation != nullptr && allocation->storage) {
         allocation->storage->exported = true;
     }
     M& managed = exported->tensor;

@@ -81,7 +81,11 @@ FERRY_DETAIL_OUTLINE inline void handBack(Submission& submission, Region const& 
     requireEqualExtents("makeAvailable", to, from);
     if (collapsed(to.box) != collapsed(from.box)) {
         submitCopy(submission, to, from, Copying::makesAvailable);
-    } else if (submission.coordinator) { // a coherent buffer still has to be brought up to date
+        return;
+    }
+    Resource::requireLive(to.allocation, &submission.queue.driver);
+    Resource::requireLive(from.allocation, &submission.queue.driver);
+    if (submission.coordinator) { // a coherent buffer still has to be brought up to date
         submission.submitNothing();
     } else if (to.allocation != from.allocation && to.box.bytes() != 0 && activeObserver() != nullptr &&
                (isLentToPeer(to.allocation) || isLentToPeer(from.allocation))) {

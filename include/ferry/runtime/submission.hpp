@@ -27,7 +27,7 @@ inline void noteEnqueued(QueueState& queue, Work const& work, Ticket ticket) {
 /// Refuses memory that is gone, and has the queue wait for contents that are not ready.
 inline void admitMemory(QueueState& queue, Work const& work) {
     for (Access const& access : work.accesses) {
-        Resource::requireLive(access.resource);
+        Resource::requireLive(access.resource, &queue.driver);
         if (access.resource != nullptr && access.resource->awaited != nullptr) {
             access.resource->awaited(queue, *access.resource);
         }
