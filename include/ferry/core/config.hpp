@@ -281,6 +281,13 @@
     _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wattributes\"")
 #define FERRY_DETAIL_END_LATE_DEFINITIONS _Pragma("GCC diagnostic pop")
 #define FERRY_DETAIL_INLINE __attribute__((always_inline))
+// For what a flattened loop calls: clang's `flatten` goes only one call deep. g++'s reaches all, and forcing these in
+// earlier makes it keep a struct's running sum in memory.
+#ifdef __clang__
+#define FERRY_DETAIL_IN_LOOP FERRY_DETAIL_INLINE
+#else
+#define FERRY_DETAIL_IN_LOOP
+#endif
 
 // For small parts of bookkeeping that are more than an accessor. g++ would not inline them across the bounds above, but
 // without optimisation their copies would take longer to compile than calls.

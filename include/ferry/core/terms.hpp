@@ -15,7 +15,7 @@ struct AtPosition {
     F f;
 
     template <class... Args>
-    FERRY_DETAIL_INLINE FERRY_FN T operator()(Vec<Rank> const& position, Args const&... args) const {
+    FERRY_DETAIL_IN_LOOP FERRY_FN T operator()(Vec<Rank> const& position, Args const&... args) const {
         FERRY_DETAIL_AT(position, shifted(position, Dimensions<Rank>{}),
                         return static_cast<T>(detail::callAt(f, shifted(position, Dimensions<Rank>{}), args...)));
     }
@@ -33,7 +33,7 @@ struct WithArgument {
     Arg argument;
 
     template <int Rank, class... Later>
-    FERRY_DETAIL_INLINE FERRY_FN auto operator()(Vec<Rank> const& position, Later const&... later) const {
+    FERRY_DETAIL_IN_LOOP FERRY_FN auto operator()(Vec<Rank> const& position, Later const&... later) const {
         return f(position, argument, later...);
     }
 };
@@ -67,7 +67,7 @@ struct Terms {
     Vec<Rank> extent;
     F f;
 
-    FERRY_DETAIL_INLINE FERRY_FN T at(Vec<Rank> const& position) const { return static_cast<T>(f(position)); }
+    FERRY_DETAIL_IN_LOOP FERRY_FN T at(Vec<Rank> const& position) const { return static_cast<T>(f(position)); }
     FERRY_FN T operator()(Index number) const { return at(detail::unflatten(number, extent)); }
 };
 

@@ -82,7 +82,7 @@ private:
         } else {
             T sum = terms(first);
             if (first + 1 < last) {
-                visitTerms(terms, first + 1, last, [&](auto const& term, Index begin, Index end) FERRY_DETAIL_INLINE {
+                visitTerms(terms, first + 1, last, [&](auto const& term, Index begin, Index end) FERRY_DETAIL_IN_LOOP {
                     for (Index i = begin; i < end; ++i) {
                         sum = op(sum, term(i));
                     }
@@ -96,11 +96,11 @@ private:
     template <class T, int Rank, class F, class Row>
     FERRY_DETAIL_INLINE static void visitTerms(Terms<T, Rank, F> const& terms, Index first, Index last,
                                                Row const& row) {
-        auto const stretch = [&](Vec<Rank> position, Index begin, Index end) FERRY_DETAIL_INLINE {
+        auto const stretch = [&](Vec<Rank> position, Index begin, Index end) FERRY_DETAIL_IN_LOOP {
 #if FERRY_DETAIL_UNOPTIMISED
             Unoptimised::terms<T>(position, begin, end, row, terms.f);
 #else
-            auto const term = [&](Index i) FERRY_DETAIL_INLINE {
+            auto const term = [&](Index i) FERRY_DETAIL_IN_LOOP {
                 position[Rank - 1] = i;
                 return terms.at(position);
             };
@@ -147,7 +147,7 @@ private:
         Index const enough = streams ? chains + 1 : held; // for rounds in registers
         Index count = 0;                                  // of those that have begun
         Index turn = 0;
-        visitTerms(terms, first, last, [&](auto const& term, Index begin, Index end) FERRY_DETAIL_INLINE {
+        visitTerms(terms, first, last, [&](auto const& term, Index begin, Index end) FERRY_DETAIL_IN_LOOP {
             while (begin < end) {
                 if (count >= enough && end - begin >= 2 * held) {
                     begin = inRegisters<held>(chain, term, begin, end, op);
@@ -184,7 +184,7 @@ private:
         for (Index start = first; start < last; start += size) {
             Index count = 0;
             visitTerms(terms, start, lesser(start + size, last),
-                       [&](auto const& term, Index i, Index end) FERRY_DETAIL_INLINE {
+                       [&](auto const& term, Index i, Index end) FERRY_DETAIL_IN_LOOP {
                            Index const length = lesser(end - i, shortRow); // so that the loop is unrolled
                            FERRY_DETAIL_INDEPENDENT
                            for (Index k = 0; k < length; ++k) {
