@@ -46,6 +46,7 @@ public:
 
     /// Waits for every stream, and holds up the calls of other threads meanwhile.
     void free(ferry::MemoryKind kind, void* memory, std::size_t bytes) noexcept override {
+        raw.beforeFreeing.load()();
         raw.passBothLocks();
         std::lock_guard const kept(raw.freeing);
         for (auto const& stream : raw.active()) {

@@ -60,6 +60,8 @@ public:
     std::atomic<int> holds{0};
     /// Stands for a thread that loses its processor just as it is about to wait for a whole stream.
     std::atomic<void (*)()> beforeSynchronizing{[] {}};
+    /// The same for a thread that is about to free.
+    std::atomic<void (*)()> beforeFreeing{[] {}};
 
     void passBothLocks() {
         freeing.pass();

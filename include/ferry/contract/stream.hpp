@@ -3,6 +3,7 @@
 // that files compiled by any compiler can use any handle.
 #pragma once
 
+#include <ferry/contract/launch_gate.hpp>
 #include <ferry/contract/transfer.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
@@ -88,6 +89,8 @@ public:
     virtual PointerInspector* pointerInspector() { return nullptr; }
     /// Without them, images are plain memory and sampled in software.
     virtual ImageUnits* imageUnits() { return nullptr; }
+
+    LaunchGate launchGate; // the runtime's own
 };
 
 /// Does any transfer on the calling thread, with the threads of `driver` where the host can address both sides.

@@ -199,8 +199,8 @@ Image<T, detail::rankOf<E>, Acc> allocateImage(Device<Acc> const& device, E cons
                      driver.title(), static_cast<long long>(bytes), detail::AnyVec(shape).text());
     }
     ++detail::processTotals.allocations;
-    detail::Ref<detail::Allocation> const allocation =
-        new detail::Allocation(detail::boxOf(nullptr, bytes), place, new detail::ForeignStorage(driver, array, bytes));
+    detail::Ref<detail::Allocation> const allocation = new detail::Allocation(
+        detail::boxOf(nullptr, bytes), place, new detail::ForeignStorage(driver, array, bytes, detail::FreedBy::ferry));
     allocation->owned = false;
     allocation->label = detail::stringOf(label);
     return detail::Internals::make<Image<T, rank, Acc>>(

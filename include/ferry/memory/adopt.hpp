@@ -89,11 +89,11 @@ FERRY_DETAIL_OUTLINE inline Place verifyPointer(Place const& place, backend::Dri
 /// Runs `freeing` when the memory is idle: at once on a CPU, and on a GPU when that holds nobody up.
 class ForeignStorage final : public Storage {
 public:
-    ForeignStorage(backend::Driver& driver, Ref<Counted> freeing, Index bytes)
-        : driver_(driver), bytes_(static_cast<std::size_t>(bytes)), freeing_(std::move(freeing)) {}
+    ForeignStorage(backend::Driver& driver, Ref<Counted> freeing, Index bytes, FreedBy by)
+        : driver_(driver), bytes_(static_cast<std::size_t>(bytes)), freeing_(std::move(freeing)), by_(by) {}
     ~ForeignStorage() override {
         if (driver_.hasStreams()) {
-            freeWhenQuiet(driver_, std::move(freeing_), bytes_);
+            freeWhenQuiet(driver_, std::move(freeing_), bytes_, by_);
         }
     }
 
@@ -101,6 +101,7 @@ private:
     backend::Driver& driver_;
     std::size_t bytes_;
     Ref<Counted> freeing_;
+    FreedBy by_;
 };
 
 template <class Result, class Acc, template <class, int> class AnySpan, class T, int Rank, bool Transfers,
@@ -143,8 +144,10 @@ Result adoptSpan(Device<Acc> const& device, AnySpan<T, Rank> const& span, Owners
                 }
             }
         };
-        allocation->storage = new ForeignStorage(*real.driver, detail::atRelease(std::move(freeing)),
-                                                 box.bytes() == 0 ? 0 : static_cast<Index>(box.high() - box.low()));
+        allocation->storage =
+            new ForeignStorage(*real.driver, detail::atRelease(std::move(freeing)),
+                               box.bytes() == 0 ? 0 : static_cast<Index>(box.high() - box.low()),
+                               std::same_as<Deleter, DefaultDeleter> ? FreedBy::ferry : FreedBy::deleter);
     }
     detail::announce(*allocation);
     return Internals::make<Result>(span, allocation.get());

@@ -92,19 +92,26 @@ public:
         return {};
     }
 
-    FERRY_DETAIL_OUTLINE List<Chunk> takeAll() {
-        List<Chunk> all;
-        for (Bin& bin : bins_) {
-            bin.byQueue.push(std::move(bin.ready));
-            for (List<Chunk>& chunks : bin.byQueue) {
-                while (!chunks.empty()) {
-                    all.push(takeLast(chunks));
-                }
+    /// Up to `most` chunks, the largest first.
+    FERRY_DETAIL_OUTLINE List<Chunk> takeSome(std::size_t most) {
+        List<Chunk> taken;
+        while (!bins_.empty()) {
+            Bin& bin = bins_.back();
+            List<Chunk>& chunks = bin.byQueue.empty() || !bin.ready.empty() ? bin.ready : bin.byQueue.back();
+            if (chunks.empty() && bin.byQueue.empty()) {
+                bins_.take(bins_.size() - 1);
+            } else if (chunks.empty()) {
+                bin.byQueue.take(bin.byQueue.size() - 1);
+            } else if (taken.size() < most) {
+                taken.push(takeLast(chunks));
+            } else {
+                break;
             }
         }
-        bins_ = {};
-        return all;
+        return taken;
     }
+
+    List<Chunk> takeAll() { return takeSome(SIZE_MAX); }
 
     FERRY_DETAIL_OUTLINE void listUses(List<Use>& uses) const {
         for (Bin const& bin : bins_) {

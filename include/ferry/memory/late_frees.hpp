@@ -20,13 +20,13 @@ public:
     explicit LateFrees(backend::Driver& driver) : driver_(driver) {}
 
     /// `action` frees `bytes` when it is destroyed. Never blocks before the process exits.
-    FERRY_DETAIL_OUTLINE void add(Ref<Counted> action, std::size_t bytes) {
+    FERRY_DETAIL_OUTLINE void add(Ref<Counted> action, std::size_t bytes, FreedBy by = FreedBy::ferry) {
         if (exiting()) {
             return;
         }
         noteWaiting(bytes);
         Lock const lock(mutex_);
-        waiting_.push({std::move(action), bytes});
+        waiting_.push({std::move(action), bytes, by});
         if (!detail::exchange(scheduled_, true)) {
             Unlock const unlock(mutex_);
             Janitor::add(this);
@@ -45,6 +45,9 @@ public:
         --count_;
         bytes_ -= bytes;
     }
+
+    /// Whether launches wait for the action that is under way, which should therefore free only one piece.
+    bool holdsUpLaunches() const { return driver_.streams->launchGate.closed(); }
 
     /// Comes before a call that makes more memory, with no lock held. Past the bounds its thread helps to free.
     FERRY_DETAIL_OUTLINE void applyBackPressure() {
@@ -66,7 +69,7 @@ public:
         bool const forced = pastBounds();
         if (forced || now() >= nextLook_) {
             driver_.streams->prepareThread();
-            for (std::size_t left = size(); left > 0 && (forced ? freeOne() : freeOneIfQuiet()); --left) {
+            for (std::size_t left = count_; left > 0 && (forced ? freeOne() : freeOneIfQuiet()); --left) {
             }
             nextLook_ = now() + 2 * millisecond;
         }
@@ -81,6 +84,7 @@ private:
     struct Free {
         Ref<Counted> action;
         std::size_t bytes = 0;
+        FreedBy by = FreedBy::ferry;
     };
 
     FERRY_DETAIL_STATE static Atomic<bool>& exiting() {
@@ -108,18 +112,28 @@ private:
         }
     }
 
+    /// The first look spares a busy device the closing of its gate.
     bool freeOneIfQuiet() {
-        return HoldGuard::unlessHolding([&] { return driver_.streams->quiet() && freeOne(); });
+        StreamDevice& device = *driver_.streams;
+        return HoldGuard::unlessHolding([&] {
+            bool const freed =
+                device.quiet() && device.launchGate.close() && device.quiet() && freeOne(&device.launchGate);
+            device.launchGate.open();
+            return freed;
+        });
     }
 
-    /// False where nothing waits.
-    FERRY_DETAIL_OUTLINE bool freeOne() {
+    /// False where nothing waits. `closed` is a gate that the caller has closed.
+    FERRY_DETAIL_OUTLINE bool freeOne(LaunchGate* closed = nullptr) {
         Lock const lock(mutex_);
         if (waiting_.empty()) {
             return false;
         }
         Free next = waiting_.popFront();
         ++inProgress_;
+        if (closed != nullptr && next.by == FreedBy::deleter) {
+            closed->open();
+        }
         {
             Unlock const unlock(mutex_);
             HoldGuard::Freeing const freeing;

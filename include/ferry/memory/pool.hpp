@@ -96,7 +96,7 @@ public:
         for (Chunk& chunk : takeAll(kept_)) {
             freeWhenDone(std::move(chunk));
         }
-        freeUnwanted();
+        freeUnwanted(takeAll(unwanted_));
     }
 
     FERRY_DETAIL_OUTLINE void trimLater() {
@@ -184,7 +184,14 @@ private:
             Lock const lock(mutex_);
             frees_.noteWaiting(chunk.capacity);
             unwanted_.add(std::move(chunk), later);
-            if (detail::exchange(freeScheduled_, true)) {
+        }
+        scheduleFree();
+    }
+
+    FERRY_DETAIL_OUTLINE void scheduleFree() noexcept {
+        {
+            Lock const lock(mutex_);
+            if (unwanted_.bytes() == 0 || detail::exchange(freeScheduled_, true)) {
                 return;
             }
         }
@@ -192,15 +199,18 @@ private:
     }
 
     void scheduledFree() noexcept {
+        List<Chunk> chunks;
         {
             Lock const lock(mutex_);
             freeScheduled_ = false;
+            chunks = frees_.holdsUpLaunches() ? unwanted_.takeSome(1) : unwanted_.takeAll();
         }
-        freeUnwanted();
+        freeUnwanted(std::move(chunks));
+        scheduleFree();
     }
 
-    FERRY_DETAIL_OUTLINE void freeUnwanted() noexcept {
-        for (Chunk& chunk : takeAll(unwanted_)) {
+    FERRY_DETAIL_OUTLINE void freeUnwanted(List<Chunk> chunks) noexcept {
+        for (Chunk& chunk : chunks) {
             frees_.noteGone(chunk.capacity);
             freeWhenDone(std::move(chunk));
         }

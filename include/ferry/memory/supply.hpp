@@ -23,7 +23,7 @@ void beforeNewMemory(Place const& place, QueueState* queue = nullptr);
 std::size_t idleBytesOn(backend::Driver& driver);
 void trimPoolsOn(backend::Driver& driver);
 void awaitDroppedOn(backend::Driver& driver, std::size_t bytes);
-void freeWhenQuiet(backend::Driver& driver, Ref<Counted>&& freeing, std::size_t bytes);
+void freeWhenQuiet(backend::Driver& driver, Ref<Counted>&& freeing, std::size_t bytes, FreedBy by);
 } // namespace ferry::inline FERRY_DETAIL_ABI::detail
 #else
 #include <ferry/memory/pools.hpp>
@@ -124,8 +124,8 @@ inline void awaitDroppedOn(backend::Driver& driver, std::size_t bytes) {
     Pools::of(driver).awaitDropped(MemoryKind::device, bytes);
 }
 
-inline void freeWhenQuiet(backend::Driver& driver, Ref<Counted>&& freeing, std::size_t bytes) {
-    Pools::of(driver).lateFrees().add(std::move(freeing), bytes);
+inline void freeWhenQuiet(backend::Driver& driver, Ref<Counted>&& freeing, std::size_t bytes, FreedBy by) {
+    Pools::of(driver).lateFrees().add(std::move(freeing), bytes, by);
 }
 
 } // namespace ferry::inline FERRY_DETAIL_ABI::detail

@@ -23,6 +23,7 @@ FERRY_DETAIL_OUTLINE inline void Sequencer::defer(Ref<Operation> const& operatio
 
 inline void Sequencer::issue(Operation& operation) {
     ProfiledRange const range(operation.caption);
+    LaunchGate::Passage const passage(stream_ ? &driver.streams->launchGate : nullptr);
     try {
         operation.issue(target());
     } catch (...) {

@@ -80,6 +80,7 @@ private:
         bool const urgent =
             LockChecks::setUrgent(step.offStream() && !operation.caption.runsUserCode() && !operation.needsDriver());
         auto const restore = detail::atEndOfScope([&] { LockChecks::setUrgent(urgent); });
+        LaunchGate::Passage const passage(target.stream != nullptr ? &driver.streams->launchGate : nullptr);
         auto const body = [&](Index /*begin*/, Index /*end*/) { operation.run(target); };
         driver.streams->whileCurrent(backend::Loop(body));
     }
