@@ -150,17 +150,10 @@ struct SpinUntilSet {
     }
 };
 
-/// A free that began just as `SpinUntilSet` was launched would wait for it, and hold up the calls that end it.
-template <class Acc>
-void finishEarlierFrees() {
-    ferry::trimPool(ferry::Device<Acc>{});
-}
-
 ACCELERATOR_TEST("while a kernel runs, drops on its device hold up no launch", "[gpu]") {
     if (smallOnly()) {
         SKIP("the sanitizer runs one kernel at a time");
     }
-    finishEarlierFrees<Acc>();
     ferry::Queue<Acc> const busy;
     ferry::Queue<Acc> const other;
     auto const flag = ferry::allocate<int, ferry::MappedMemory<Acc>>(busy.device(), 1);
@@ -181,7 +174,6 @@ ACCELERATOR_TEST("making and dropping queues waits for no kernel and no hold", "
     if (smallOnly()) {
         SKIP("the sanitizer runs one kernel at a time");
     }
-    finishEarlierFrees<Acc>();
     ferry::Queue<Acc> const busy;
     ferry::Queue<Acc> const held;
     auto const flag = ferry::allocate<int, ferry::MappedMemory<Acc>>(busy.device(), 1);
