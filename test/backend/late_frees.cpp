@@ -122,6 +122,25 @@ TEST_CASE("a launch waits for one free only, and the rest follow its kernel", "[
     CHECK(eventually([&] { return driver.frees == frees + 5; }));
 }
 
+TEST_CASE("a drop past the bounds waits for no kernel that is launched as its free begins", "[simulated]") {
+    Watchdog const watchdog("a test of late frees", 90s);
+    ferry::Queue<Simulated> const queue;
+    auto& driver = Simulated::driver();
+    WaitingKernel kernel(queue);
+    StoppedFrees const stopped;
+    long const frees = driver.frees;
+    auto small = ferry::allocate<char>(queue.device(), 8);
+    ferry::allocate<char>(queue.device(), static_cast<Index>(driver.properties.memoryBytes / 4));
+    REQUIRE(eventually([] { return StoppedFrees::begun == 1; }));
+    small = {};
+    auto const launch = std::async(std::launch::async, [&] { kernel.launch(); });
+    REQUIRE(eventually([&] { return driver.launchGate.inUse() || kernel.running; }));
+    StoppedFrees::allowed = INT_MAX;
+    CHECK(eventually([&] { return kernel.running.load(); }));
+    CHECK(eventually([&] { return driver.frees == frees + 1; }, 5s));
+    CHECK(!eventually([] { return StoppedFrees::begun > 1; }, 30ms)); // the rest is within the bounds
+}
+
 TEST_CASE("no launch waits for a deleter of the user's", "[simulated]") {
     Watchdog const watchdog("a test of late frees");
     ferry::Device<Simulated> const device;

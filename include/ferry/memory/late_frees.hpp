@@ -66,10 +66,12 @@ public:
     }
 
     FERRY_DETAIL_OUTLINE bool attempt() noexcept override {
-        bool const forced = pastBounds();
-        if (forced || now() >= nextLook_) {
+        if (pastBounds() || now() >= nextLook_) {
             driver_.streams->prepareThread();
-            for (std::size_t left = count_; left > 0 && (forced ? freeOne() : freeOneIfQuiet()); --left) {
+            for (std::size_t left = count_; left > 0 && freeOneIfQuiet(); --left) {
+            }
+            if (pastBounds()) {
+                freeAll();
             }
             nextLook_ = now() + 2 * millisecond;
         }
