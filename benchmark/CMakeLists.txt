@@ -38,7 +38,7 @@ if("cuda" IN_LIST FERRY_BACKENDS)
 endif()
 
 # Each set of application kernels is a program of its own, so that they compile side by side.
-foreach(set IN ITEMS tuning held_out)
+foreach(set IN ITEMS tuning held_out edges)
     add_executable(ferry_${set} applications/${set}.cpp)
     target_link_libraries(ferry_${set} PRIVATE ferry::openmp)
     target_compile_options(ferry_${set} PRIVATE -falign-loops=32)

@@ -62,9 +62,10 @@ list(REMOVE_DUPLICATES common)
 foreach(name IN LISTS groups)
     file(CONFIGURE OUTPUT group_${name}.cpp CONTENT "${lines_of_${name}}")
 endforeach()
-# What `restrict` or a call with no effects would break shows only under full optimisation.
-list(APPEND only_cpu backend/separation.cpp backend/without_errno.cpp)
-set_source_files_properties(backend/separation.cpp backend/without_errno.cpp PROPERTIES COMPILE_OPTIONS -O3)
+# What `restrict`, a false assumption or a call with no effects would break shows only under full optimisation.
+list(APPEND only_cpu backend/interior.cpp backend/separation.cpp backend/without_errno.cpp)
+set_source_files_properties(backend/interior.cpp backend/separation.cpp backend/without_errno.cpp
+                            PROPERTIES COMPILE_OPTIONS -O3)
 
 foreach(family IN ITEMS cpu LISTS FERRY_GPUS)
     if(family STREQUAL "cpu")
@@ -219,6 +220,8 @@ if("serial" IN_LIST FERRY_BACKENDS AND NOT FERRY_SANITIZE)
                        -isystem ${FERRY_MDSPAN_INCLUDE_DIR})
     endif()
     ferry_add_test(serial vectorised bash ${CMAKE_CURRENT_SOURCE_DIR}/backend/vectorised.sh ${CMAKE_CXX_COMPILER}
+                   -I${FERRY_INCLUDE_DIR} -idirafter ${FERRY_BOOST_INCLUDE_DIR})
+    ferry_add_test(serial interior bash ${CMAKE_CURRENT_SOURCE_DIR}/backend/interior.sh ${CMAKE_CXX_COMPILER}
                    -I${FERRY_INCLUDE_DIR} -idirafter ${FERRY_BOOST_INCLUDE_DIR})
     add_executable(test_debugger debugger/values.cpp)
     target_compile_options(test_debugger PRIVATE -g -O0)

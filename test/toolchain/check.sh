@@ -41,7 +41,7 @@ refuses() {
 check() {
     case $name in
     gcc11) runs gcc 11 -fsanitize=undefined -fsanitize-undefined-trap-on-error ;; # which can upset a loop's pragma
-    gcc16) runs gcc 16 ;;
+    gcc16) runs gcc 16 && test/backend/interior.sh "$tools/gcc16/bin/x86_64-conda-linux-gnu-g++" "${flags[@]}" ;;
     clang10 | clang11) runs clang "${name#clang}" -Wno-gnu-zero-variadic-macro-arguments ;;
     no-openmp) clang 11 "${flags[@]}" -O2 test/toolchain/no_openmp.cpp -o "$work/$name" && "$work/$name" ;;
     clang22) runs clang22 -O0 ;;

@@ -86,10 +86,11 @@ template <class T, int Rank>
 void setBox(Box& box, Span<T, Rank> const& span) {
     constexpr auto unit = static_cast<Index>(sizeof(T));
     box.data = static_cast<std::byte*>(const_cast<void*>(static_cast<void const*>(span.data())));
-    box.rowBytes = span.extent(Rank - 1) * unit;
+    Vec<Rank> const extent = span.extent();
+    box.rowBytes = extent[Rank - 1] * unit;
     box.rank = Rank - 1;
     for (int d = 0; d < Rank - 1; ++d) {
-        box.extent[d] = span.extent(d);
+        box.extent[d] = extent[d];
         box.stride[d] = span.strides()[d] * unit;
     }
 }

@@ -125,6 +125,15 @@
 #define FERRY_DETAIL_DROPS_ERRNO 0
 #endif
 
+// Whether a CPU's loop can have a copy for the interior of its arrays: see backend/cpu/interior.hpp.
+#if defined(__GNUC__) && __GNUC__ >= 12 && !defined(__clang__) && !defined(__NVCOMPILER) && defined(__OPTIMIZE__) &&   \
+    !defined(__OPTIMIZE_SIZE__) && !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__) &&                  \
+    !FERRY_DETAIL_DEVICE_PASS
+#define FERRY_DETAIL_INTERIOR_LOOPS 1
+#else
+#define FERRY_DETAIL_INTERIOR_LOOPS 0
+#endif
+
 // Whether the host has stores that pass the caches by. Sanitizers would not see them.
 #if defined(__x86_64__) && !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
 #define FERRY_DETAIL_STREAMING_STORES 1

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <ferry/core/device_fault.hpp>
+#include <ferry/core/extent_reads.hpp>
 #include <ferry/core/fault.hpp>
 #include <ferry/core/intrinsics.hpp>
 #include <ferry/core/mistake.hpp>
@@ -105,17 +106,23 @@ public:
 #else
     /// Adds const to the elements.
     template <detail::AddsConst<T> U>
-    FERRY_FN constexpr Span(Span<U, Rank> const& other) : Span(other.data(), other.extent(), other.strides()) {}
+    FERRY_FN constexpr Span(Span<U, Rank> const& other) : Span(other.data_, other.extent_, other.strides_) {}
 #endif
 
     /// The first element.
     FERRY_DETAIL_ACCESSOR FERRY_FN constexpr T* data() const { return data_; }
     /// The number of elements in each dimension.
-    FERRY_FN constexpr Vec<Rank> extent() const { return extent_; }
+    FERRY_FN constexpr Vec<Rank> extent() const {
+        detail::noteExtentRead<Rank>();
+        return extent_;
+    }
     /// The number of elements in one dimension.
-    FERRY_DETAIL_ACCESSOR FERRY_FN constexpr Index extent(int dimension) const { return extent_[dimension]; }
+    FERRY_DETAIL_ACCESSOR FERRY_FN constexpr Index extent(int dimension) const {
+        detail::noteExtentRead<Rank>();
+        return extent_[dimension];
+    }
     /// The number of elements.
-    FERRY_FN constexpr Index size() const { return extent_.product(); }
+    FERRY_FN constexpr Index size() const { return Rank == 1 ? extent(0) : extent_.product(); }
     /// The distance between neighbours in each dimension, in elements.
     FERRY_FN constexpr Vec<Rank> strides() const { return strides_; }
 
@@ -129,7 +136,7 @@ public:
 
     /// Whether `position` is inside.
     FERRY_FN constexpr bool contains(Vec<Rank> const& position) const {
-        return detail::isBelow(Vec<Rank>::all(-1), position) && detail::isBelow(position, extent_);
+        return detail::isBelow(Vec<Rank>::all(-1), position) && detail::isBelow(position, extent());
     }
 
     /// The element at `position`, which is checked under `FERRY_CHECK_BOUNDS`.

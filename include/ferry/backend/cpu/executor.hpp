@@ -1,6 +1,8 @@
 // Kernels on a CPU: each thread takes a range of positions or blocks, and runs plain loops over it.
 #pragma once
 
+#include <ferry/backend/cpu/hot_loop.hpp>
+#include <ferry/backend/cpu/interior.hpp>
 #include <ferry/backend/cpu/rows.hpp>
 #include <ferry/backend/cpu/separation.hpp>
 #include <ferry/backend/cpu/unoptimised.hpp>
@@ -9,40 +11,6 @@
 #include <ferry/core/kernel_loop.hpp>
 
 #include <new>
-
-// At -O2 g++ vectorises only loops that need no remainder and hold no other loop, so those that hold kernels ask for
-// more. That also unrolls a kernel's short loops, which FERRY_UNROLL cannot: `GCC unroll` is an error before `for
-// (;;)`. A short loop that straddles a cache line can lose a third of its speed, so they are aligned too. Hoisting
-// loads out of a stencil's branches leads g++ to carry them from one position to the next, which it cannot vectorise.
-#if defined(__GNUC__) && !defined(__clang__) && defined(__OPTIMIZE__) && !FERRY_DETAIL_DEVICE_PASS
-#if __GNUC__ >= 12 && !defined(__OPTIMIZE_SIZE__) && !defined(__FAST_MATH__) // a level would undo other options
-#define FERRY_DETAIL_UNROLLING "O3"
-#else
-#define FERRY_DETAIL_UNROLLING "peel-loops"
-#endif
-#define FERRY_DETAIL_HOT_LOOP                                                                                          \
-    __attribute__((flatten, optimize(FERRY_DETAIL_UNROLLING, "tree-vectorize", "vect-cost-model=dynamic",              \
-                                     "align-loops=32", "no-code-hoisting")))
-#else
-#define FERRY_DETAIL_HOT_LOOP __attribute__((flatten))
-#endif
-
-#if defined(__GNUC__) && !defined(__clang__) && !FERRY_DETAIL_DEVICE_PASS
-#define FERRY_DETAIL_INDEPENDENT _Pragma("GCC ivdep")
-#define FERRY_DETAIL_ROLLED_ON_HOST _Pragma("GCC unroll 1")
-#else
-#define FERRY_DETAIL_INDEPENDENT
-#define FERRY_DETAIL_ROLLED_ON_HOST
-#endif
-
-// The front end of nvcc hands those pragmas on to g++, with a warning that it does not know them.
-#ifdef __NVCC__
-#define FERRY_DETAIL_BEGIN_HOST_PRAGMAS _Pragma("nv_diagnostic push") _Pragma("nv_diag_suppress 1675")
-#define FERRY_DETAIL_END_HOST_PRAGMAS _Pragma("nv_diagnostic pop")
-#else
-#define FERRY_DETAIL_BEGIN_HOST_PRAGMAS
-#define FERRY_DETAIL_END_HOST_PRAGMAS
-#endif
 
 FERRY_DETAIL_BEGIN_HOST_PRAGMAS
 namespace ferry::inline FERRY_DETAIL_ABI {
@@ -231,15 +199,16 @@ private:
         visit<int>(first, last, range, kernel, args...); // only AVX-512 converts vectors of Index to floats
     }
 
-    template <std::size_t>
-    struct Parameter {
-        using Type = void*;
-    };
-
     template <std::size_t... I, int Rank, class... T>
     static bool trySeparate(std::index_sequence<I...> /*each*/, Index first, Index last, Range<Rank> const& range,
                             T const&... values) {
         detail::cpu::Pointers<sizeof...(I)> const pointers(detail::cpu::ifRebound(values)...);
+#if FERRY_DETAIL_INTERIOR_LOOPS
+        using Interior = detail::cpu::Interior<std::index_sequence<I...>, detail::Dimensions<Rank - 1>>;
+        if (Interior::tryPositions(pointers, first, last, range, values...)) {
+            return true;
+        }
+#endif
         return Separate<I...>::positions(const_cast<void*>(pointers.slots[I].found)..., pointers, first, last, range,
                                          values...);
     }
@@ -251,7 +220,7 @@ private:
         /// Does nothing, and says so, unless it finds the same pointers as `expected` did.
         template <int Rank, class... T>
         FERRY_DETAIL_OUTLINE FERRY_DETAIL_HOT_LOOP static bool
-        positions(typename Parameter<I>::Type __restrict__... pointers,
+        positions(typename detail::cpu::Parameter<I>::Type __restrict__... pointers,
                   detail::cpu::Pointers<sizeof...(I)> const& expected, Index first, Index last, Range<Rank> const range,
                   T const&... values) {
             (detail::cpu::escape(pointers), ...);

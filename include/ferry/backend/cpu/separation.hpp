@@ -91,6 +91,12 @@ FERRY_DETAIL_INLINE inline void escape(void* pointer) {
     __asm__ volatile("" : : "r"(pointer) : "memory");
 }
 
+/// For a function that has one parameter for each pointer.
+template <std::size_t>
+struct Parameter {
+    using Type = void*;
+};
+
 /// What has been found in a kernel and its arguments, in order.
 template <std::size_t N>
 struct Pointers {
