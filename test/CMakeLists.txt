@@ -66,6 +66,7 @@ endforeach()
 list(APPEND only_cpu backend/interior.cpp backend/separation.cpp backend/without_errno.cpp)
 set_source_files_properties(backend/interior.cpp backend/separation.cpp backend/without_errno.cpp
                             PROPERTIES COMPILE_OPTIONS -O3)
+set_source_files_properties(backend/interior.cpp PROPERTIES COMPILE_DEFINITIONS FERRY_INTERIOR_LOOPS)
 
 foreach(family IN ITEMS cpu LISTS FERRY_GPUS)
     if(family STREQUAL "cpu")

@@ -1,5 +1,5 @@
-// Under g++ the interior of arrays of one shape has a loop of its own, in which a kernel's tests of the edges are gone.
-// Every position must still get what those tests ask for.
+// Under FERRY_INTERIOR_LOOPS the interior of arrays of one shape has a loop of its own, in which a kernel's tests of
+// the edges are gone. Every position must still get what those tests ask for.
 #include "support/support.hpp"
 
 #include <boost/mp11/algorithm.hpp>
@@ -151,6 +151,17 @@ TEST_CASE_METHOD(InteriorFixture, "each array keeps its own extents and strides"
         }
         CHECK(difference(contents(queue, to), wanted) == "none");
     }
+}
+
+// g++ 12.2 gets this wrong in an interior.
+TEST_CASE_METHOD(InteriorFixture, "an index that is a condition is below the extent", "[core][interior]") {
+    auto const found = upload(queue, std::vector<unsigned>(100, 1));
+    auto const kernel = [](int i, Span<unsigned> to, Span<unsigned const> from) {
+        Index const x{i * 2 < static_cast<int>(to.extent(0))};
+        to(i) = x < from.extent(0) ? from(x) : 0;
+    };
+    ferry::forEach(queue, 100, kernel, found, upload(queue, std::vector<unsigned>(100, 7)));
+    CHECK(allEqual(contents(queue, found), 7));
 }
 
 TEST_CASE_METHOD(InteriorFixture, "a failure in the interior names its position", "[core][interior]") {

@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
 # By g++'s own report, the interior of a kernel that tests its edges is vectorised at -O2. usage: interior.sh COMPILER OPTION...
 set -euo pipefail
-if ! "$@" -std=c++20 -O2 -dM -E -include ferry/core/config.hpp -x c++ /dev/null | grep 'INTERIOR_LOOPS 1' >/dev/null; then
+set -- "$@" -DFERRY_INTERIOR_LOOPS
+if ! "$@" -std=c++20 -O2 -dM -E -include ferry/core/config.hpp -x c++ /dev/null | grep 'DETAIL_INTERIOR_LOOPS 1' >/dev/null; then
     echo "this compiler has no loops for the interior" && exit 77
 fi
 work=$(mktemp -d)
@@ -26,7 +27,8 @@ using Out = Array<float, 2, Serial>;
 using In = Array<float const, 2, Serial>;
 #define SIZES [[maybe_unused]] auto const m = static_cast<Int>(out.extent(0)), n = static_cast<Int>(a.extent(1))
 void run(Queue<Serial> const& queue, Out out, In a, Array<char, 1, Serial> to, Array<char, 1, Serial> from) {
-    // These two read no extent. The third would be out of bounds in an interior, which must cause no warning.
+    // These three read no last extent. The fourth would be out of bounds in an interior, which must cause no warning.
+    forEach(queue, out.extent(), [=](Index i, Index j) { out(i, j) = 2 * a(a.extent(0) - 1 - i, j); });
     forEach(queue, out.extent(), [=](Index i, Index j) { for (int d = -4; d <= 4; ++d) out(i, j) += a(i, j + d); });
     forEach(queue, to.extent(), [](Index i, Span<char> x, Span<char> y) { x(i) = y(i); }, to, from);
     static constexpr char three[] = {1, 2, 3};

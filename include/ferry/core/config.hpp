@@ -125,10 +125,11 @@
 #define FERRY_DETAIL_DROPS_ERRNO 0
 #endif
 
-// Whether a CPU's loop can have a copy for the interior of its arrays: see backend/cpu/interior.hpp.
-#if defined(__GNUC__) && __GNUC__ >= 12 && !defined(__clang__) && !defined(__NVCOMPILER) && defined(__OPTIMIZE__) &&   \
-    !defined(__OPTIMIZE_SIZE__) && !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__) &&                  \
-    !FERRY_DETAIL_DEVICE_PASS
+// Whether a CPU's loop has a copy for the interior of its arrays: see backend/cpu/interior.hpp. Once g++ 12.2 knows
+// that an extent is large, it miscompiles `Index x = condition; x < extent`.
+#if defined(FERRY_INTERIOR_LOOPS) && defined(__GNUC__) && __GNUC__ >= 13 && !defined(__clang__) &&                     \
+    !defined(__NVCOMPILER) && defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__) &&                                  \
+    !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__) && !FERRY_DETAIL_DEVICE_PASS
 #define FERRY_DETAIL_INTERIOR_LOOPS 1
 #else
 #define FERRY_DETAIL_INTERIOR_LOOPS 0

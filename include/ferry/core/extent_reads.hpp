@@ -5,9 +5,8 @@
 
 #include <ferry/core/vec.hpp>
 
-namespace ferry::inline FERRY_DETAIL_ABI::detail {
-
 #if FERRY_DETAIL_INTERIOR_LOOPS
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 /// Whether the positions of a loop are taken to run over the last dimensions of an array. In a loop of rank 1, an array
 /// of higher rank more often has a row for each position.
@@ -32,8 +31,8 @@ static long long extentReads = 0;
 #endif
 
 template <int Rank>
-FERRY_DETAIL_INLINE FERRY_FN constexpr void noteExtentRead() {
-    if (!__builtin_is_constant_evaluated() && detail::isKnown(extentReads<Rank>)) {
+FERRY_DETAIL_INLINE FERRY_FN constexpr void noteExtentRead(bool isLast) {
+    if (!__builtin_is_constant_evaluated() && isLast && detail::isKnown(extentReads<Rank>)) {
         extentReads<Rank> = 1;
     }
 }
@@ -70,11 +69,10 @@ private:
     long long before_ = count();
 };
 
-#else
-
-template <int Rank>
-FERRY_DETAIL_INLINE FERRY_FN constexpr void noteExtentRead() {}
-
-#endif
-
 } // namespace ferry::inline FERRY_DETAIL_ABI::detail
+
+// Only the last extent counts: tests of the others leave the loop over a row anyway.
+#define FERRY_DETAIL_NOTE_EXTENT_READ(rank, isLast) detail::noteExtentRead<rank>(isLast)
+#else
+#define FERRY_DETAIL_NOTE_EXTENT_READ(rank, isLast) static_cast<void>(0)
+#endif

@@ -113,12 +113,12 @@ public:
     FERRY_DETAIL_ACCESSOR FERRY_FN constexpr T* data() const { return data_; }
     /// The number of elements in each dimension.
     FERRY_FN constexpr Vec<Rank> extent() const {
-        detail::noteExtentRead<Rank>();
+        FERRY_DETAIL_NOTE_EXTENT_READ(Rank, true);
         return extent_;
     }
     /// The number of elements in one dimension.
     FERRY_DETAIL_ACCESSOR FERRY_FN constexpr Index extent(int dimension) const {
-        detail::noteExtentRead<Rank>();
+        FERRY_DETAIL_NOTE_EXTENT_READ(Rank, dimension == Rank - 1);
         return extent_[dimension];
     }
     /// The number of elements.

@@ -10,14 +10,12 @@
 
 #if FERRY_DETAIL_INTERIOR_LOOPS
 
-// For a function with such a loop. Those two passes would split off a copy of it that never ends, and the counters of a
-// profile would be an effect. The kernel keeps its own.
+// For a function with such a loop. Those two passes would split off a copy of it that never ends.
 #define FERRY_DETAIL_ASSUMING_LOOP                                                                                     \
-    __attribute__((flatten, no_profile_instrument_function,                                                            \
-                   optimize(FERRY_DETAIL_LOOP_OPTIONS, "no-split-loops", "no-unswitch-loops")))
+    __attribute__((flatten, optimize(FERRY_DETAIL_LOOP_OPTIONS, "no-split-loops", "no-unswitch-loops")))
 
 // For what states or tests facts. A sanitizer's checks would stay, and take ten times as long as a kernel.
-#define FERRY_DETAIL_FACTS __attribute__((always_inline, no_sanitize("undefined"), no_profile_instrument_function))
+#define FERRY_DETAIL_FACTS __attribute__((always_inline, no_sanitize("undefined")))
 
 namespace ferry::inline FERRY_DETAIL_ABI::detail::cpu {
 

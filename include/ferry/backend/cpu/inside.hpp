@@ -39,7 +39,7 @@ private:
         int const& counter;
     };
 
-    /// The weakest first: g++ 12 forgets a fact that it can prove.
+    /// The weakest first, since g++ drops a fact that it can prove.
     template <class T>
     FERRY_DETAIL_FACTS static void compareAs(Assumptions const& known, T i, T n) {
         known.add(Below<T>{Margin - 1, i}, Below<T>{i - (Margin - Step), n}..., Below<T>{i + Step, n}...,

@@ -1,6 +1,6 @@
 // Kernels wrap, clamp or skip their neighbours at the edges of their arrays, and that keeps a loop scalar. Away from
-// the edges each such test has only one outcome. So a kernel that looks at its extents gets a loop for the interior, in
-// which the compiler is told those outcomes.
+// the edges each such test has only one outcome. So under FERRY_INTERIOR_LOOPS a kernel that looks at its last extent
+// gets a loop for the interior, in which the compiler is told those outcomes.
 #pragma once
 
 #include <ferry/backend/cpu/inside.hpp>
@@ -13,6 +13,7 @@ FERRY_DETAIL_BEGIN_HOST_PRAGMAS
 // A kernel for a few positions may index a short array with them. It never comes here.
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Warray-bounds"
+#pragma GCC diagnostic ignored "-Wrestrict"
 #pragma GCC diagnostic ignored "-Wstringop-overflow"
 #pragma GCC diagnostic ignored "-Wstringop-overread"
 namespace ferry::inline FERRY_DETAIL_ABI::detail::cpu {
