@@ -73,22 +73,19 @@ void checkNeighbours(ferry::Queue<Acc> const& queue, Vec<2> const& extent, Range
     REQUIRE(difference(contents(queue, found), wanted) == "none");
 }
 
-ACCELERATOR_TEST("a kernel wraps, clamps and skips at the ends of rows, however the positions are cut", "[interior]") {
-    if constexpr (!std::is_same_v<typename Acc::Executor, ferry::backend::HostExecutor>) {
-        SKIP("it has loops of its own");
-    } else {
-        ferry::Queue<Acc> const queue;
-        std::mt19937 random(5);
-        for (int round = 0; round < 60; ++round) {
-            Vec<2> const extent{between(random, 1, 7), between(random, 30, 80)};
-            Range<2> range({}, extent);
-            if (round % 2 == 1) {
-                range.begin = {between(random, 0, extent[0] / 2), between(random, 0, 7)};
-                range.end[1] -= between(random, 0, 7);
-            }
-            checkNeighbours<Index>(queue, extent, range);
-            checkNeighbours<int>(queue, extent, range);
+ACCELERATOR_TEST("a kernel wraps, clamps and skips at the ends of rows, however the positions are cut",
+                 "[kernel][interior]") {
+    ferry::Queue<Acc> const queue;
+    std::mt19937 random(5);
+    for (int round = 0; round < 60; ++round) {
+        Vec<2> const extent{between(random, 1, 7), between(random, 30, 80)};
+        Range<2> range({}, extent);
+        if (round % 2 == 1) {
+            range.begin = {between(random, 0, extent[0] / 2), between(random, 0, 7)};
+            range.end[1] -= between(random, 0, 7);
         }
+        checkNeighbours<Index>(queue, extent, range);
+        checkNeighbours<int>(queue, extent, range);
     }
 }
 
@@ -153,7 +150,7 @@ TEST_CASE_METHOD(InteriorFixture, "each array keeps its own extents and strides"
     }
 }
 
-// g++ 12.2 gets this wrong in an interior.
+// g++ 12.2 and 13.3 get this wrong in an interior.
 TEST_CASE_METHOD(InteriorFixture, "an index that is a condition is below the extent", "[core][interior]") {
     auto const found = upload(queue, std::vector<unsigned>(100, 1));
     auto const kernel = [](int i, Span<unsigned> to, Span<unsigned const> from) {

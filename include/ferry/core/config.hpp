@@ -125,11 +125,12 @@
 #define FERRY_DETAIL_DROPS_ERRNO 0
 #endif
 
-// Whether a CPU's loop has a copy for the interior of its arrays: see backend/cpu/interior.hpp. Once g++ 12.2 knows
-// that an extent is large, it miscompiles `Index x = condition; x < extent`.
-#if defined(FERRY_INTERIOR_LOOPS) && defined(__GNUC__) && __GNUC__ >= 13 && !defined(__clang__) &&                     \
-    !defined(__NVCOMPILER) && defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__) &&                                  \
-    !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__) && !FERRY_DETAIL_DEVICE_PASS
+// Whether a CPU's loop has a copy for the interior of its arrays: see backend/cpu/interior.hpp. In that copy g++ 12.2
+// and 13.3 miscompile `Index x = condition; x < extent`, so each series begins with a version that is known not to.
+#if defined(FERRY_INTERIOR_LOOPS) && defined(__GNUC__) && !defined(__clang__) && !defined(__NVCOMPILER) &&             \
+    (__GNUC__ >= 16 || (__GNUC__ >= 13 && __GNUC_MINOR__ >= (__GNUC__ == 15 ? 3 : 4))) && defined(__OPTIMIZE__) &&     \
+    !defined(__OPTIMIZE_SIZE__) && !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__) &&                  \
+    !FERRY_DETAIL_DEVICE_PASS
 #define FERRY_DETAIL_INTERIOR_LOOPS 1
 #else
 #define FERRY_DETAIL_INTERIOR_LOOPS 0
