@@ -199,13 +199,13 @@ struct Channel {
             Int<M> const ys = y - ey[q];
             f[q] = ys < 0 || ys >= ny ? fOld(back[q], y, x) : fOld(q, ys, xs);
             rho += f[q];
-            ux += ex[q] * f[q];
-            uy += ey[q] * f[q];
+            ux += static_cast<float>(ex[q]) * f[q];
+            uy += static_cast<float>(ey[q]) * f[q];
         }
         ux = ux / rho + 1e-5F;
         uy = uy / rho;
         for (int q = 0; q < 9; ++q) {
-            float const eu = ex[q] * ux + ey[q] * uy;
+            float const eu = static_cast<float>(ex[q]) * ux + static_cast<float>(ey[q]) * uy;
             float const feq = w[q] * rho * (1 + 3 * eu + 4.5F * eu * eu - 1.5F * (ux * ux + uy * uy));
             fNew(q, y, x) = f[q] - 1.2F * (f[q] - feq);
         }
