@@ -52,11 +52,11 @@ group(common memory runtime memory/lifetime memory/copy memory/make_available im
       memory/growth memory/strided kernel/system_scope interop/exchange)
 group(common kernel kernel kernel/for_each kernel/block kernel/numerics algorithm/algorithms)
 group(common answers answers algorithm/answers kernel/captures kernel/ranges)
-group(common numbers kernel kernel/shapes kernel/complex kernel/narrowing kernel/math kernel/approximations
+group(common numbers kernel kernel/shapes kernel/edges kernel/complex kernel/narrowing kernel/math kernel/approximations
       kernel/short_floats)
 group(common patterns answers algorithm/accumulate algorithm/grouping algorithm/team_loops algorithm/partial_sums)
 group(only_cpu cpu cpu core/containers core/geometry core/text backend/checked backend/inside_kernels backend/gpu_launches
-      backend/host_memory backend/lanes backend/outside backend/shares backend/solo backend/streaming backend/team
+      backend/gpu_shapes backend/host_memory backend/lanes backend/outside backend/shares backend/solo backend/streaming backend/team
       runtime/general_path runtime/lock_checks runtime/thread_settings)
 list(REMOVE_DUPLICATES common)
 foreach(name IN LISTS groups)

@@ -182,15 +182,15 @@ TEST_CASE("the general kernel wins a near tie in the default shape, and only tha
         PaperStream stream;
         gpu::Tuner tuner;
         tuner.add({1, 256});
-        tuner.add({1, 256, 0, true});
-        tuner.add({1, 768, 0, true});
+        tuner.add({1, 256, 0, gpu::Assumes::nothing});
+        tuner.add({1, 768, 0, gpu::Assumes::nothing});
         for (int i = 0; i < 8; ++i) {
             tuner.launchOn(stream, [&](gpu::LaunchShape const& shape) {
-                stream.reached = stream.now += 1e-5 + (shape.general ? behind : 0);
+                stream.reached = stream.now += 1e-5 + (shape.assumes == gpu::Assumes::nothing ? behind : 0);
             });
         }
         REQUIRE(tuner.settled());
-        CHECK(tuner.best().general == (behind < 2e-6));
+        CHECK((tuner.best().assumes == gpu::Assumes::nothing) == (behind < 2e-6));
         CHECK(tuner.best().threads == 256);
         CHECK(tuner.brief());
     }

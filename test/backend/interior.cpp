@@ -1,5 +1,6 @@
 // Under FERRY_INTERIOR_LOOPS the interior of arrays of one shape has a loop of its own, in which a kernel's tests of
 // the edges are gone. Every position must still get what those tests ask for.
+#include "support/neighbours.hpp"
 #include "support/support.hpp"
 
 #include <boost/mp11/algorithm.hpp>
@@ -10,23 +11,9 @@ namespace {
 using ferry::Range;
 using ferry::Serial;
 
-constexpr int outside = -1;
 constexpr int untouched = -7;
 constexpr int reach = 5; // one more than the margin
-constexpr Index ways = 6;
 constexpr Index offsets = 2 * reach + 1;
-
-/// Where each way of a kernel leads from `i` by `step`, computed with no way of the kernel's.
-int neighbour(Index way, Index i, Index step, Index size) {
-    Index wrapped = i;
-    Index stopped = i;
-    for (Index k = 0; k < std::abs(step); ++k) {
-        wrapped = step > 0 ? wrapped + 1 : wrapped - 1;
-        wrapped = wrapped == size ? 0 : wrapped == -1 ? size - 1 : wrapped;
-        stopped += step > 0 ? Index{stopped != size - 1} : -Index{stopped != 0};
-    }
-    return static_cast<int>(way < 3 ? wrapped : way == 3 ? stopped : stopped == i + step ? stopped : outside);
-}
 
 /// Writes down the neighbours in the last dimension, found in several ways.
 template <class Int>

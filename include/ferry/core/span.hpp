@@ -6,6 +6,7 @@
 #include <ferry/core/fault.hpp>
 #include <ferry/core/intrinsics.hpp>
 #include <ferry/core/mistake.hpp>
+#include <ferry/core/span_mark.hpp>
 #include <ferry/core/vec.hpp>
 
 #include <span>
@@ -74,7 +75,7 @@ concept AddsConst = std::same_as<From, To> || std::same_as<From const, To>;
 
 /// A trivially copyable window on row-major memory. It knows no memory space and keeps nothing alive.
 template <class T, int Rank = 1>
-class Span {
+class Span : detail::marks::SpanRankMarks<Rank> {
 public:
     /// The element type, with its const.
     using Element = T;

@@ -7,6 +7,7 @@
 #include <ferry/backend/gpu/current_device.hpp>
 #include <ferry/backend/gpu/for_each_kernels.hpp>
 #include <ferry/backend/gpu/separation.hpp>
+#include <ferry/backend/gpu/span_shapes.hpp>
 #include <ferry/backend/gpu/tuner.hpp>
 #include <ferry/contract/accelerator.hpp>
 
@@ -53,8 +54,11 @@ public:
     template <int Rank>
     FERRY_DETAIL_OUTLINE void launch(backend::Target const& target, Range<Rank> const& range, Kernels const& kernels,
                                      void** arguments) {
-        if (!target.separate || kernels.forms == nullptr || !gpu::survivesNarrowing(range)) {
-            launchWith(target, range, kernels, arguments, nullptr);
+        gpu::Assumes const offered = target.separate && kernels.forms != nullptr
+                                         ? gpu::mayAssume(kernels.forms, arguments + 1, range.begin, range.end)
+                                         : gpu::Assumes::nothing;
+        if (offered == gpu::Assumes::nothing) {
+            launchWith(target, range, kernels, offered, arguments, nullptr);
             return;
         }
         gpu::Words given(kernels.forms, arguments + 1);
@@ -65,16 +69,16 @@ public:
         for (std::size_t i = 0; i < given.pointers; ++i) {
             words[i + 3] = &given.words[i];
         }
-        launchWith(target, range, kernels, arguments, words);
+        launchWith(target, range, kernels, offered, arguments, words);
     }
 
 private:
     /// `words` are the parameters for separate arguments, or null.
     template <int Rank>
     FERRY_DETAIL_OUTLINE void launchWith(backend::Target const& target, Range<Rank> const& range,
-                                         Kernels const& kernels, void** arguments, void** words) {
+                                         Kernels const& kernels, gpu::Assumes offered, void** arguments, void** words) {
         Vec<Rank> const extent = range.extent();
-        Search& search = searchFor(target.driver, kernels, words != nullptr, extent);
+        Search& search = searchFor(target.driver, kernels, offered, extent);
         bool const plain = search.settledOnGeneral();
         if (plain && words != nullptr) {
             indifferentAt_.store(range.size(), std::memory_order_relaxed);
@@ -83,9 +87,9 @@ private:
         bool const backward = range.size() >= manyPositions && gpu::tuning() != gpu::Tuning::off &&
                               static_cast<GpuStream&>(*target.stream).turnRound();
         auto const run = [&](gpu::LaunchShape const& shape) {
-            void const* const kernel = search.kernelFor(kernels, shape);
-            FERRY_DETAIL_VENDOR::launchShaped(target, range, shape, kernel,
-                                              kernel == kernels.general ? arguments : words, start, backward);
+            FERRY_DETAIL_VENDOR::launchShaped(target, range, shape, kernels.of(shape),
+                                              shape.assumes == gpu::Assumes::nothing ? arguments : words, start,
+                                              backward);
         };
         if (search.tuner.settled() || capturing(target)) {
             run(search.tuner.best());
@@ -97,23 +101,14 @@ private:
     struct Search {
         void const* general = nullptr;
         int opening = 0;
-        bool offered = false;    // the arguments are separate
+        gpu::Assumes offered = gpu::Assumes::nothing;
         std::uint64_t sizes = 0; // the number of bits in each extent
-        bool separate = false;   // and the kernels for that are fit to run
-        Start earliest;          // of the general one
+        Start earliest;          // of the general kernel
         gpu::Tuner tuner;
         Search* next = nullptr;
 
-        bool usesGeneral(gpu::LaunchShape const& shape) const {
-            return !separate || shape.general || (shape.turns != 1 && shape.turns != 4);
-        }
-
-        bool settledOnGeneral() const { return tuner.settled() && usesGeneral(tuner.best()); }
+        bool settledOnGeneral() const { return tuner.settled() && tuner.best().assumes == gpu::Assumes::nothing; }
         bool brief(Index positions) const { return positions < fewPositions || tuner.brief(); }
-
-        void const* kernelFor(Kernels const& kernels, gpu::LaunchShape const& shape) const {
-            return usesGeneral(shape) ? kernels.general : shape.turns == 1 ? kernels.oneTurn : kernels.fourTurns;
-        }
     };
 
     /// The stream itself knows only of the application's captures.
@@ -124,7 +119,7 @@ private:
                status != FERRY_DETAIL_API(StreamCaptureStatusNone);
     }
 
-    FERRY_DETAIL_OUTLINE Search& searchFor(backend::Driver const& driver, Kernels const& kernels, bool offered,
+    FERRY_DETAIL_OUTLINE Search& searchFor(backend::Driver const& driver, Kernels const& kernels, gpu::Assumes offered,
                                            AnyVec const& extent) {
         std::uint64_t sizes = 0;
         for (int d = 0; d < extent.rank(); ++d) {
@@ -132,7 +127,7 @@ private:
         }
         for (Search* known = searches_.load(std::memory_order_acquire); known != nullptr; known = known->next) {
             if (known->sizes == sizes && known->opening == driver.opening && known->general == kernels.general &&
-                (known->offered == offered || (known->offered && known->settledOnGeneral()))) {
+                (known->offered == offered || (known->offered > offered && known->settledOnGeneral()))) {
                 return *known;
             }
         }
@@ -140,41 +135,31 @@ private:
     }
 
     // Asking about a kernel loads it, which can wait for the device: so all are loaded by the launch that would anyway.
-    FERRY_DETAIL_OUTLINE Search& begin(backend::Driver const& driver, Kernels const& kernels, bool offered,
+    FERRY_DETAIL_OUTLINE Search& begin(backend::Driver const& driver, Kernels const& kernels, gpu::Assumes offered,
                                        AnyVec const& extent, std::uint64_t sizes) {
         bool const tunes = gpu::tuning() != gpu::Tuning::off;
         OutsideCapture const scope(driver.index());
-        auto const about = [&](void const* kernel) {
-            FERRY_DETAIL_API(FuncAttributes) attributes{};
-            FERRY_DETAIL_CALL(FuncGetAttributes, &attributes, kernel != nullptr ? kernel : kernels.general);
-            return attributes;
+        // The most threads in a block of a kernel, or 0 where it is not fit to run.
+        FERRY_DETAIL_API(FuncAttributes) general{};
+        FERRY_DETAIL_CALL(FuncGetAttributes, &general, kernels.general);
+        auto const limitOf = [&](void const* kernel) {
+            FERRY_DETAIL_API(FuncAttributes) own{};
+            if (kernel != nullptr) {
+                FERRY_DETAIL_CALL(FuncGetAttributes, &own, kernel);
+            }
+            return own.sharedSizeBytes == 0 && own.localSizeBytes <= general.localSizeBytes ? own.maxThreadsPerBlock
+                                                                                            : 0;
         };
-        auto const general = about(kernels.general);
-        auto const one = about(kernels.oneTurn);
-        auto const four = about(kernels.fourTurns);
-        auto const fit = [&](auto const& kernel) {
-            return kernel.sharedSizeBytes == 0 && kernel.localSizeBytes <= general.localSizeBytes;
-        };
+        gpu::BlockLimits const limits{general.maxThreadsPerBlock,
+                                      {limitOf(kernels.separate[0]), limitOf(kernels.separate[1])},
+                                      {limitOf(kernels.oneShape[0]), limitOf(kernels.oneShape[1])}};
         auto* const search = new Search{kernels.general,
                                         driver.opening,
                                         offered,
                                         sizes,
-                                        offered && fit(one),
                                         {Api::earlyHandle(driver.index(), kernels.general, general.ptxVersion)},
                                         {}};
-        auto const add = [&](gpu::LaunchShape shape) {
-            shape.general = shape.general && search->separate;
-            if (search->separate && shape.turns == 4 && !fit(four)) {
-                shape.turns = 1;
-            }
-            void const* const kernel = search->kernelFor(kernels, shape);
-            auto const& limits = kernel == kernels.general ? general : kernel == kernels.oneTurn ? one : four;
-            if (shape.threads > limits.maxThreadsPerBlock) {
-                shape.threads = limits.maxThreadsPerBlock / gpu::wave * gpu::wave;
-                shape.width = lesser(shape.width, shape.threads);
-            }
-            search->tuner.add(shape);
-        };
+        auto const add = [&](gpu::LaunchShape const& shape) { search->tuner.add(limits.fitted(shape, offered)); };
         Index positions = 1;
         for (int d = 0; d < extent.rank(); ++d) {
             positions *= extent[d];
@@ -183,7 +168,7 @@ private:
                                                    kernels.narrow, general.maxThreadsPerBlock >= 1024);
         add(usual);
         if (tunes && positions >= fewPositions) {
-            usual.general = true;
+            usual.assumes = gpu::Assumes::nothing;
             add(usual);
             for (gpu::LaunchShape const& shape : gpu::candidateShapes(extent.rank())) {
                 add(shape);
@@ -202,7 +187,9 @@ private:
         std::fprintf(stderr, "ferry: '%s' over %s: %d a thread in blocks of %d%s%s, %.1f us (the default took %.1f)\n",
                      caption.title().c_str(), extent.text(), shape.turns, shape.threads,
                      shape.width == 0 ? "" : format(", %d wide", shape.width).c_str(),
-                     search.kernelFor(kernels, shape) == kernels.general ? "" : ", restrict",
+                     shape.assumes == gpu::Assumes::nothing    ? ""
+                     : shape.assumes == gpu::Assumes::separate ? ", restrict"
+                                                               : ", restrict, one shape",
                      search.tuner.bestSeconds() * 1e6, search.tuner.defaultSeconds() * 1e6);
     }
 

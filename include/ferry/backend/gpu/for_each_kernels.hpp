@@ -5,8 +5,7 @@
 
 #if FERRY_DETAIL_GPU
 #include <ferry/backend/gpu/early_start.hpp>
-#include <ferry/backend/gpu/patch.hpp>
-#include <ferry/backend/gpu/words.hpp>
+#include <ferry/backend/gpu/rebuilt.hpp>
 #include <ferry/contract/accelerator.hpp>
 #include <ferry/contract/work.hpp>
 #include <ferry/core/call.hpp>
@@ -38,11 +37,23 @@ __device__ __forceinline__ gpu::Triple placeInGrid(gpu::Patch<Rank> const& patch
     return {block.x * blockDim.x + threadIdx.x, block.y * blockDim.y + threadIdx.y, block.z * blockDim.z + threadIdx.z};
 }
 
-template <int Turns, int Rank, class Kernel, class... Args>
-__device__ __forceinline__ void takeTurns(gpu::Patch<Rank> const& patch, Kernel const& kernel, Args const&... args) {
-    patch.template visit<Turns>(FERRY_DETAIL_VENDOR::placeInGrid(patch),
-                                [&](Vec<Rank> const& position)
-                                    FERRY_DETAIL_INLINE { detail::callAt(kernel, gpu::narrowed(position), args...); });
+struct Assumed {
+    __device__ __forceinline__ static void that(bool fact) { __builtin_assume(fact); }
+};
+
+/// `extent` is the one that the Spans share, if they do.
+template <int Turns, gpu::Assumes Assumes, int Rank, class Kernel, class... Args>
+__device__ __forceinline__ void takeTurns(gpu::Patch<Rank> const& patch, [[maybe_unused]] Vec<Rank> const& extent,
+                                          Kernel const& kernel, Args const&... args) {
+    gpu::Triple const place = FERRY_DETAIL_VENDOR::placeInGrid(patch);
+    auto const call = [&](Vec<Rank> const& position) FERRY_DETAIL_INLINE { detail::callAt(kernel, position, args...); };
+    if constexpr (Turns == 4 && Assumes == gpu::Assumes::oneShape) {
+        constexpr bool takesIndex = detail::indexLimits<Rank, Kernel const, Args...>().end[0] == INT64_MAX;
+        using Facts = gpu::Inside<Assumed, std::conditional_t<takesIndex, Index, int>>;
+        gpu::visitWithInterior<Facts>(patch, place, extent, call);
+    } else {
+        patch.template visit<Turns, true>(place, call);
+    }
 }
 
 // The body of the next two kernels. A macro, since it notes their positions.
@@ -89,27 +100,6 @@ FERRY_DETAIL_INLINE inline void const* generalKernel() {
     }
 }
 
-/// A value put together again from its words.
-template <class T>
-struct Rebuilt {
-    __device__ __forceinline__ Rebuilt(char** pointers, gpu::Word const* numbers) {
-        constexpr std::size_t front = gpu::pointersOf<T> * sizeof(char*);
-        if constexpr (gpu::wideAlignment<T> > 1) {
-            pointers[0] = static_cast<char*>(__builtin_assume_aligned(pointers[0], gpu::wideAlignment<T>));
-        }
-        if constexpr (front != 0) {
-            __builtin_memcpy(bytes, pointers, front);
-        }
-        if constexpr (front != sizeof bytes) {
-            __builtin_memcpy(bytes + front, numbers, sizeof bytes - front);
-        }
-    }
-
-    __device__ __forceinline__ T const& value() const { return *reinterpret_cast<T const*>(bytes); }
-
-    alignas(T) alignas(char*) unsigned char bytes[gpu::wordsOf<T> * sizeof(char*)];
-};
-
 template <std::size_t>
 struct Parameter {
     using Type = char*;
@@ -128,38 +118,46 @@ FERRY_FN constexpr std::size_t sumOfFirst(Size... sizes) {
     return total;
 }
 
-template <class... T>
+/// `Value` is a `Rebuilt` for the kernel, and one for each argument.
+template <class... Value>
 struct Rebuilder {
     template <std::size_t I>
-    static constexpr std::size_t pointersBefore = FERRY_DETAIL_VENDOR::sumOfFirst<I>(gpu::pointersOf<T>...);
+    static constexpr std::size_t pointersBefore = FERRY_DETAIL_VENDOR::sumOfFirst<I>(Value::pointers...);
     template <std::size_t I>
-    static constexpr std::size_t numbersBefore = FERRY_DETAIL_VENDOR::sumOfFirst<I>(gpu::numbersOf<T>...);
+    static constexpr std::size_t numbersBefore = FERRY_DETAIL_VENDOR::sumOfFirst<I>(Value::numbers...);
 
-    template <int Turns, int Rank, std::size_t... I>
+    template <int Turns, gpu::Assumes Assumes, int Rank, std::size_t... I>
     __device__ __forceinline__ static void run(gpu::Patch<Rank> const& patch, char** pointers, gpu::Word const* numbers,
                                                std::index_sequence<I...> /*each*/) {
-        FERRY_DETAIL_VENDOR::takeTurns<Turns>(
-            patch, Rebuilt<T>(pointers + pointersBefore<I>, numbers + numbersBefore<I>).value()...);
+        runWith<Turns, Assumes>(patch, Value(pointers + pointersBefore<I>, numbers + numbersBefore<I>)...);
     }
 
-    using Each = std::index_sequence_for<T...>;
+    template <int Turns, gpu::Assumes Assumes, int Rank>
+    __device__ __forceinline__ static void runWith(gpu::Patch<Rank> const& patch, Value&&... values) {
+        gpu::SharedShape<Rank> shape;
+        if constexpr (Assumes == gpu::Assumes::oneShape) {
+            (values.share(shape), ...);
+        }
+        FERRY_DETAIL_VENDOR::takeTurns<Turns, Assumes>(patch, shape.extent, values.value()...);
+    }
+
+    using Each = std::index_sequence_for<Value...>;
 };
 
-/// For arguments that are separate, and a range that `survivesNarrowing`. Compilers heed `restrict` only on a kernel's
-/// own parameters.
+/// For arguments that are separate. Compilers heed `restrict` only on a kernel's own parameters.
 ///
 /// They would then also move accesses across a fence. Whether the kernel has one, or stores through a pointer that it
 /// found elsewhere, shows in whether the compiler can tell that `canary` keeps its value. If it cannot, `marker` stays,
 /// and a kernel with shared memory is never launched. That also leaves each check that can fail to the general kernel,
 /// which knows its position.
-template <int Turns, int Rank, class Values, std::size_t Count, std::size_t... P>
+template <int Turns, gpu::Assumes Assumes, int Rank, class Values, std::size_t Count, std::size_t... P>
 FERRY_DETAIL_FOR_EACH_KERNEL(Rank == 3 && Turns > 1)
 void separateKernel(Noted<gpu::Patch<Rank>> const first, char const* const canary, Numbers<Count> const numbers,
                     typename Parameter<P>::Type __restrict__... parameters) {
     __shared__ int marker;
     char const before = *canary;
     char* pointers[] = {parameters..., nullptr};
-    Values::template run<Turns>(first.value, pointers, numbers.words, typename Values::Each{});
+    Values::template run<Turns, Assumes>(first.value, pointers, numbers.words, typename Values::Each{});
     if (*canary != before) {
         *static_cast<int volatile*>(&marker) = 1;
     }
@@ -180,32 +178,41 @@ inline constexpr bool hasVariants =
 
 struct ForEachKernels {
     void const* general;
-    void const* oneTurn; // these three are for separate arguments, or null
-    void const* fourTurns;
-    gpu::Form const* forms;
     char const* signature;
     bool narrow;
+    gpu::Form const* forms = nullptr; // where there are variants
+    void const* separate[2] = {};     // for one turn, and for four
+    void const* oneShape[2] = {};
+
+    /// For a shape that assumes no more than there are kernels for, and then has one turn or four.
+    void const* of(gpu::LaunchShape const& shape) const {
+        return shape.assumes == gpu::Assumes::nothing
+                   ? general
+                   : (shape.assumes == gpu::Assumes::separate ? separate : oneShape)[shape.turns == 1 ? 0 : 1];
+    }
 };
 
-template <int Rank, class... T, std::size_t... P>
-FERRY_DETAIL_INLINE inline void addVariants(ForEachKernels& kernels, std::index_sequence<P...> /*pointers*/) {
+template <gpu::Assumes Assumes, int Rank, class... T, std::size_t... P>
+FERRY_DETAIL_INLINE inline void addVariants(void const* (&kernels)[2], std::index_sequence<P...> /*pointers*/) {
     constexpr std::size_t numbers = (gpu::numbersOf<T> + ...);
-    kernels.oneTurn = reinterpret_cast<void const*>(separateKernel<1, Rank, Rebuilder<T...>, numbers, P...>);
-    kernels.fourTurns = reinterpret_cast<void const*>(separateKernel<4, Rank, Rebuilder<T...>, numbers, P...>);
-    kernels.forms = gpu::formsOf<T...>;
+    using Values = Rebuilder<gpu::Rebuilt<T>...>;
+    kernels[0] = reinterpret_cast<void const*>(separateKernel<1, Assumes, Rank, Values, numbers, P...>);
+    kernels[1] = reinterpret_cast<void const*>(separateKernel<4, Assumes, Rank, Values, numbers, P...>);
 }
 
 template <int Rank, class Kernel, class... Args>
 FERRY_DETAIL_INLINE inline ForEachKernels kernelsOf() {
-    ForEachKernels kernels{FERRY_DETAIL_VENDOR::generalKernel<Rank, Kernel, Args...>(),
-                           nullptr,
-                           nullptr,
-                           nullptr,
-                           signatureWith<Kernel>(),
+    ForEachKernels kernels{FERRY_DETAIL_VENDOR::generalKernel<Rank, Kernel, Args...>(), signatureWith<Kernel>(),
                            onlyNarrowElements<Args...>};
     if constexpr (hasVariants<Kernel, Args...>) {
         using Pointers = std::make_index_sequence<(gpu::pointersOf<Kernel> + ... + gpu::pointersOf<Args>)>;
-        FERRY_DETAIL_VENDOR::addVariants<Rank, Kernel, Args...>(kernels, Pointers{});
+        kernels.forms = gpu::formsOf<Kernel, Args...>;
+        FERRY_DETAIL_VENDOR::addVariants<gpu::Assumes::separate, Rank, Kernel, Args...>(kernels.separate, Pointers{});
+        if constexpr (gpu::canShareShape(Rank) && (gpu::reachesRank<Rank, gpu::SpansIn<Kernel>> || ... ||
+                                                   gpu::reachesRank<Rank, gpu::SpansIn<Args>>)) {
+            FERRY_DETAIL_VENDOR::addVariants<gpu::Assumes::oneShape, Rank, Kernel, Args...>(kernels.oneShape,
+                                                                                            Pointers{});
+        }
     }
     return kernels;
 }

@@ -17,11 +17,23 @@ struct alignas(16) Quad {
     std::uint32_t words[4];
 };
 
+/// What a copy of a kernel relies on. Each includes those before it.
+enum class Assumes : std::uint8_t {
+    nothing,
+    separate, // the arguments are, and the indices, extents and strides are from 0 to INT32_MAX
+    oneShape, // all Spans of at least the loop's rank end in the same extents and strides
+};
+
+/// Whether loops of this rank have copies for `oneShape`.
+FERRY_FN constexpr bool canShareShape(int rank) {
+    return rank == 2 || rank == 3;
+}
+
 struct LaunchShape {
-    int turns = 1;        // positions for each thread
-    int threads = 256;    // in a block
-    int width = 0;        // threads along a row, where positions are not numbered flat
-    bool general = false; // the kernel for any arguments, even where they are separate
+    int turns = 1;                       // positions for each thread
+    int threads = 256;                   // in a block
+    int width = 0;                       // threads along a row, where positions are not numbered flat
+    Assumes assumes = Assumes::oneShape; // at most
 
     bool operator==(LaunchShape const&) const = default;
 };
@@ -34,15 +46,50 @@ FERRY_FN constexpr bool numberedFlat(int rank) {
 /// The shapes to try, in order, for as many as there is room. Blocks of 32 and of 768 leave a processor part empty,
 /// which suits threads whose accesses lie apart, as in arrays of structs.
 inline auto candidateShapes(int rank) -> LaunchShape const (&)[10] {
-    static constexpr LaunchShape line[] = {{1, 256},          {4, 256}, {1, 32},   {1, 768}, {1, 128},
-                                           {1, 768, 0, true}, {8, 64},  {1, 1024}, {4, 64},  {1, 512}};
-    static constexpr LaunchShape tiled[] = {{1, 256, 128}, {4, 128, 32}, {4, 128, 64},        {4, 128, 128},
-                                            {1, 128, 32},  {1, 256, 8},  {1, 256, 256, true}, {8, 128, 32},
-                                            {4, 256, 64},  {1, 64, 32}};
-    static constexpr LaunchShape flat[] = {{1, 256}, {4, 128},  {4, 64},  {1, 128}, {1, 256, 0, true},
+    static constexpr LaunchShape line[] = {
+        {1, 256}, {4, 256},  {1, 32}, {1, 768}, {1, 128}, {1, 768, 0, Assumes::nothing},
+        {8, 64},  {1, 1024}, {4, 64}, {1, 512}};
+    static constexpr LaunchShape tiled[] = {{1, 256, 128},
+                                            {4, 128, 64},
+                                            {1, 128, 32},
+                                            {4, 128, 64, Assumes::separate},
+                                            {4, 128, 128},
+                                            {1, 256, 8},
+                                            {1, 256, 256, Assumes::nothing},
+                                            {4, 128, 32},
+                                            {8, 128, 32},
+                                            {4, 256, 64}};
+    static constexpr LaunchShape flat[] = {{1, 256}, {4, 128},  {4, 64},  {1, 128}, {1, 256, 0, Assumes::nothing},
                                            {8, 64},  {16, 128}, {4, 256}, {1, 768}, {1, 64}};
     return rank == 1 ? line : numberedFlat(rank) ? flat : tiled;
 }
+
+/// The most threads in a block of each copy of a kernel, or 0 where that is missing or not fit to run.
+struct BlockLimits {
+    int general;
+    int separate[2]; // for one turn, and for four
+    int oneShape[2];
+
+    /// The nearest shape that can run, where a launch allows no more than `offered`.
+    FERRY_DETAIL_OUTLINE LaunchShape fitted(LaunchShape shape, Assumes offered) const {
+        bool const varies = separate[0] != 0 && (shape.turns == 1 || shape.turns == 4);
+        shape.assumes = varies ? lesser(shape.assumes, offered) : Assumes::nothing;
+        int limit = shape.assumes == Assumes::nothing ? general : 0;
+        if (shape.assumes == Assumes::oneShape) {
+            limit = oneShape[shape.turns / 4];
+        }
+        if (limit == 0) {
+            shape.assumes = Assumes::separate;
+            shape.turns = separate[1] == 0 ? 1 : shape.turns;
+            limit = separate[shape.turns / 4];
+        }
+        if (shape.threads > limit) {
+            shape.threads = limit / wave * wave;
+            shape.width = lesser(shape.width, shape.threads);
+        }
+        return shape;
+    }
+};
 
 /// Whether so many positions fill the device many times over.
 inline bool isLarge(Index positions, int processors) {

@@ -13,6 +13,17 @@ struct Triple {
     std::uint32_t z = 1;
 };
 
+/// Much of a kernel's work is with indices, and takes half the instructions where the compiler knows that they fit an
+/// `int`. This tells it so, of a position that has no index below 0 or beyond that.
+template <int Rank>
+FERRY_DETAIL_INLINE FERRY_FN inline Vec<Rank> narrowed(Vec<Rank> position) {
+    FERRY_UNROLL
+    for (int d = 0; d < Rank; ++d) {
+        position[d] &= Rank > 3 ? UINT32_MAX : INT32_MAX;
+    }
+    return position;
+}
+
 template <int Rank>
 struct Patch {
     Vec<Rank> begin;
@@ -50,8 +61,9 @@ struct Patch {
         return {first, limit, place.y, column};
     }
 
-    /// Calls `f(position)` for those of the thread at `place`. `Turns` is 0, or else equal to `turns`.
-    template <int Turns, class F>
+    /// Calls `f(position)` for those of the thread at `place`. `Turns` is 0, or else equal to `turns`. With `Narrow`
+    /// they are `narrowed`.
+    template <int Turns, bool Narrow = false, class F>
     FERRY_DETAIL_INLINE FERRY_FN void visit(Triple const& place, F const& f) const {
         std::uint32_t count = Turns == 0 ? turns : Turns;
         Start const start = startOf(place, count);
@@ -62,7 +74,7 @@ struct Patch {
             if (first < limit && (Turns == 1 || first + (Turns - 1) * step < limit)) {
                 FERRY_UNROLL
                 for (std::uint32_t turn = 0; turn < Turns; ++turn) {
-                    f(at(first, turn * step, place.y, column));
+                    f(at<Narrow>(first, turn * step, place.y, column));
                 }
                 // Going on to the loop below has nvcc unroll a kernel's own loops over an Index 16 times and not 4.
                 // It takes registers, which stencils at rank 3 cannot spare.
@@ -77,13 +89,14 @@ struct Patch {
             FERRY_DETAIL_ROLLED
             for (; count > 0; --count, first += step) {
                 if (first < limit) {
-                    f(at(first, 0, place.y, column));
+                    f(at<Narrow>(first, 0, place.y, column));
                 }
             }
         }
     }
 
     // `further` is added in 64 bits, so that the compiler sees which addresses the turns have in common.
+    template <bool Narrow = false>
     FERRY_DETAIL_INLINE FERRY_FN Vec<Rank> at(std::uint32_t first, std::uint32_t further,
                                               [[maybe_unused]] std::uint32_t row,
                                               [[maybe_unused]] std::uint32_t column) const {
@@ -92,7 +105,7 @@ struct Patch {
             std::uint32_t const plane = gpu::advanceInPlane(position, lengths, first + further);
             position[0] += plane;
         } else {
-            position[0] = position[0] + first + further;
+            position[0] += first;
             if constexpr (Rank > 1) {
                 position[Rank - 1] += column;
             }
@@ -100,29 +113,13 @@ struct Patch {
                 position[1] += row;
             }
         }
+        if constexpr (Narrow) {
+            position = gpu::narrowed(position);
+        }
+        position[0] += Rank > 3 ? 0 : further;
         return position;
     }
 };
-
-/// Above rank 3, much of a kernel's work is multiplying indices by strides, which takes half the instructions where the
-/// compiler knows that an index has 32 bits. This tells it so, and leaves each position of a range that
-/// `survivesNarrowing`.
-template <int Rank>
-FERRY_DETAIL_INLINE FERRY_FN inline Vec<Rank> narrowed(Vec<Rank> position) {
-    if constexpr (Rank > 3) {
-        FERRY_UNROLL
-        for (int d = 0; d < Rank; ++d) {
-            position[d] = static_cast<std::uint32_t>(position[d]);
-        }
-    }
-    return position;
-}
-
-template <int Rank>
-bool survivesNarrowing(Range<Rank> const& range) {
-    Vec<Rank> const last = range.end - 1;
-    return gpu::narrowed(range.begin) == range.begin && gpu::narrowed(last) == last;
-}
 
 /// Calls `launch(patch, blocks, threads)` for patches that make up `range`, which is not empty.
 template <int Rank, class Launch>

@@ -2,12 +2,10 @@
 // The others travel as one, since nvcc's host code for a kernel grows with the number of its parameters.
 #pragma once
 
+#include <ferry/backend/gpu/span_places.hpp>
 #include <ferry/core/scalar.hpp>
-#include <ferry/core/span.hpp>
 
 namespace ferry::inline FERRY_DETAIL_ABI::detail::gpu {
-
-using Word = std::uintptr_t;
 
 /// Beyond this, the variants take too long to compile.
 inline constexpr std::size_t maxWords = 128;
@@ -41,7 +39,13 @@ struct Form {
     std::size_t numbers;
     std::size_t alignment;
     bool opaque;
+    SpanPlace const* spans; // they end with one of rank 0
 };
+
+template <class Places>
+inline constexpr SpanPlace listOf[] = {{}};
+template <int... Start, int... Rank>
+inline constexpr SpanPlace listOf<SpanPlaces<SpanAt<Start, Rank>...>>[] = {{Start, Rank}..., {}};
 
 // The last word of nvcc's wrapper leads to the host's own copy of the lambda.
 template <class T>
@@ -50,8 +54,8 @@ inline constexpr std::size_t bytesThatCount =
 
 /// It ends with one of no words.
 template <class... T>
-inline constexpr Form formsOf[] = {{bytesThatCount<T>, pointersOf<T>, numbersOf<T>, wideAlignment<T>, isOpaque<T>}...,
-                                   {}};
+inline constexpr Form formsOf[] = {
+    {bytesThatCount<T>, pointersOf<T>, numbersOf<T>, wideAlignment<T>, isOpaque<T>, listOf<SpansIn<T>>}..., {}};
 
 /// The possible pointers of some values in order, and then their numbers.
 struct Words {
