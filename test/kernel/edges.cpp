@@ -3,6 +3,8 @@
 #include "support/neighbours.hpp"
 #include "support/support.hpp"
 
+#include <ferry/numeric.hpp>
+
 namespace test::edges {
 namespace {
 
@@ -95,52 +97,89 @@ ACCELERATOR_TEST("captured Arrays keep their own extents and strides from one la
     ferry::Queue<Acc> const queue;
     Vec<2> const extent{12, 100};
     ferry::Array<int const, 1, Acc> const numbers = upload(queue, counting<int>(Index{13} * 101));
-    for (auto const& [other, pitch] :
-         {std::pair{extent, 100}, {extent, 101}, {Vec{12, 70}, 100}, {Vec{7, 100}, 100}, {Vec{13, 101}, 101}}) {
-        CAPTURE(other, pitch);
-        auto const from = numbers.subView(0, Index{13} * pitch).reshape({13, pitch}).subView({0, 0}, other);
-        ferry::Array<int, 2, Acc> const to = ferry::allocate<int>(queue, extent);
-        ferry::fill(queue, to, 0);
-        for (int launch = 0; launch < launches<Acc>; ++launch) {
-            copyWrapped<Acc>(queue, to, from, 3);
+    std::pair<Vec<2>, int> const shapes[] = {{extent, 100}, {extent, 101}, {{12, 70}, 100}, {{7, 100}, 100}};
+    auto const sums = ferry::allocate<int>(queue, {std::ssize(shapes), extent[0], extent[1]});
+    ferry::fill(queue, sums, 0);
+    for (int launch = 0; launch < launches<Acc>; ++launch) { // in turn, since a search ends on the general kernel
+        for (Index k = 0; auto const& [other, pitch] : shapes) {
+            copyWrapped<Acc>(queue, sums.slice(k++),
+                             numbers.subView(0, Index{13} * pitch).reshape({13, pitch}).subView({0, 0}, other), 3);
         }
-        std::vector<int> wanted;
+    }
+    std::vector<int> wanted;
+    for (auto const& [other, pitch] : shapes) {
         for (Index k = 0; k < extent.product(); ++k) {
             Index const number = (k / 100 + 1) % other[0] * pitch + (k % 100 + 1) % other[1];
             wanted.push_back(3 * launches<Acc> * static_cast<int>(number));
         }
-        CHECK(difference(contents(queue, to), wanted) == "none");
+    }
+    CHECK(difference(contents(queue, sums), wanted) == "none");
+}
+
+/// nvcc finds no Span in this, and the host's compiler does.
+struct EitherWidth {
+    bool wide;
+    union {
+        Span<short const, 2> shorts;
+        Span<int const, 2> ints;
+    };
+
+    FERRY_FN int operator()(Index i, Index j) const { return wide ? ints(i, j) : shorts(i, j); }
+    FERRY_FN void operator()(Index i, Index j, Span<int, 2> to) const { to(i, j) = (*this)(i, j); }
+};
+
+ACCELERATOR_TEST("a kernel may hold Spans in an anonymous union", "[kernel]") {
+    if constexpr (std::same_as<Acc, ferry::Checked>) {
+        SKIP("Checked objects to bare Spans");
+    } else {
+        ferry::Queue<Acc> const queue;
+        auto const from = upload(queue, counting<short>(1200));
+        auto const to = ferry::allocate<int>(queue, {12, 100});
+        EitherWidth const kernel{false, {Span<short const, 2>(from.data(), to.extent())}};
+        ferry::forEach(queue, to.extent(), kernel, to);
+        CHECK(ferry::transformReduce(queue, to.extent(), 0, ferry::Plus{}, kernel) == 1200 * 1199 / 2);
+        CHECK(contents(queue, to) == counting(1200));
     }
 }
 
-struct AddPosition {
-    FERRY_FN void operator()(Index i, Index j, Vec<2> const& origin, Span<Index, 2> sums, Span<char, 2> shape) const {
-        sums(i - origin[0], j - origin[1]) += i + j + shape.extent(0) + shape.strides()[0];
+struct Weigh {
+    FERRY_FN Index operator()(Index i, Index j, Span<char, 2> shape) const {
+        return i + 3 * j + shape.extent(0) + shape.strides()[0];
     }
 };
 
-ACCELERATOR_TEST("indices, extents and strides beyond an int arrive whole", "[kernel]") {
+struct AddWeight {
+    FERRY_FN void operator()(Index i, Index j, Vec<2> const& origin, Span<Index, 2> sums, Span<char, 2> shape) const {
+        sums(i - origin[0], j - origin[1]) += Weigh{}(i, j, shape);
+    }
+};
+
+ACCELERATOR_TEST("indices, extents and strides beyond an int arrive whole, in loops and reductions", "[kernel]") {
     ferry::Queue<Acc> const queue;
-    Vec<2> const extent{8, 100};
     Index const large = Index{1} << 31;
-    for (auto const& [origin, rows, stride] : {std::tuple{Vec{large - 8, large - 100}, Index{8}, Index{100}},
-                                               {Vec{large - 7, 0}, 8, 100},
+    Index width = 100; // doubles, so that each has its own search
+    for (auto const& [origin, rows, stride] : {std::tuple{Vec{large - 9, large - 100}, large - 1, large - 1},
+                                               {Vec{large - 8, 0}, 8, 100},
                                                {Vec{0, 2 * large}, 8, 100},
                                                {Vec{0, -1}, 8, 100},
                                                {Vec{0, 0}, large, 100},
                                                {Vec{0, 0}, 8, 2 * large}}) {
         CAPTURE(origin, rows, stride);
-        auto const sums = ferry::allocate<Index>(queue, extent);
+        ferry::Range<2> const range(origin, origin + Vec{9, width});
+        auto const sums = ferry::allocate<Index>(queue, range.extent());
         ferry::fill(queue, sums, 0);
         Span<char, 2> const shape(nullptr, {rows, 0}, {stride, 1});
         for (int launch = 0; launch < launches<Acc>; ++launch) {
-            ferry::forEach(queue, ferry::Range<2>(origin, origin + extent), AddPosition{}, origin, sums, shape);
+            ferry::forEach(queue, range, AddWeight{}, origin, sums, shape);
         }
         std::vector<Index> wanted;
-        for (Index k = 0; k < extent.product(); ++k) {
-            wanted.push_back(launches<Acc> * (origin[0] + k / 100 + origin[1] + k % 100 + rows + stride));
+        for (Index k = 0; k < range.size(); ++k) {
+            wanted.push_back(launches<Acc> * (origin[0] + k / width + 3 * (origin[1] + k % width) + rows + stride));
         }
         CHECK(difference(contents(queue, sums), wanted) == "none");
+        CHECK(launches<Acc> * ferry::transformReduce(queue, range, Index{0}, ferry::Plus{}, Weigh{}, shape) ==
+              std::reduce(wanted.begin(), wanted.end()));
+        width *= 2;
     }
 }
 

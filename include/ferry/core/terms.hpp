@@ -78,6 +78,11 @@ struct ElementAt {
     FERRY_FN E const& operator()(Vec<Rank> const& position) const { return span[position]; }
 };
 
+template <class F>
+inline constexpr bool isElementAt = false;
+template <class E, int Rank>
+inline constexpr bool isElementAt<ElementAt<E, Rank>> = true;
+
 /// `size` values at `data`, as terms.
 template <class T, class E>
 Terms<T, 1, ElementAt<E, 1>> elementsAs(E const* data, Index size) {

@@ -139,16 +139,13 @@ private:
                                        AnyVec const& extent, std::uint64_t sizes) {
         bool const tunes = gpu::tuning() != gpu::Tuning::off;
         OutsideCapture const scope(driver.index());
-        // The most threads in a block of a kernel, or 0 where it is not fit to run.
         FERRY_DETAIL_API(FuncAttributes) general{};
         FERRY_DETAIL_CALL(FuncGetAttributes, &general, kernels.general);
         auto const limitOf = [&](void const* kernel) {
             FERRY_DETAIL_API(FuncAttributes) own{};
-            if (kernel != nullptr) {
-                FERRY_DETAIL_CALL(FuncGetAttributes, &own, kernel);
-            }
-            return own.sharedSizeBytes == 0 && own.localSizeBytes <= general.localSizeBytes ? own.maxThreadsPerBlock
-                                                                                            : 0;
+            bool const fit = kernel != nullptr && succeeded(FERRY_DETAIL_API(FuncGetAttributes)(&own, kernel)) &&
+                             own.sharedSizeBytes == 0 && own.localSizeBytes <= general.localSizeBytes;
+            return fit ? own.maxThreadsPerBlock : 0;
         };
         gpu::BlockLimits const limits{general.maxThreadsPerBlock,
                                       {limitOf(kernels.separate[0]), limitOf(kernels.separate[1])},

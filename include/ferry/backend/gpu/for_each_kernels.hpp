@@ -173,8 +173,8 @@ template <class... Args>
 inline constexpr bool onlyNarrowElements = (isSpan<Args> || ...) && ((elementBytesOf<Args> < 8) && ...);
 
 template <class Kernel, class... Args>
-inline constexpr bool hasVariants =
-    gainsFromRestrict<Kernel> && (gpu::wordsOf<Kernel> + ... + gpu::wordsOf<Args>) <= gpu::maxWords;
+inline constexpr bool hasVariants = gpu::compilesVariants && gainsFromRestrict<Kernel> &&
+                                    (gpu::wordsOf<Kernel> + ... + gpu::wordsOf<Args>) <= gpu::maxWords;
 
 struct ForEachKernels {
     void const* general;

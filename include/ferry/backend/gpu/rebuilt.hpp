@@ -16,7 +16,8 @@ struct SharedShape {
     bool found = false;
 };
 
-/// `Places` is part of a kernel's name, so host and device cannot disagree on it unnoticed.
+/// `Places` is part of a kernel's name. Where the compilers for host and device disagree on it, as they do on an
+/// anonymous union, the kernel is therefore missing, and the general one runs.
 template <class T, class Places = SpansIn<T>>
 class Rebuilt;
 
@@ -38,6 +39,12 @@ public:
         if constexpr (front != sizeof bytes_) {
             __builtin_memcpy(bytes_ + front, ownNumbers, sizeof bytes_ - front);
         }
+        (narrow<Start + 1, Ranks>(std::make_integer_sequence<int, 2 * Ranks - 1>{}), ...);
+    }
+
+    /// The same, from the whole value.
+    FERRY_DETAIL_INLINE FERRY_FN explicit Rebuilt(T const& whole) {
+        __builtin_memcpy(bytes_, static_cast<void const*>(__builtin_addressof(whole)), sizeof whole);
         (narrow<Start + 1, Ranks>(std::make_integer_sequence<int, 2 * Ranks - 1>{}), ...);
     }
 

@@ -5,6 +5,7 @@
 
 #if FERRY_DETAIL_GPU
 #include <ferry/backend/gpu/reduce_kernel.hpp>
+#include <ferry/backend/gpu/span_shapes.hpp>
 
 FERRY_DETAIL_BEGIN_KERNEL_CODE
 namespace ferry::inline FERRY_DETAIL_ABI::detail::FERRY_DETAIL_VENDOR {
@@ -48,6 +49,16 @@ public:
         });
     }
 
+    /// The local memory of a thread, or more than any where the kernel is missing. Asking loads the kernel.
+    FERRY_DETAIL_OUTLINE int localBytes(backend::Driver const& driver) {
+        return askOnce(localBytes_, driver, [&] {
+            FERRY_DETAIL_API(FuncAttributes) attributes{};
+            return succeeded(FERRY_DETAIL_API(FuncGetAttributes)(&attributes, start_.kernel()))
+                       ? static_cast<int>(attributes.localSizeBytes)
+                       : missing;
+        });
+    }
+
 private:
     /// Whether each thread takes one term, since terms may be long loops and several each would leave processors idle.
     /// What fits one block stays there, and needs no letters.
@@ -58,27 +69,50 @@ private:
 
     /// As many as a processor runs at once: all have equal work, so any more would run with the device half empty.
     FERRY_DETAIL_OUTLINE int blocksEach(backend::Driver const& driver) {
-        int count = driver.index() < devices ? blocksEach_[driver.index()].load(std::memory_order_relaxed) : 0;
-        if (count == 0) {
-            OutsideCapture const scope(driver.index());
+        return askOnce(blocksEach_, driver, [&] {
+            int count = 0;
             FERRY_DETAIL_CALL(OccupancyMaxActiveBlocksPerMultiprocessor, &count, start_.kernel(), reduceThreads, 0);
-            count = greater(count, 1);
-            if (driver.index() < devices) {
-                blocksEach_[driver.index()].store(count, std::memory_order_relaxed);
-            }
-        }
-        return count;
+            return greater(count, 1);
+        });
     }
 
+    static constexpr int missing = INT32_MAX - 1;
     static constexpr int devices = 16;
+    using Answers = Atomic<int>[devices]; // 0, or one more than the answer
+
+    template <class Ask>
+    FERRY_DETAIL_INLINE static int askOnce(Answers& answers, backend::Driver const& driver, Ask const& ask) {
+        int known = driver.index() < devices ? answers[driver.index()].load(std::memory_order_relaxed) : 0;
+        if (known == 0) {
+            OutsideCapture const scope(driver.index());
+            known = ask() + 1;
+            if (driver.index() < devices) {
+                answers[driver.index()].store(known, std::memory_order_relaxed);
+            }
+        }
+        return known - 1;
+    }
 
     StartOf start_;
     int runLength_;
     int termsEach_; // for a thread, at least
-    Atomic<int> blocksEach_[devices]{};
+    Answers blocksEach_{};
+    Answers localBytes_{};
 };
 
 #endif
+
+/// The Spans that a second kernel knows to be small, or none where there is no such kernel. At rank 1, and where the
+/// terms are elements, little of the work is with indices.
+template <class T, int Rank, class F>
+constexpr auto spansToNarrow() {
+    if constexpr (gpu::compilesVariants && Rank > 1 && !isElementAt<F> &&
+                  gpu::wordsOf<Terms<T, Rank, F>> <= gpu::maxWords) {
+        return gpu::SpansIn<Terms<T, Rank, F>>{};
+    } else {
+        return gpu::SpanPlaces<>{};
+    }
+}
 
 struct Numeric {
     static constexpr bool wideAccesses = true;
@@ -86,18 +120,33 @@ struct Numeric {
     template <SmallValue T, int Rank, class F, class Op>
     static void reduce(backend::Target const& target, Scratch& scratch, T* result, Terms<T, Rank, F> const& terms,
                        T const& init, Op const& op) {
+        using None = gpu::SpanPlaces<>;
+        using Narrowed = decltype(FERRY_DETAIL_VENDOR::spansToNarrow<T, Rank, F>());
 #if FERRY_DETAIL_GPU_HOST
-        static Reduction reduction(reinterpret_cast<void const*>(reduceKernel<T, Rank, F, Op>), runLength<T, Rank>,
-                                   lesser(termsInFlight<T>, 4));
-        Letter<T>* const letters = scratch.take<Letter<T>>(reduction.blocksFor(target.driver, terms.extent.product()));
+        static Reduction general(reinterpret_cast<void const*>(reduceKernel<None, T, Rank, F, Op>), runLength<T, Rank>,
+                                 lesser(termsInFlight<T>, 4));
+        Letter<T>* const letters = scratch.take<Letter<T>>(general.blocksFor(target.driver, terms.extent.product()));
         T* const carried = scratch.take<T>(1);
         if (!scratch.measuring()) {
             void* arguments[] = {nullptr, FERRY_DETAIL_VENDOR::addressOf(terms), FERRY_DETAIL_VENDOR::addressOf(init),
                                  FERRY_DETAIL_VENDOR::addressOf(op)};
-            reduction.launch(target, terms.extent, result, carried, letters, arguments);
+            Reduction* chosen = &general;
+            if constexpr (!std::same_as<Narrowed, None>) {
+                static Reduction narrow(reinterpret_cast<void const*>(reduceKernel<Narrowed, T, Rank, F, Op>),
+                                        runLength<T, Rank>, lesser(termsInFlight<T>, 4));
+                Vec<Rank> const origin = detail::asGiven(Vec<Rank>{}, terms.f);
+                // It copies the terms, and a table in them that is indexed at run time would go to local memory.
+                if (narrow.localBytes(target.driver) <= general.localBytes(target.driver) &&
+                    gpu::mayAssume(gpu::formsOf<Terms<T, Rank, F>>, arguments + 1, origin, origin + terms.extent) !=
+                        gpu::Assumes::nothing) {
+                    chosen = &narrow;
+                }
+            }
+            chosen->launch(target, terms.extent, result, carried, letters, arguments);
         }
-#else // nvcc's device pass only has to meet the kernel
-        (void)reinterpret_cast<void const*>(reduceKernel<T, Rank, F, Op>);
+#else // nvcc's device pass only has to meet the kernels
+        (void)reinterpret_cast<void const*>(reduceKernel<None, T, Rank, F, Op>);
+        (void)reinterpret_cast<void const*>(reduceKernel<Narrowed, T, Rank, F, Op>);
 #endif
     }
 };

@@ -5,6 +5,7 @@
 
 #if FERRY_DETAIL_GPU
 #include <ferry/backend/gpu/executor.hpp>
+#include <ferry/backend/gpu/rebuilt.hpp>
 #include <ferry/backend/gpu/slab.hpp>
 #include <ferry/contract/algorithms.hpp>
 
@@ -108,12 +109,40 @@ struct Pass {
     void* total;
 };
 
+/// The terms, where the indices fit an `int`, and so do the extents and strides of the Spans at these `Places`.
+template <class AnyTerms, class Places>
+struct TermsFor : gpu::Rebuilt<AnyTerms, Places> {
+    using gpu::Rebuilt<AnyTerms, Places>::Rebuilt;
+
+    /// The same position. It is the one that the user's function is given which is narrowed.
+    template <int Rank>
+    __device__ __forceinline__ Vec<Rank> place(Vec<Rank> const& position) const {
+        Vec<Rank> const origin = detail::asGiven(Vec<Rank>{}, this->value().f);
+        return gpu::narrowed(position + origin) - origin;
+    }
+};
+
+/// With no places, nothing is assumed.
+template <class AnyTerms>
+struct TermsFor<AnyTerms, gpu::SpanPlaces<>> {
+    AnyTerms const& given;
+
+    __device__ __forceinline__ AnyTerms const& value() const { return given; }
+
+    template <int Rank>
+    __device__ __forceinline__ Vec<Rank> place(Vec<Rank> const& position) const {
+        return position;
+    }
+};
+
 /// The last block waits for the totals of the others, which wait for nothing.
-template <class T, int Rank, class F, class Op>
+template <class Narrowed, class T, int Rank, class F, class Op>
 __global__ void __launch_bounds__(reduceThreads)
-    reduceKernel(Noted<Pass<Rank>> const first, Terms<T, Rank, F> const terms, T const init, Op const op) {
+    reduceKernel(Noted<Pass<Rank>> const first, Terms<T, Rank, F> const whole, T const init, Op const op) {
     FERRY_DETAIL_NOTE_LAUNCH(first.note);
     awaitEarlierKernels();
+    TermsFor<Terms<T, Rank, F>, Narrowed> const held{whole};
+    Terms<T, Rank, F> const& terms = held.value();
     auto const combine = [&](T const& a, T const& b) { return static_cast<T>(detail::applyOperation(op, a, b)); };
     gpu::Slab<Rank> const& slab = first.value.slab;
     auto* const letters = static_cast<Letter<T>*>(first.value.letters);
@@ -129,7 +158,7 @@ __global__ void __launch_bounds__(reduceThreads)
     if constexpr (constexpr int run = runLength<T, Rank>; run > 1) { // first those of whole runs, and then the rest
 #pragma unroll 1
         for (; number < slab.runs; number += step) {
-            Vec<Rank> const position = slab.at(number, run);
+            Vec<Rank> const position = held.place(slab.at(number, run));
             FERRY_DETAIL_ADD_TERMS(run, FERRY_DETAIL_VENDOR::planesOn(position, k));
         }
         number += slab.runs * (run - 1);
@@ -138,12 +167,12 @@ __global__ void __launch_bounds__(reduceThreads)
     if constexpr (batch > 1) {
 #pragma unroll 1
         for (; number + (batch - 1) * step < slab.size; number += batch * step) {
-            FERRY_DETAIL_ADD_TERMS(batch, slab.at(number + k * step));
+            FERRY_DETAIL_ADD_TERMS(batch, held.place(slab.at(number + k * step)));
         }
     }
 #pragma unroll 1
     for (; number < slab.size; number += step) {
-        FERRY_DETAIL_ADD_TERMS(1, slab.at(number));
+        FERRY_DETAIL_ADD_TERMS(1, held.place(slab.at(number)));
     }
 
     if (blockIdx.x + 1 == gridDim.x && threadIdx.x < blockIdx.x) {

@@ -10,6 +10,13 @@ namespace ferry::inline FERRY_DETAIL_ABI::detail::gpu {
 /// Beyond this, the variants take too long to compile.
 inline constexpr std::size_t maxWords = 128;
 
+/// Under `nvcc -G` no variant would be fit to run.
+#ifdef __CUDACC_DEBUG__
+constexpr bool compilesVariants = false;
+#else
+constexpr bool compilesVariants = true;
+#endif
+
 template <class T>
 inline constexpr std::size_t wordsOf = (sizeof(T) + sizeof(Word) - 1) / sizeof(Word);
 
