@@ -8,373 +8,385 @@ namespace apps::edges {
 
 namespace math = ferry::math;
 
-/// A step of linear advection on a ring, with fifth-order WENO fluxes.
+/// A step of shallow water in a flume, with Rusanov fluxes and a reflecting wall at each end.
 template <class M>
-struct Weno {
-    FERRY_FN static double square(double x) { return x * x; }
+struct Flume {
+    struct State {
+        double h, q;
+    };
 
-    FERRY_FN static double face(double a, double b, double c, double d, double e) {
-        double const beta0 = 13.0 / 12 * square(a - 2 * b + c) + 0.25 * square(a - 4 * b + 3 * c);
-        double const beta1 = 13.0 / 12 * square(b - 2 * c + d) + 0.25 * square(b - d);
-        double const beta2 = 13.0 / 12 * square(c - 2 * d + e) + 0.25 * square(3 * c - 4 * d + e);
-        double const w0 = 0.1 / square(1e-6 + beta0);
-        double const w1 = 0.6 / square(1e-6 + beta1);
-        double const w2 = 0.3 / square(1e-6 + beta2);
-        return (w0 * (2 * a - 7 * b + 11 * c) + w1 * (5 * c - b + 2 * d) + w2 * (2 * c + 5 * d - e)) /
-               (6 * (w0 + w1 + w2));
+    FERRY_FN static State flux(State l, State r) {
+        constexpr double g = 9.81;
+        double const ul = l.q / l.h;
+        double const ur = r.q / r.h;
+        double const speed = math::max(math::abs(ul) + math::sqrt(g * l.h), math::abs(ur) + math::sqrt(g * r.h));
+        return {0.5 * (l.q + r.q - speed * (r.h - l.h)),
+                0.5 * (l.q * ul + r.q * ur + 0.5 * g * (l.h * l.h + r.h * r.h) - speed * (r.q - l.q))};
     }
 
-    FERRY_FN void operator()(Int<M> i, Out<M, double> next, In<M, double> u) const {
-        Int<M> const n = u.extent(0);
-        double v[6];
-        for (int k = 0; k < 6; ++k) {
-            v[k] = u((i + k - 3 + n) % n);
-        }
-        next(i) = u(i) - 0.4 * (face(v[1], v[2], v[3], v[4], v[5]) - face(v[0], v[1], v[2], v[3], v[4]));
+    FERRY_FN void operator()(Int<M> i, Out<M, double> hNew, Out<M, double> qNew, In<M, double> h,
+                             In<M, double> q) const {
+        State const here{h(i), q(i)};
+        State const ghost{here.h, -here.q};
+        State const in = flux(i > 0 ? State{h(i - 1), q(i - 1)} : ghost, here);
+        State const out = flux(here, i < h.extent(0) - 1 ? State{h(i + 1), q(i + 1)} : ghost);
+        hNew(i) = here.h - 0.05 * (out.h - in.h);
+        qNew(i) = here.q - 0.05 * (out.q - in.q);
     }
 };
 
-/// A synthetic seismogram: the reflectivity, which is zero outside the record, convolved with a centred wavelet.
+/// Smooths an electrocardiogram with a nine-point Savitzky-Golay filter, mirroring the record at its ends.
 template <class M>
-struct Seismogram {
-    Out<M, float> trace;
-    In<M, float> reflectivity;
-    In<M, float> wavelet;
+struct SavitzkyGolay {
+    Out<M, std::int16_t> smooth;
+    In<M, std::int16_t> samples;
 
-    FERRY_FN void operator()(Int<M> t) const {
-        Int<M> const half = wavelet.extent(0) / 2;
-        float sum = 0;
-        for (Int<M> k = 0; k < wavelet.extent(0); ++k) {
-            Int<M> const source = t + half - k;
-            if (source >= 0 && source < reflectivity.extent(0)) {
-                sum += wavelet(k) * reflectivity(source);
+    FERRY_FN void operator()(Int<M> n) const {
+        constexpr int taps[] = {-21, 14, 39, 54, 59, 54, 39, 14, -21};
+        Int<M> const last = samples.extent(0) - 1;
+        int sum = 0;
+        for (int k = -4; k <= 4; ++k) {
+            Int<M> m = math::abs(n + k);
+            if (m > last) {
+                m = 2 * last - m;
+            }
+            sum += taps[k + 4] * samples(m);
+        }
+        smooth(n) = static_cast<std::int16_t>(std::clamp(sum / 231, -32768, 32767));
+    }
+};
+
+/// A generation of a cyclic automaton on a torus: a cell takes the next of four colours if three neighbours have it.
+template <class M>
+struct Cyclic {
+    FERRY_FN void operator()(Int<M> row, Int<M> col, Out<M, std::uint8_t, 2> next, In<M, std::uint8_t, 2> grid) const {
+        auto const height = grid.extent(0);
+        auto const width = grid.extent(1);
+        int const colour = grid(row, col) & 3;
+        int const successor = (colour + 1) & 3;
+        int count = 0;
+        for (int dr = -1; dr <= 1; ++dr) {
+            for (int dc = -1; dc <= 1; ++dc) {
+                count += (grid((row + height + dr) % height, (col + width + dc) % width) & 3) == successor;
             }
         }
-        trace(t) = sum;
+        next(row, col) = static_cast<std::uint8_t>(count >= 3 ? successor : colour);
     }
 };
 
-/// A step of the Gray-Scott reaction and diffusion of two species on a torus.
+/// The green plane of an RGGB mosaic, interpolated along edges. A missing neighbour is replaced by the opposite one.
 template <class M>
-struct GrayScott {
-    Out<M, float, 2> uNew;
-    Out<M, float, 2> vNew;
-    In<M, float, 2> u;
-    In<M, float, 2> v;
-
-    FERRY_FN void operator()(Int<M> i, Int<M> j) const {
-        auto const nx = u.extent(0);
-        auto const ny = u.extent(1);
-        auto const im = i == 0 ? nx - 1 : i - 1;
-        auto const ip = i == nx - 1 ? 0 : i + 1;
-        auto const jm = j == 0 ? ny - 1 : j - 1;
-        auto const jp = j == ny - 1 ? 0 : j + 1;
-        float const lapU = u(im, j) + u(ip, j) + u(i, jm) + u(i, jp) - 4 * u(i, j);
-        float const lapV = v(im, j) + v(ip, j) + v(i, jm) + v(i, jp) - 4 * v(i, j);
-        float const uvv = u(i, j) * v(i, j) * v(i, j);
-        uNew(i, j) = u(i, j) + 0.16F * lapU - uvv + 0.035F * (1 - u(i, j));
-        vNew(i, j) = v(i, j) + 0.08F * lapV + uvv - 0.1F * v(i, j);
-    }
-};
-
-/// The strength of edges by Sobel's operator, with the outermost pixels repeated.
-template <class M>
-struct Sobel {
-    FERRY_FN void operator()(Int<M> y, Int<M> x, Out<M, std::uint8_t, 2> dst, In<M, std::uint8_t, 2> src) const {
-        auto const pixel = [&](int dy, int dx) -> int {
-            return src(std::clamp<Int<M>>(y + dy, 0, src.extent(0) - 1),
-                       std::clamp<Int<M>>(x + dx, 0, src.extent(1) - 1));
-        };
-        int const gx = pixel(-1, 1) + 2 * pixel(0, 1) + pixel(1, 1) - pixel(-1, -1) - 2 * pixel(0, -1) - pixel(1, -1);
-        int const gy = pixel(1, -1) + 2 * pixel(1, 0) + pixel(1, 1) - pixel(-1, -1) - 2 * pixel(-1, 0) - pixel(-1, 1);
-        dst(y, x) = static_cast<std::uint8_t>(math::min(math::abs(gx) + math::abs(gy), 255));
-    }
-};
-
-/// Blurs an RGB image with a table of weights, mirroring it about its outermost pixels.
-template <class M>
-struct Blur {
-    FERRY_FN static int reflect(int p, int size) {
-        if (p < 0) {
-            return -p;
-        }
-        if (p >= size) {
-            return 2 * size - 2 - p;
-        }
-        return p;
-    }
-
-    FERRY_FN void operator()(Int<M> row, Int<M> col, Out<M, float, 3> blurred, In<M, float, 3> image,
-                             In<M, float, 2> weights) const {
-        int const height = static_cast<int>(image.extent(0));
-        int const width = static_cast<int>(image.extent(1));
-        int const radius = static_cast<int>(weights.extent(0)) / 2;
-        float rgb[3] = {};
-        float norm = 0;
-        for (int dy = -radius; dy <= radius; ++dy) {
-            for (int dx = -radius; dx <= radius; ++dx) {
-                int const y = reflect(static_cast<int>(row) + dy, height);
-                int const x = reflect(static_cast<int>(col) + dx, width);
-                float const w = weights(dy + radius, dx + radius);
-                for (int c = 0; c < 3; ++c) {
-                    rgb[c] += w * image(y, x, c);
-                }
-                norm += w;
-            }
-        }
-        for (int c = 0; c < 3; ++c) {
-            blurred(row, col, c) = rgb[c] / norm;
-        }
-    }
-};
-
-/// Denoises a depth map with a bilateral filter whose window ends where the map does.
-template <class M>
-struct Bilateral {
-    Out<M, float, 2> smooth;
-    In<M, float, 2> depth;
+struct Demosaic {
+    Out<M, std::uint16_t, 2> green;
+    In<M, std::uint16_t, 2> raw;
 
     FERRY_FN void operator()(Int<M> y, Int<M> x) const {
-        Int<M> const top = math::max<Int<M>>(y - 2, 0);
-        Int<M> const bottom = math::min<Int<M>>(y + 3, depth.extent(0));
-        Int<M> const left = math::max<Int<M>>(x - 2, 0);
-        Int<M> const right = math::min<Int<M>>(x + 3, depth.extent(1));
-        float sum = 0;
-        float weights = 0;
-        for (Int<M> v = top; v < bottom; ++v) {
-            for (Int<M> u = left; u < right; ++u) {
-                auto const distance = static_cast<float>((v - y) * (v - y) + (u - x) * (u - x));
-                float const step = depth(v, u) - depth(y, x);
-                float const weight = math::exp(-0.2F * distance - 8 * step * step);
-                sum += weight * depth(v, u);
-                weights += weight;
-            }
-        }
-        smooth(y, x) = sum / weights;
-    }
-};
-
-/// The slope of terrain, by central differences inside and one-sided ones at the rim.
-template <class M>
-struct Slope {
-    FERRY_FN void operator()(Int<M> r, Int<M> c, Out<M, double, 2> slope, In<M, double, 2> z) const {
-        constexpr double spacing = 30;
-        double dzdx;
-        double dzdy;
-        if (c == 0) {
-            dzdx = (z(r, 1) - z(r, 0)) / spacing;
-        } else if (c == z.extent(1) - 1) {
-            dzdx = (z(r, c) - z(r, c - 1)) / spacing;
-        } else {
-            dzdx = (z(r, c + 1) - z(r, c - 1)) / (2 * spacing);
-        }
-        if (r == 0) {
-            dzdy = (z(1, c) - z(0, c)) / spacing;
-        } else if (r == z.extent(0) - 1) {
-            dzdy = (z(r, c) - z(r - 1, c)) / spacing;
-        } else {
-            dzdy = (z(r + 1, c) - z(r - 1, c)) / (2 * spacing);
-        }
-        slope(r, c) = 100 * math::sqrt(dzdx * dzdx + dzdy * dzdy);
-    }
-};
-
-/// Streams and collides on a D2Q9 lattice: a channel that is periodic along x, with bounce-back at its two walls.
-template <class M>
-struct Channel {
-    FERRY_FN void operator()(Int<M> y, Int<M> x, Out<M, float, 3> fNew, In<M, float, 3> fOld) const {
-        constexpr int ex[] = {0, 1, 0, -1, 0, 1, -1, -1, 1};
-        constexpr int ey[] = {0, 0, 1, 0, -1, 1, 1, -1, -1};
-        constexpr int back[] = {0, 3, 4, 1, 2, 7, 8, 5, 6};
-        constexpr float w[] = {4.0F / 9,  1.0F / 9,  1.0F / 9,  1.0F / 9, 1.0F / 9,
-                               1.0F / 36, 1.0F / 36, 1.0F / 36, 1.0F / 36};
-        Int<M> const ny = fOld.extent(1);
-        Int<M> const nx = fOld.extent(2);
-        float f[9];
-        float rho = 0;
-        float ux = 0;
-        float uy = 0;
-        for (int q = 0; q < 9; ++q) {
-            Int<M> const xs = (x - ex[q] + nx) % nx;
-            Int<M> const ys = y - ey[q];
-            f[q] = ys < 0 || ys >= ny ? fOld(back[q], y, x) : fOld(q, ys, xs);
-            rho += f[q];
-            ux += static_cast<float>(ex[q]) * f[q];
-            uy += static_cast<float>(ey[q]) * f[q];
-        }
-        ux = ux / rho + 1e-5F;
-        uy = uy / rho;
-        for (int q = 0; q < 9; ++q) {
-            float const eu = static_cast<float>(ex[q]) * ux + static_cast<float>(ey[q]) * uy;
-            float const feq = w[q] * rho * (1 + 3 * eu + 4.5F * eu * eu - 1.5F * (ux * ux + uy * uy));
-            fNew(q, y, x) = f[q] - 1.2F * (f[q] - feq);
-        }
-    }
-};
-
-/// A step of heat conduction in a block whose faces keep their temperatures.
-template <class M>
-struct Heat {
-    FERRY_FN void operator()(Int<M> i, Int<M> j, Int<M> k, Out<M, double, 3> next, In<M, double, 3> t) const {
-        if (i == 0 || j == 0 || k == 0 || i == t.extent(0) - 1 || j == t.extent(1) - 1 || k == t.extent(2) - 1) {
-            next(i, j, k) = t(i, j, k);
+        if ((x + y) % 2 == 1) {
+            green(y, x) = raw(y, x);
             return;
         }
-        next(i, j, k) = t(i, j, k) + 0.1 * (t(i - 1, j, k) + t(i + 1, j, k) + t(i, j - 1, k) + t(i, j + 1, k) +
-                                            t(i, j, k - 1) + t(i, j, k + 1) - 6 * t(i, j, k));
+        int const left = raw(y, x > 0 ? x - 1 : x + 1);
+        int const right = raw(y, x + 1 < raw.extent(1) ? x + 1 : x - 1);
+        int const above = raw(y > 0 ? y - 1 : y + 1, x);
+        int const below = raw(y + 1 < raw.extent(0) ? y + 1 : y - 1, x);
+        int const across = math::abs(left - right);
+        int const down = math::abs(above - below);
+        int value = (left + right + above + below + 2) / 4;
+        if (across < down) {
+            value = (left + right + 1) / 2;
+        } else if (down < across) {
+            value = (above + below + 1) / 2;
+        }
+        green(y, x) = static_cast<std::uint16_t>(value);
     }
 };
 
-/// Diffuses salt in an ocean that is periodic in longitude. None crosses the surface, floor, coasts or polar rows.
+/// A step of acoustic waves in a section of ground, with a free surface on top and three absorbing sides.
 template <class M>
-struct Salinity {
-    Out<M, double, 3> tendency;
-    In<M, double, 3> salt;
-    In<M, std::uint8_t, 2> surface; // below 180 for sea
-    In<M, double> dz;
+struct Acoustic {
+    Out<M, float, 2> next;
+    In<M, float, 2> now;
+    In<M, float, 2> before;
+    In<M, float, 2> velocity;
 
-    FERRY_FN bool wet(Int<M> j, Int<M> i) const { return surface(j, i) < 180; }
-
-    FERRY_FN void operator()(Int<M> k, Int<M> j, Int<M> i) const {
-        Int<M> const levels = salt.extent(0);
-        Int<M> const lats = salt.extent(1);
-        Int<M> const lons = salt.extent(2);
-        Int<M> east = i + 1;
-        Int<M> west = i - 1;
-        if (east == lons) {
-            east = 0;
+    FERRY_FN void operator()(Int<M> iz, Int<M> ix) const {
+        Int<M> const nz = now.extent(0);
+        Int<M> const nx = now.extent(1);
+        float const courant = 0.3F * velocity(iz, ix);
+        float const p = now(iz, ix);
+        if (iz == 0) {
+            next(iz, ix) = 0;
+        } else if (iz == nz - 1) {
+            next(iz, ix) = p + courant * (now(iz - 1, ix) - p);
+        } else if (ix == 0) {
+            next(iz, ix) = p + courant * (now(iz, 1) - p);
+        } else if (ix == nx - 1) {
+            next(iz, ix) = p + courant * (now(iz, nx - 2) - p);
+        } else {
+            float const laplacian = now(iz - 1, ix) + now(iz + 1, ix) + now(iz, ix - 1) + now(iz, ix + 1) - 4 * p;
+            next(iz, ix) = 2 * p - before(iz, ix) + courant * courant * laplacian;
         }
-        if (west < 0) {
-            west = lons - 1;
-        }
-        double const here = salt(k, j, i);
-        double const fe = wet(j, east) ? salt(k, j, east) - here : 0.0;
-        double const fw = wet(j, west) ? salt(k, j, west) - here : 0.0;
-        double const fn = j + 1 < lats && wet(j + 1, i) ? salt(k, j + 1, i) - here : 0.0;
-        double const fs = j > 0 && wet(j - 1, i) ? salt(k, j - 1, i) - here : 0.0;
-        double const up = k > 0 ? 2 * (salt(k - 1, j, i) - here) / (dz(k - 1) + dz(k)) : 0.0;
-        double const down = k + 1 < levels ? 2 * (salt(k + 1, j, i) - here) / (dz(k) + dz(k + 1)) : 0.0;
-        tendency(k, j, i) = wet(j, i) ? 0.1 * (fe + fw + fn + fs) + 0.01 * (up + down) / dz(k) : 0.0;
     }
 };
 
-/// Dilates a scanned volume: the brightest of the 27 voxels around each, leaving out those outside.
+/// The vorticity of a wind field on a latitude-longitude grid: cyclic in longitude, one-sided in the outermost rows.
 template <class M>
-struct Dilate {
-    FERRY_FN static bool contains(In<M, std::uint8_t, 3> const& volume, Int<M> z, Int<M> y, Int<M> x) {
-        return z >= 0 && z < volume.extent(0) && y >= 0 && y < volume.extent(1) && x >= 0 && x < volume.extent(2);
+struct Vorticity {
+    FERRY_FN void operator()(Int<M> lat, Int<M> lon, Out<M, double, 2> zeta, In<M, double, 2> u, In<M, double, 2> v,
+                             In<M, double> dx) const {
+        Int<M> const nlon = u.extent(1);
+        Int<M> const east = (lon + 1) % nlon;
+        Int<M> const west = (lon == 0 ? nlon : lon) - 1;
+        Int<M> const north = math::min<Int<M>>(lat + 1, u.extent(0) - 1);
+        Int<M> const south = math::max<Int<M>>(lat - 1, 0);
+        double const dvdx = (v(lat, east) - v(lat, west)) / (2 * dx(lat));
+        double const dudy = (u(north, lon) * dx(north) - u(south, lon) * dx(south)) /
+                            (static_cast<double>(north - south) * 1.5 * dx(lat));
+        zeta(lat, lon) = dvdx - dudy;
+    }
+};
+
+/// The next level of a Gaussian pyramid: a binomial filter at every other pixel, with the border repeated.
+template <class M>
+struct Pyramid : MixedShapes {
+    FERRY_FN static float fetch(In<M, float, 2> const& image, Int<M> y, Int<M> x) {
+        return image(math::min(math::max<Int<M>>(y, 0), image.extent(0) - 1),
+                     math::min(math::max<Int<M>>(x, 0), image.extent(1) - 1));
     }
 
-    FERRY_FN void operator()(Int<M> z, Int<M> y, Int<M> x, Out<M, std::uint8_t, 3> dilated,
-                             In<M, std::uint8_t, 3> volume) const {
-        std::uint8_t brightest = 0;
-        for (int dz = -1; dz <= 1; ++dz) {
-            for (int dy = -1; dy <= 1; ++dy) {
-                for (int dx = -1; dx <= 1; ++dx) {
-                    if (!contains(volume, z + dz, y + dy, x + dx)) {
-                        continue;
-                    }
-                    brightest = math::max(brightest, volume(z + dz, y + dy, x + dx));
-                }
+    FERRY_FN void operator()(Int<M> y, Int<M> x, Out<M, float, 2> coarse, In<M, float, 2> fine) const {
+        constexpr float binomial[] = {1, 4, 6, 4, 1};
+        float sum = 0;
+        for (int a = 0; a < 5; ++a) {
+            for (int b = 0; b < 5; ++b) {
+                sum += binomial[a] * binomial[b] * fetch(fine, 2 * y + a - 2, 2 * x + b - 2);
             }
         }
-        dilated(z, y, x) = brightest;
+        coarse(y, x) = sum / 256;
     }
 };
 
-/// The exchange energy of a site's three forward bonds in a periodic Heisenberg magnet.
+/// The census transform for stereo matching: a bit for each darker pixel of a 5 by 5 window that is in the image.
 template <class M>
-struct Exchange {
-    In<M, double, 4> spin;
+struct Census {
+    Out<M, std::uint32_t, 2> signature;
+    In<M, std::uint8_t, 2> image;
 
-    FERRY_FN double operator()(Int<M> x, Int<M> y, Int<M> z) const {
-        auto const xp = (x + 1) % spin.extent(0);
-        auto const yp = (y + 1) % spin.extent(1);
-        auto const zp = (z + 1) % spin.extent(2);
-        double energy = 0;
-        for (int a = 0; a < 3; ++a) {
-            energy -= spin(x, y, z, a) * (spin(xp, y, z, a) + spin(x, yp, z, a) + spin(x, y, zp, a));
+    FERRY_FN void operator()(Int<M> y, Int<M> x) const {
+        std::uint32_t bits = 0;
+        for (Int<M> v = y - 2; v <= y + 2; ++v) {
+            for (Int<M> u = x - 2; u <= x + 2; ++u) {
+                bits <<= 1U;
+                if (v < 0 || u < 0 || v >= image.extent(0) || u >= image.extent(1)) {
+                    continue;
+                }
+                bits |= image(v, u) < image(y, x) ? 1U : 0U;
+            }
         }
-        return energy;
+        signature(y, x) = bits;
+    }
+};
+
+/// Updates the electric field of a Yee grid in place. Tangential components on the conducting walls are left alone.
+template <class M>
+struct Yee {
+    Out<M, float, 3> ex;
+    Out<M, float, 3> ey;
+    Out<M, float, 3> ez;
+    In<M, float, 3> hx;
+    In<M, float, 3> hy;
+    In<M, float, 3> hz;
+
+    FERRY_FN void operator()(Int<M> i, Int<M> j, Int<M> k) const {
+        constexpr float ca = 0.98F;
+        constexpr float cb = 0.5F;
+        Int<M> const ie = ex.extent(0) - 1;
+        Int<M> const je = ex.extent(1) - 1;
+        Int<M> const ke = ex.extent(2) - 1;
+        if (i < ie && j > 0 && j < je && k > 0 && k < ke) {
+            ex(i, j, k) = ca * ex(i, j, k) + cb * (hz(i, j, k) - hz(i, j - 1, k) - hy(i, j, k) + hy(i, j, k - 1));
+        }
+        if (i > 0 && i < ie && j < je && k > 0 && k < ke) {
+            ey(i, j, k) = ca * ey(i, j, k) + cb * (hx(i, j, k) - hx(i, j, k - 1) - hz(i, j, k) + hz(i - 1, j, k));
+        }
+        if (i > 0 && i < ie && j > 0 && j < je && k < ke) {
+            ez(i, j, k) = ca * ez(i, j, k) + cb * (hy(i, j, k) - hy(i - 1, j, k) - hx(i, j, k) + hx(i, j - 1, k));
+        }
+    }
+};
+
+/// A Jacobi sweep for the head in an aquifer, with a given head at the two ends along x and no flow elsewhere.
+template <class M>
+struct Aquifer {
+    FERRY_FN void operator()(Int<M> z, Int<M> y, Int<M> x, Out<M, double, 3> next, In<M, double, 3> head,
+                             In<M, double, 3> conductivity) const {
+        double const own = conductivity(z, y, x);
+        double diagonal = 0;
+        double inflow = 0;
+        auto const connect = [&](double conductance, double level) {
+            diagonal += conductance;
+            inflow += conductance * level;
+        };
+        auto const neighbour = [&](Int<M> k, Int<M> j, Int<M> i) {
+            double const other = conductivity(k, j, i);
+            connect(2 * own * other / (own + other), head(k, j, i));
+        };
+        if (x == 0) {
+            connect(2 * own, 2.0);
+        } else {
+            neighbour(z, y, x - 1);
+        }
+        if (x == head.extent(2) - 1) {
+            connect(2 * own, 1.0);
+        } else {
+            neighbour(z, y, x + 1);
+        }
+        if (y != 0) {
+            neighbour(z, y - 1, x);
+        }
+        if (y != head.extent(1) - 1) {
+            neighbour(z, y + 1, x);
+        }
+        if (z != 0) {
+            neighbour(z - 1, y, x);
+        }
+        if (z != head.extent(0) - 1) {
+            neighbour(z + 1, y, x);
+        }
+        next(z, y, x) = inflow / diagonal;
+    }
+};
+
+/// Applies a Kohn-Sham Hamiltonian to an orbital in a periodic cell, with a Laplacian of fourth order.
+template <class M>
+struct Hamiltonian {
+    Out<M, double, 3> result;
+    In<M, double, 3> psi;
+    In<M, double, 3> potential;
+
+    FERRY_FN static Int<M> wrap(Int<M> i, Int<M> n) { return i < 0 ? i + n : (i >= n ? i - n : i); }
+
+    FERRY_FN void operator()(Int<M> a, Int<M> b, Int<M> c) const {
+        constexpr double weight[] = {-5.0 / 2, 4.0 / 3, -1.0 / 12};
+        auto const na = psi.extent(0);
+        auto const nb = psi.extent(1);
+        auto const nc = psi.extent(2);
+        double laplacian = 3 * weight[0] * psi(a, b, c);
+        for (int d = 1; d <= 2; ++d) {
+            laplacian +=
+                weight[d] * (psi(wrap(a - d, na), b, c) + psi(wrap(a + d, na), b, c) + psi(a, wrap(b - d, nb), c) +
+                             psi(a, wrap(b + d, nb), c) + psi(a, b, wrap(c - d, nc)) + psi(a, b, wrap(c + d, nc)));
+        }
+        result(a, b, c) = potential(a, b, c) * psi(a, b, c) - 0.5 * laplacian;
+    }
+};
+
+/// Moves a level set along its normal by Godunov's upwind scheme, with no slope across the faces of the box.
+template <class M>
+struct LevelSet {
+    FERRY_FN static float upwind(float backward, float forward) {
+        float const slope = math::max(math::max(backward, -forward), 0.0F);
+        return slope * slope;
+    }
+
+    FERRY_FN void operator()(Int<M> i, Int<M> j, Int<M> k, Out<M, float, 3> next, In<M, float, 3> phi,
+                             In<M, float, 3> speed) const {
+        float const here = phi(i, j, k);
+        float const dxm = i >= 1 ? here - phi(i - 1, j, k) : 0.0F;
+        float const dym = j >= 1 ? here - phi(i, j - 1, k) : 0.0F;
+        float const dzm = k >= 1 ? here - phi(i, j, k - 1) : 0.0F;
+        float const dxp = i <= phi.extent(0) - 2 ? phi(i + 1, j, k) - here : 0.0F;
+        float const dyp = j <= phi.extent(1) - 2 ? phi(i, j + 1, k) - here : 0.0F;
+        float const dzp = k <= phi.extent(2) - 2 ? phi(i, j, k + 1) - here : 0.0F;
+        float const gradient = math::sqrt(upwind(dxm, dxp) + upwind(dym, dyp) + upwind(dzm, dzp));
+        next(i, j, k) = here - 0.2F * speed(i, j, k) * gradient;
     }
 };
 
 template <class Acc>
 void rows(Suite<Acc>& s) {
-    if (s.row("WENO advection on a ring")) {
-        auto const next = s.template output<double>(Vec{s.work() / 12});
-        auto const u = s.template input<double>(next.extent());
-        s.measure([&](auto const& on) { each<Weno>(on, inside(next.extent()), next, u); });
+    if (s.row("shallow water, reflecting ends")) {
+        auto const hNew = s.template output<double>(Vec{s.cells() / 2});
+        auto const qNew = s.template output<double>(hNew.extent());
+        auto const h = s.template input<double>(hNew.extent());
+        auto const q = s.template input<double>(hNew.extent());
+        s.measure([&](auto const& on) { each<Flume>(on, inside(h.extent()), hNew, qNew, h, q); });
     }
-    if (s.row("seismogram, zero outside, captured")) {
-        auto const trace = s.template output<float>(Vec{s.work() / 16});
-        auto const reflectivity = s.template input<float>(trace.extent());
-        auto const wavelet = s.template input<float>(Vec{25});
-        s.measure([&](auto const& on) { each<Seismogram>(on, inside(trace.extent()), trace, reflectivity, wavelet); });
+    if (s.row("shorts: ECG filter, mirrored, captured")) {
+        auto const smooth = s.template output<std::int16_t>(Vec{s.work() / 4});
+        auto const samples = s.template input<std::int16_t>(smooth.extent());
+        s.measure([&](auto const& on) { each<SavitzkyGolay>(on, inside(smooth.extent()), smooth, samples); });
     }
-    if (s.row("Gray-Scott on a torus, captured")) {
-        auto const box = Vec<2>::all(s.side(s.cells() / 2, 2));
-        auto const uNew = s.template output<float>(box);
-        auto const vNew = s.template output<float>(box);
-        auto const u = s.template input<float>(box);
-        auto const v = s.template input<float>(box);
-        s.measure([&](auto const& on) { each<GrayScott>(on, inside(box), uNew, vNew, u, v); });
+    if (s.row("bytes: cyclic automaton on a torus")) {
+        auto const box = Vec<2>::all(s.side(s.work() / 6, 2));
+        auto const next = s.template output<std::uint8_t>(box);
+        auto const grid = s.template input<std::uint8_t>(box);
+        s.measure([&](auto const& on) { each<Cyclic>(on, inside(box), next, grid); });
     }
-    if (s.row("bytes: Sobel, clamped")) {
-        Index const n = s.side(s.cells() / 24, 2);
-        auto const dst = s.template output<std::uint8_t>(Vec{3 * n, 4 * n});
-        auto const src = s.template input<std::uint8_t>(dst.extent());
-        s.measure([&](auto const& on) { each<Sobel>(on, inside(dst.extent()), dst, src); });
+    if (s.row("shorts: demosaic, captured")) {
+        Index const n = s.side(s.cells() / 12, 2);
+        auto const green = s.template output<std::uint16_t>(Vec{2 * n, 3 * n});
+        auto const raw = s.template input<std::uint16_t>(green.extent());
+        s.measure([&](auto const& on) { each<Demosaic>(on, inside(raw.extent()), green, raw); });
     }
-    if (s.row("RGB blur, mirrored")) {
-        Index const n = s.side(s.work() / 24, 2);
-        auto const blurred = s.template output<float>(Vec{n, n, 3});
-        auto const image = s.template input<float>(blurred.extent());
-        auto const weights = s.template input<float>(Vec{5, 5});
-        s.measure([&](auto const& on) { each<Blur>(on, inside(Vec{n, n}), blurred, image, weights); });
+    if (s.row("acoustics, absorbing sides, captured")) {
+        Index const n = s.side(s.cells() / 3, 2);
+        auto const next = s.template output<float>(Vec{n, 3 * n});
+        auto const now = s.template input<float>(next.extent());
+        auto const before = s.template input<float>(next.extent());
+        auto const velocity = s.template input<float>(next.extent());
+        s.measure([&](auto const& on) { each<Acoustic>(on, inside(next.extent()), next, now, before, velocity); });
     }
-    if (s.row("bilateral, cut window, captured")) {
-        auto const box = Vec<2>::all(s.side(s.work() / 60, 2));
-        auto const smooth = s.template output<float>(box);
-        auto const depth = s.template input<float>(box);
-        s.measure([&](auto const& on) { each<Bilateral>(on, inside(box), smooth, depth); });
+    if (s.row("vorticity on the globe")) {
+        Index const n = s.side(s.cells() / 3, 2);
+        auto const zeta = s.template output<double>(Vec{n + 1, 2 * n});
+        auto const u = s.template input<double>(zeta.extent());
+        auto const v = s.template input<double>(zeta.extent());
+        auto const dx = s.template input<double>(Vec{n + 1});
+        s.measure([&](auto const& on) { each<Vorticity>(on, inside(zeta.extent()), zeta, u, v, dx); });
     }
-    if (s.row("terrain slope, one-sided")) {
-        auto const box = Vec<2>::all(s.side(s.cells() / 2, 2));
-        auto const slope = s.template output<double>(box);
-        auto const z = s.template input<double>(box);
-        s.measure([&](auto const& on) { each<Slope>(on, inside(box), slope, z); });
+    if (s.row("Gaussian pyramid, clamped")) {
+        Index const n = s.side(s.work() / 16, 2);
+        auto const coarse = s.template output<float>(Vec{n, n});
+        auto const fine = s.template input<float>(Vec{2 * n, 2 * n});
+        s.measure([&](auto const& on) { each<Pyramid>(on, inside(coarse.extent()), coarse, fine); });
     }
-    if (s.row("lattice-Boltzmann channel")) {
-        Index const n = s.side(s.cells() / 64, 2);
-        auto const fNew = s.template output<float>(Vec{9, n, 4 * n});
-        auto const fOld = s.template input<float>(fNew.extent());
-        s.measure([&](auto const& on) { each<Channel>(on, inside(Vec{n, 4 * n}), fNew, fOld); });
+    if (s.row("bytes: census transform, captured")) {
+        Index const n = s.side(s.work() / 12 / 12, 2);
+        auto const signature = s.template output<std::uint32_t>(Vec{3 * n, 4 * n});
+        auto const image = s.template input<std::uint8_t>(signature.extent());
+        s.measure([&](auto const& on) { each<Census>(on, inside(image.extent()), signature, image); });
     }
-    if (s.row("heat in a block, fixed walls")) {
+    if (s.row("Yee grid in a metal box, captured")) {
+        auto const box = Vec<3>::all(s.side(s.cells() / 2, 3) + 1);
+        auto const ex = s.template output<float>(box);
+        auto const ey = s.template output<float>(box);
+        auto const ez = s.template output<float>(box);
+        auto const hx = s.template input<float>(box);
+        auto const hy = s.template input<float>(box);
+        auto const hz = s.template input<float>(box);
+        s.measure([&](auto const& on) { each<Yee>(on, inside(box), ex, ey, ez, hx, hy, hz); });
+    }
+    if (s.row("aquifer, mixed boundaries")) {
+        Index const n = s.side(s.cells() / 2 / 24, 2);
+        auto const next = s.template output<double>(Vec{24, n, n});
+        auto const head = s.template input<double>(next.extent());
+        auto const conductivity = s.template input<double>(next.extent());
+        s.measure([&](auto const& on) { each<Aquifer>(on, inside(head.extent()), next, head, conductivity); });
+    }
+    if (s.row("periodic Hamiltonian, captured")) {
+        auto const box = Vec<3>::all(s.side(s.cells() / 2, 3));
+        auto const result = s.template output<double>(box);
+        auto const psi = s.template input<double>(box);
+        auto const potential = s.template input<double>(box);
+        s.measure([&](auto const& on) { each<Hamiltonian>(on, inside(box), result, psi, potential); });
+    }
+    if (s.row("level set, upwind")) {
         auto const box = Vec<3>::all(s.side(s.cells(), 3));
-        auto const next = s.template output<double>(box);
-        auto const t = s.template input<double>(box);
-        s.measure([&](auto const& on) { each<Heat>(on, inside(box), next, t); });
-    }
-    if (s.row("ocean salt with coasts, captured")) {
-        Index const n = s.side(s.cells() / 6 / (30 * 2), 2);
-        auto const tendency = s.template output<double>(Vec{30, n, 2 * n});
-        auto const salt = s.template input<double>(tendency.extent());
-        auto const surface = s.template input<std::uint8_t>(Vec{n, 2 * n});
-        auto const dz = s.template input<double>(Vec{30});
-        s.measure([&](auto const& on) { each<Salinity>(on, inside(salt.extent()), tendency, salt, surface, dz); });
-    }
-    if (s.row("bytes: dilation of a volume")) {
-        auto const box = Vec<3>::all(s.side(s.work() / 12, 3));
-        auto const dilated = s.template output<std::uint8_t>(box);
-        auto const volume = s.template input<std::uint8_t>(box);
-        s.measure([&](auto const& on) { each<Dilate>(on, inside(box), dilated, volume); });
-    }
-    if (s.row("periodic sum: spin energy, captured")) {
-        Index const n = s.side(s.cells() / 3, 3);
-        auto const spin = s.template input<double>(Vec{n, n, n, 3});
-        s.measure([&](auto const& on) { total<Exchange>(on, inside(Vec{n, n, n}), 0.0, ferry::Plus{}, spin); });
+        auto const next = s.template output<float>(box);
+        auto const phi = s.template input<float>(box);
+        auto const speed = s.template input<float>(box);
+        s.measure([&](auto const& on) { each<LevelSet>(on, inside(box), next, phi, speed); });
     }
 }
 

@@ -1,6 +1,7 @@
 // Kernels of the kinds that applications have: the set that ferry is tuned on.
 #include "tuning/air_and_sequences.hpp"
 #include "tuning/earth_and_signals.hpp"
+#include "tuning/edges_and_walls.hpp"
 #include "tuning/gas_and_particles.hpp"
 #include "tuning/ice_and_chemistry.hpp"
 #include "tuning/money_and_medicine.hpp"
@@ -20,5 +21,6 @@ int main(int argc, char** argv) {
         apps::money::rows(suite);
         apps::earth::rows(suite);
         apps::sand::rows(suite);
+        apps::walls::rows(suite);
     });
 }
