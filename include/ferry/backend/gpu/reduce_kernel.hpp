@@ -9,6 +9,13 @@
 #include <ferry/backend/gpu/slab.hpp>
 #include <ferry/contract/algorithms.hpp>
 
+// A `roomy` kernel may have all registers, as in backend/gpu/for_each_kernels.hpp.
+#ifdef __HIP__
+#define FERRY_DETAIL_REDUCE_KERNEL(roomy) __global__ __launch_bounds__(reduceThreads)
+#else
+#define FERRY_DETAIL_REDUCE_KERNEL(roomy) __global__ __launch_bounds__(reduceThreads, (roomy) ? 1 : 0)
+#endif
+
 FERRY_DETAIL_BEGIN_KERNEL_CODE
 namespace ferry::inline FERRY_DETAIL_ABI::detail::FERRY_DETAIL_VENDOR {
 
@@ -137,8 +144,8 @@ struct TermsFor<AnyTerms, gpu::SpanPlaces<>> {
 
 /// The last block waits for the totals of the others, which wait for nothing.
 template <class Narrowed, class T, int Rank, class F, class Op>
-__global__ void __launch_bounds__(reduceThreads)
-    reduceKernel(Noted<Pass<Rank>> const first, Terms<T, Rank, F> const whole, T const init, Op const op) {
+FERRY_DETAIL_REDUCE_KERNEL((!std::is_same_v<Narrowed, gpu::SpanPlaces<>>))
+void reduceKernel(Noted<Pass<Rank>> const first, Terms<T, Rank, F> const whole, T const init, Op const op) {
     FERRY_DETAIL_NOTE_LAUNCH(first.note);
     awaitEarlierKernels();
     TermsFor<Terms<T, Rank, F>, Narrowed> const held{whole};
@@ -202,6 +209,7 @@ __global__ void __launch_bounds__(reduceThreads)
 }
 
 #undef FERRY_DETAIL_ADD_TERMS
+#undef FERRY_DETAIL_REDUCE_KERNEL
 
 } // namespace ferry::inline FERRY_DETAIL_ABI::detail::FERRY_DETAIL_VENDOR
 FERRY_DETAIL_END_KERNEL_CODE
