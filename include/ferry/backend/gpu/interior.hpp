@@ -8,7 +8,7 @@
 FERRY_DETAIL_BEGIN_KERNEL_CODE
 namespace ferry::inline FERRY_DETAIL_ABI::detail::gpu {
 
-/// The farthest neighbours that the compiler is told of. The time to compile grows faster than their number.
+/// The farthest neighbours that the compiler is told of.
 inline constexpr int reach = 2;
 
 /// Twice such an extent still fits an `int`.
@@ -34,7 +34,7 @@ public:
     FERRY_DETAIL_INLINE FERRY_FN static void state(Int i, Index extent) {
         auto const n = static_cast<Int>(extent);
         compareEach(i, n, std::make_integer_sequence<int, 2 * reach + sizeof...(Turn)>{});
-        (wrapEach(i + Turn, n, std::make_integer_sequence<int, 2 * reach + 1>{}), ...);
+        (wrapEach(i + Turn, n), ...);
     }
 
 private:
@@ -44,9 +44,12 @@ private:
         (Known::that(i + (K - reach) < n - 1), ...);
     }
 
-    template <int... K>
-    FERRY_DETAIL_INLINE FERRY_FN static void wrapEach(Int i, Int n, std::integer_sequence<int, K...> /*all*/) {
-        (wrap<K - reach>(i, n), ...);
+    /// Remainders take long to compile, so only those for the nearest neighbours are stated.
+    FERRY_DETAIL_INLINE FERRY_FN static void wrapEach(Int i, Int n) {
+        Known::that(i < n - reach);
+        wrap<-1>(i, n);
+        wrap<0>(i, n);
+        wrap<1>(i, n);
     }
 
     template <int Step>
