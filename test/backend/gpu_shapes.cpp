@@ -91,7 +91,8 @@ TEST_CASE("a value that is rebuilt with a shared shape has the same bytes", "[co
     gpu::SharedShape<3> shape;
     rebuilt.share(shape);
     CHECK(shape.extent == mixed.volume.extent());
-    CHECK(std::bit_cast<decltype(words)>(rebuilt) == words);
+    using Words = std::array<gpu::Word, gpu::wordsOf<Mixed>>;
+    CHECK(std::bit_cast<Words>(rebuilt) == std::bit_cast<Words>(mixed));
 }
 
 struct Counted {
