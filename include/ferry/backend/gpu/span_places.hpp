@@ -28,11 +28,13 @@ struct alignas(Word) Gap {};
 template <int>
 struct NumberedGap : Gap {};
 
+/// \cond
 /// Is empty, but has a `Gap` at each of its first words, so that the next one goes behind them.
 template <int Words>
 struct Gaps : Gaps<Words - 1>, NumberedGap<Words> {};
 template <>
 struct Gaps<0> {};
+/// \endcond
 
 template <int Rank>
 struct MarkedGap : Gap, marks::SpanRankMark<Rank> {};
