@@ -137,7 +137,7 @@ TEST_CASE_METHOD(InteriorFixture, "each array keeps its own extents and strides"
     }
 }
 
-// g++ 12.2 and 13.3 get this wrong in an interior.
+// In an interior the test falls away, which leaves the load of conditions.cpp.
 TEST_CASE_METHOD(InteriorFixture, "an index that is a condition is below the extent", "[core][interior]") {
     auto const found = upload(queue, std::vector<unsigned>(100, 1));
     auto const kernel = [](int i, Span<unsigned> to, Span<unsigned const> from) {

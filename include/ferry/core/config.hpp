@@ -125,12 +125,20 @@
 #define FERRY_DETAIL_DROPS_ERRNO 0
 #endif
 
-// Whether a CPU's loop has a copy for the interior of its arrays: see backend/cpu/interior.hpp. In that copy g++ 12.2
-// and 13.3 miscompile `Index x = condition; x < extent`, so each series begins with a version that is known not to.
+// Whether the vectoriser gets an index wrong that is a condition: see row_offset.hpp.
+#if defined(__GNUC__) && !defined(__clang__) && !defined(__NVCOMPILER) && defined(__OPTIMIZE__) &&                     \
+    (__GNUC__ == 12 || (__GNUC__ == 13 && __GNUC_MINOR__ < 4) || (__GNUC__ == 14 && __GNUC_MINOR__ < 3) ||             \
+     (__GNUC__ == 15 && __GNUC_MINOR__ < 1))
+#define FERRY_DETAIL_MISREADS_CONDITIONS 1
+#else
+#define FERRY_DETAIL_MISREADS_CONDITIONS 0
+#endif
+
+// Whether a CPU's loop has a copy for the interior of its arrays: see backend/cpu/interior.hpp. It would bring more
+// loops before a vectoriser that misreads conditions, and not every index is ferry's to guard.
 #if defined(FERRY_INTERIOR_LOOPS) && defined(__GNUC__) && !defined(__clang__) && !defined(__NVCOMPILER) &&             \
-    (__GNUC__ >= 16 || (__GNUC__ >= 13 && __GNUC_MINOR__ >= (__GNUC__ == 15 ? 3 : 4))) && defined(__OPTIMIZE__) &&     \
-    !defined(__OPTIMIZE_SIZE__) && !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__) &&                  \
-    !FERRY_DETAIL_DEVICE_PASS
+    __GNUC__ >= 13 && !FERRY_DETAIL_MISREADS_CONDITIONS && defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__) &&     \
+    !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__) && !FERRY_DETAIL_DEVICE_PASS
 #define FERRY_DETAIL_INTERIOR_LOOPS 1
 #else
 #define FERRY_DETAIL_INTERIOR_LOOPS 0

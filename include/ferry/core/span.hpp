@@ -6,6 +6,7 @@
 #include <ferry/core/fault.hpp>
 #include <ferry/core/intrinsics.hpp>
 #include <ferry/core/mistake.hpp>
+#include <ferry/core/row_offset.hpp>
 #include <ferry/core/span_mark.hpp>
 #include <ferry/core/vec.hpp>
 
@@ -238,6 +239,8 @@ private:
                                                         std::integer_sequence<int, D...> /*outer*/) const {
 #if FERRY_DETAIL_DEVICE_PASS
         return ((position[D] * strides_[D]) + ... + position[Rank - 1]);
+#elif FERRY_DETAIL_MISREADS_CONDITIONS
+        return detail::offsetInRow<T>((Index{0} + ... + (position[D] * strides_[D])), position[Rank - 1]);
 #else // g++ does not reorder a signed sum, and the terms of the outer indices should leave the inner loops
         return (Index{0} + ... + (position[D] * strides_[D])) + position[Rank - 1];
 #endif
