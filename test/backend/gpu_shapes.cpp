@@ -8,9 +8,10 @@ namespace test::shapes {
 namespace {
 
 namespace gpu = ferry::detail::gpu;
+using ferry::detail::SpanAt;
+using ferry::detail::SpanPlaces;
+using ferry::detail::SpansIn;
 using gpu::Assumes;
-using gpu::SpanAt;
-using gpu::SpanPlaces;
 using Grid = Span<float, 2>;
 
 TEST_CASE("Spans are found at any depth of structs and captures", "[core]") {
@@ -33,12 +34,12 @@ TEST_CASE("Spans are found at any depth of structs and captures", "[core]") {
     using Volume = ferry::Array<float, 3, ferry::Serial>;
     auto const kernel = [dt = 0.5F, volume = Volume{}, grid = Grid{}] { return dt * volume(0, 0, 0) * grid(0, 0); };
     constexpr int behindVolume = 1 + sizeof(Volume) / sizeof(gpu::Word);
-    STATIC_CHECK(std::same_as<gpu::SpansIn<Grid>, SpanPlaces<SpanAt<0, 2>>>);
-    STATIC_CHECK(std::same_as<gpu::SpansIn<Fields>, SpanPlaces<SpanAt<1, 2>, SpanAt<6, 2>, SpanAt<12, 8>>>);
-    STATIC_CHECK(std::same_as<gpu::SpansIn<Far>, SpanPlaces<SpanAt<120, 1>>>);
-    STATIC_CHECK(std::same_as<gpu::SpansIn<decltype(kernel)>, SpanPlaces<SpanAt<1, 3>, SpanAt<behindVolume, 2>>>);
-    STATIC_CHECK(std::same_as<gpu::SpansIn<LooksAlike>, SpanPlaces<>>);
-    STATIC_CHECK(std::same_as<gpu::SpansIn<int>, SpanPlaces<>>);
+    STATIC_CHECK(std::same_as<SpansIn<Grid>, SpanPlaces<SpanAt<0, 2>>>);
+    STATIC_CHECK(std::same_as<SpansIn<Fields>, SpanPlaces<SpanAt<1, 2>, SpanAt<6, 2>, SpanAt<12, 8>>>);
+    STATIC_CHECK(std::same_as<SpansIn<Far>, SpanPlaces<SpanAt<120, 1>>>);
+    STATIC_CHECK(std::same_as<SpansIn<decltype(kernel)>, SpanPlaces<SpanAt<1, 3>, SpanAt<behindVolume, 2>>>);
+    STATIC_CHECK(std::same_as<SpansIn<LooksAlike>, SpanPlaces<>>);
+    STATIC_CHECK(std::same_as<SpansIn<int>, SpanPlaces<>>);
     STATIC_CHECK(sizeof(Grid) == sizeof(LooksAlike));
 }
 

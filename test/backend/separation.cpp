@@ -190,5 +190,84 @@ TEST_CASE_METHOD(Fixture, "separate arguments get large positions in every dimen
     }
 }
 
+using Grid = ferry::Array<int, 2, Serial>;
+using Layers = ferry::Array<int, 3, Serial>;
+
+/// Has enough arrays for the loop that takes them to be of one shape.
+struct Blend {
+    Grid sum;
+    Grid first;
+    Grid second;
+    Layers layers;
+    Numbers weights;
+
+    void operator()(Index i, Index j) const {
+        sum(i, j) = first(i, j) + weights(1) * second(i, j) + layers(1, i, j) +
+                    static_cast<int>(1000 * second.extent(0) + 100000 * second.extent(1));
+    }
+};
+
+struct Shapes : Fixture {
+    static constexpr Vec<2> extent{5, 21};
+
+    /// The corner of an array of its own, which counts from 0.
+    Grid corner(Vec<2> const& part, Index stride) const {
+        return numbers(9 * stride).reshape({9, stride}).subView({0, 0}, part);
+    }
+
+    Blend blend(Grid const& second, Index layerStride) const {
+        Layers const layers = numbers(Index{2} * 9 * layerStride).reshape({2, 9, layerStride});
+        return {corner(extent, 24), corner(extent, 24), second, layers.subView({0, 0, 0}, {2, 5, 21}), b};
+    }
+};
+
+TEST_CASE_METHOD(Shapes, "many arrays on a CPU may differ in an extent or a stride", "[core][separation]") {
+    static_assert(ferry::detail::cpu::hasOneShapeLoop<2, Blend>());
+    struct Case {
+        Vec<2> second;
+        Index stride;
+        Index layerStride;
+    };
+    for (Case const c : {Case{extent, 24, 24}, Case{{6, 21}, 24, 24}, Case{{5, 22}, 24, 24}, Case{extent, 25, 24},
+                         Case{extent, 24, 21}}) {
+        CAPTURE(c.second[0], c.second[1], c.stride, c.layerStride);
+        std::vector<int> wanted;
+        for (Index i = 0; i < extent[0]; ++i) {
+            for (Index j = 0; j < extent[1]; ++j) {
+                wanted.push_back(static_cast<int>(24 * i + c.stride * i + c.layerStride * (9 + i) + 3 * j +
+                                                  1000 * c.second[0] + 100000 * c.second[1]));
+            }
+        }
+        Blend const captured = blend(corner(c.second, c.stride), c.layerStride);
+        ferry::forEach(queue, extent, captured);
+        CHECK(difference(contents(queue, captured.sum), wanted) == "none");
+
+        Blend const passed = blend(corner(c.second, c.stride), c.layerStride);
+        auto const kernel = [](Index i, Index j, Span<int, 2> sum, Span<int, 2> x, Span<int, 2> y, Span<int, 3> z) {
+            sum(i, j) = x(i, j) + y(i, j) + z(1, i, j) + static_cast<int>(1000 * y.extent(0) + 100000 * y.extent(1));
+        };
+        ferry::forEach(queue, extent, kernel, passed.sum, passed.first, passed.second, passed.layers);
+        CHECK(difference(contents(queue, passed.sum), wanted) == "none");
+    }
+}
+
+TEST_CASE_METHOD(Shapes, "no copy of a kernel sees another array's shape in its own", "[core][separation]") {
+    struct Watched {
+        Watched(Blend const& kernel, Index& least) : blend(kernel), fewestRows(&least) {}
+        Watched(Watched const& other) noexcept : blend(other.blend), fewestRows(other.fewestRows) {
+            *fewestRows = std::min(*fewestRows, blend.second.extent(0));
+        }
+        Watched& operator=(Watched const&) = delete;
+        ~Watched() = default;
+        void operator()(Index i, Index j) const { blend(i, j); }
+
+        Blend blend;
+        Index* fewestRows;
+    };
+    Index fewestRows = 100;
+    ferry::forEach(queue, extent, Watched(blend(corner({8, 21}, 24), 24), fewestRows));
+    CHECK(fewestRows == 8);
+}
+
 } // namespace
 } // namespace test

@@ -3,16 +3,10 @@
 // of this is left in the program.
 #pragma once
 
-#include <ferry/core/vec.hpp>
+#include <ferry/core/common_shape.hpp>
 
 #if FERRY_DETAIL_INTERIOR_LOOPS
 namespace ferry::inline FERRY_DETAIL_ABI::detail {
-
-/// Whether the positions of a loop are taken to run over the last dimensions of an array. In a loop of rank 1, an array
-/// of higher rank more often has a row for each position.
-FERRY_DETAIL_INLINE constexpr bool spansLoop(int arrayRank, int loopRank) {
-    return loopRank == 1 ? arrayRank == 1 : arrayRank >= loopRank;
-}
 
 /// Whether the compiler has found the value to be a constant. It gives up only after it has inlined all that it will.
 template <class T> // nvcc would answer the question itself, with no, outside a template

@@ -1,28 +1,10 @@
 // How a CPU's loop finds the Arrays in a kernel, and gives them other pointers: by copying it.
 #pragma once
 
+#include <ferry/core/common_shape.hpp>
 #include <ferry/core/span.hpp>
 
 namespace ferry::inline FERRY_DETAIL_ABI::detail {
-
-/// The last `rank` extents of the first Span that spans a loop, and whether the later ones have the same.
-struct CommonShape {
-    int rank;
-    int extents[maxRank] = {};
-    bool found = false;
-    bool same = true;
-
-    /// `d` is negative before the last `rank` dimensions. The value is returned from here where it `replaces` an equal
-    /// one, so that the compiler knows the extents of all Spans to be the same.
-    FERRY_DETAIL_INLINE Index match(int d, Index extent, bool replaces) {
-        if (d < 0) {
-            return extent;
-        }
-        extents[d] = found ? extents[d] : static_cast<int>(extent);
-        same &= extent == extents[d];
-        return replaces ? extents[d] : extent;
-    }
-};
 
 /// Notes the pointer of each Span that it is shown, and may put the one that is offered in its place.
 struct Rebinding {
@@ -56,13 +38,11 @@ struct Rebinding {
             ((result.extent_.values_[D] = number(old.extent_.values_[D])), ...);
             ((result.strides_.values_[D] = old.strides_.values_[D]), ...);
         }
-#if FERRY_DETAIL_INTERIOR_LOOPS
         if (shape != nullptr && detail::spansLoop(Rank, shape->rank)) {
-            ((result.extent_.values_[D] = shape->match(D - (Rank - shape->rank), result.extent_.values_[D], replaces)),
+            (shape->match(D - (Rank - shape->rank), result.extent_.values_[D], result.strides_.values_[D], replaces),
              ...);
             shape->found = true;
         }
-#endif
         return result;
     }
 };

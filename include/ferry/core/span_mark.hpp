@@ -1,4 +1,4 @@
-// The empty bases of a Span, by which backend/gpu/span_places.hpp finds it inside other objects.
+// The empty bases of a Span, by which core/span_places.hpp finds it inside other objects.
 #pragma once
 
 #include <ferry/core/config.hpp>

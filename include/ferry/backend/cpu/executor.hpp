@@ -179,11 +179,16 @@ private:
     }
 
     /// In rows of a few positions, getting a vectorised loop ready takes longer than a plain one takes.
+    template <int Rank>
+    FERRY_DETAIL_INLINE static bool hasShortRows(Range<Rank> const& range) {
+        return range.end[Rank - 1] - range.begin[Rank - 1] <= 5;
+    }
+
     template <int Rank, class Kernel, class... Args>
     FERRY_DETAIL_INLINE static void visitAnyRows(Index first, Index last, Range<Rank> const& range,
                                                  Kernel const& kernel, Args const&... args) {
         if constexpr (Rank > 1) {
-            if (range.end[Rank - 1] - range.begin[Rank - 1] <= 5) {
+            if (hasShortRows(range)) {
                 detail::visitRows(
                     range, first, last, [&](Vec<Rank> const& start, Index i, Index end) FERRY_DETAIL_INLINE {
                         do { // no row is empty
@@ -209,15 +214,22 @@ private:
             return true;
         }
 #endif
-        return Separate<I...>::positions(const_cast<void*>(pointers.slots[I].found)..., pointers, first, last, range,
-                                         values...);
+        if constexpr (detail::cpu::hasOneShapeLoop<Rank, T...>()) {
+            if (!hasShortRows(range) && detail::cpu::haveOneShape<Rank, true>(detail::cpu::ifRebound(values)...) &&
+                Separate<true, I...>::positions(const_cast<void*>(pointers.slots[I].found)..., pointers, first, last,
+                                                range, values...)) {
+                return true;
+            }
+        }
+        return Separate<false, I...>::positions(const_cast<void*>(pointers.slots[I].found)..., pointers, first, last,
+                                                range, values...);
     }
 
     /// Compilers heed `restrict` only on parameters. With positive extents, a loop over one inside the kernel needs no
     /// test before it, and then g++ can vectorise the loop over the positions around it.
-    template <std::size_t... I>
+    template <bool OneShape, std::size_t... I>
     struct Separate {
-        /// Does nothing, and says so, unless it finds the same pointers as `expected` did.
+        /// Does nothing, and says so, unless it finds the same pointers as `expected` did, and if need be one shape.
         template <int Rank, class... T>
         FERRY_DETAIL_OUTLINE FERRY_DETAIL_HOT_LOOP static bool
         positions(typename detail::cpu::Parameter<I>::Type __restrict__... pointers,
@@ -226,12 +238,18 @@ private:
             (detail::cpu::escape(pointers), ...);
             detail::enterKernelLoop();
             detail::Rebinding::Slot slots[] = {{pointers}...};
-            detail::Rebinding with{slots, static_cast<int>(sizeof...(I)), true};
+            detail::CommonShape shape{Rank, true};
+            detail::Rebinding with{slots, static_cast<int>(sizeof...(I)), true, OneShape ? &shape : nullptr};
             struct Run {
                 FERRY_DETAIL_INLINE Run(detail::Rebinding const& made, detail::Rebinding::Slot const* wanted, bool& ran,
                                         Index from, Index to, Range<Rank> const& all, T const&... rebound) {
                     ran = (int{made.positive} & ... & int{made.slots[I].found == wanted[I].found}) != 0;
-                    if (__builtin_expect(ran, 1)) {
+                    if constexpr (OneShape) {
+                        ran &= made.shape->same;
+                        if (__builtin_expect(ran, 1)) {
+                            visit<int>(from, to, all, rebound...);
+                        }
+                    } else if (__builtin_expect(ran, 1)) {
                         visitAnyRows(from, to, all, rebound...);
                     }
                 }

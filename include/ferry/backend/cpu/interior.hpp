@@ -18,15 +18,6 @@ FERRY_DETAIL_BEGIN_HOST_PRAGMAS
 #pragma GCC diagnostic ignored "-Wstringop-overread"
 namespace ferry::inline FERRY_DETAIL_ABI::detail::cpu {
 
-/// Whether the arrays that span a loop of this rank end in the same extents.
-template <class... T>
-FERRY_DETAIL_OUTLINE __attribute__((flatten)) bool haveOneShape(int rank, T const&... values) {
-    CommonShape shape{rank};
-    Rebinding with{nullptr, 0, false, &shape};
-    ((void)cpu::rebound(with, values), ...);
-    return shape.found && shape.same;
-}
-
 template <int Rank, class Kernel, class... Args>
 FERRY_DETAIL_INLINE inline void callKernel(Vec<Rank> const& position, Kernel const& kernel, Args const&... args) {
     FERRY_DETAIL_AT(position, position, detail::callAt(kernel, position, args...));
@@ -72,7 +63,7 @@ public:
                                                       Range<rank> const& range, T const&... values) {
         return cpu::mayReadExtents(range.begin, values...) &&
                range.end[rank - 1] - range.begin[rank - 1] >= shortestRow &&
-               cpu::haveOneShape(rank, cpu::ifRebound(values)...) &&
+               cpu::haveOneShape<rank, false>(cpu::ifRebound(values)...) &&
                positions(const_cast<void*>(pointers.slots[I].found)..., pointers, first, last, range, values...);
     }
 

@@ -8,6 +8,7 @@
 #include <ferry/contract/accelerator.hpp>
 #include <ferry/contract/work.hpp>
 #include <ferry/core/rebinding.hpp>
+#include <ferry/core/span_places.hpp>
 #include <ferry/support/floating_point.hpp>
 
 namespace ferry::inline FERRY_DETAIL_ABI::detail::cpu {
@@ -33,6 +34,18 @@ inline constexpr bool hasSeparateLoop =
 #else
     false;
 #endif
+
+/// Whether a kernel that has that copy gets a third, for arrays of one shape. With strides of their own, many arrays
+/// use up the registers, and take a kernel's short loops past the size that g++ unrolls. Fewer gain next to nothing.
+template <int Rank, class... T>
+constexpr bool hasOneShapeLoop() {
+    constexpr int many = 4;
+    if constexpr (Rank > 1 && pointersOf<T...> >= many && (sizeof(T) + ...) <= 2048) { // looking takes time too
+        return (0 + ... + (pointersIn<T> == 0 ? 0 : spansOfRank<Rank, SpansIn<T>>)) >= many;
+    } else {
+        return false;
+    }
+}
 
 // The copy constructor must end up in the loop's function. clang's `flatten` there goes only one call deep. Were these
 // always inlined under g++, it would inline the constructor too late for `restrict` to count.
@@ -110,6 +123,16 @@ struct Pointers {
     Rebinding::Slot slots[N];
     int count;
 };
+
+/// Whether the arrays that span a loop of this rank end in the same extents. This comes before any copy that replaces
+/// them, which a user's copy constructor could see.
+template <int Rank, bool WithStrides, class... T>
+FERRY_DETAIL_OUTLINE __attribute__((flatten)) bool haveOneShape(T const&... values) {
+    CommonShape shape{Rank, WithStrides};
+    Rebinding with{nullptr, 0, false, &shape};
+    ((void)cpu::rebound(with, values), ...);
+    return shape.found && shape.same;
+}
 
 } // namespace ferry::inline FERRY_DETAIL_ABI::detail::cpu
 

@@ -208,8 +208,8 @@ FERRY_DETAIL_INLINE inline ForEachKernels kernelsOf() {
         using Pointers = std::make_index_sequence<(gpu::pointersOf<Kernel> + ... + gpu::pointersOf<Args>)>;
         kernels.forms = gpu::formsOf<Kernel, Args...>;
         FERRY_DETAIL_VENDOR::addVariants<gpu::Assumes::separate, Rank, Kernel, Args...>(kernels.separate, Pointers{});
-        if constexpr (gpu::canShareShape(Rank) && (gpu::reachesRank<Rank, gpu::SpansIn<Kernel>> || ... ||
-                                                   gpu::reachesRank<Rank, gpu::SpansIn<Args>>)) {
+        if constexpr (gpu::canShareShape(Rank) &&
+                      (spansOfRank<Rank, SpansIn<Kernel>> + ... + spansOfRank<Rank, SpansIn<Args>>) > 0) {
             FERRY_DETAIL_VENDOR::addVariants<gpu::Assumes::oneShape, Rank, Kernel, Args...>(kernels.oneShape,
                                                                                             Pointers{});
         }

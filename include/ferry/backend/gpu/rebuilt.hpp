@@ -90,11 +90,5 @@ private:
     alignas(T) alignas(char*) unsigned char bytes_[wordsOf<T> * sizeof(char*)];
 };
 
-/// Whether the object has a Span whose rank is at least `Rank`.
-template <int Rank, class Places>
-inline constexpr bool reachesRank = false;
-template <int Rank, int... Start, int... Ranks>
-inline constexpr bool reachesRank<Rank, SpanPlaces<SpanAt<Start, Ranks>...>> = ((Ranks >= Rank) || ...);
-
 } // namespace ferry::inline FERRY_DETAIL_ABI::detail::gpu
 FERRY_DETAIL_END_KERNEL_CODE

@@ -108,9 +108,9 @@ template <class T, int Rank, class F>
 constexpr auto spansToNarrow() {
     if constexpr (gpu::compilesVariants && Rank > 1 && !isElementAt<F> &&
                   gpu::wordsOf<Terms<T, Rank, F>> <= gpu::maxWords) {
-        return gpu::SpansIn<Terms<T, Rank, F>>{};
+        return SpansIn<Terms<T, Rank, F>>{};
     } else {
-        return gpu::SpanPlaces<>{};
+        return SpanPlaces<>{};
     }
 }
 
@@ -120,7 +120,7 @@ struct Numeric {
     template <SmallValue T, int Rank, class F, class Op>
     static void reduce(backend::Target const& target, Scratch& scratch, T* result, Terms<T, Rank, F> const& terms,
                        T const& init, Op const& op) {
-        using None = gpu::SpanPlaces<>;
+        using None = SpanPlaces<>;
         using Narrowed = decltype(FERRY_DETAIL_VENDOR::spansToNarrow<T, Rank, F>());
 #if FERRY_DETAIL_GPU_HOST
         static Reduction general(reinterpret_cast<void const*>(reduceKernel<None, T, Rank, F, Op>), runLength<T, Rank>,

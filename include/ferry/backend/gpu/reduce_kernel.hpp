@@ -131,7 +131,7 @@ struct TermsFor : gpu::Rebuilt<AnyTerms, Places> {
 
 /// With no places, nothing is assumed.
 template <class AnyTerms>
-struct TermsFor<AnyTerms, gpu::SpanPlaces<>> {
+struct TermsFor<AnyTerms, SpanPlaces<>> {
     AnyTerms const& given;
 
     __device__ __forceinline__ AnyTerms const& value() const { return given; }
@@ -144,7 +144,7 @@ struct TermsFor<AnyTerms, gpu::SpanPlaces<>> {
 
 /// The last block waits for the totals of the others, which wait for nothing.
 template <class Narrowed, class T, int Rank, class F, class Op>
-FERRY_DETAIL_REDUCE_KERNEL((!std::is_same_v<Narrowed, gpu::SpanPlaces<>>))
+FERRY_DETAIL_REDUCE_KERNEL((!std::is_same_v<Narrowed, SpanPlaces<>>))
 void reduceKernel(Noted<Pass<Rank>> const first, Terms<T, Rank, F> const whole, T const init, Op const op) {
     FERRY_DETAIL_NOTE_LAUNCH(first.note);
     awaitEarlierKernels();

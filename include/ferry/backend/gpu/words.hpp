@@ -2,10 +2,12 @@
 // The others travel as one, since nvcc's host code for a kernel grows with the number of its parameters.
 #pragma once
 
-#include <ferry/backend/gpu/span_places.hpp>
 #include <ferry/core/scalar.hpp>
+#include <ferry/core/span_places.hpp>
 
 namespace ferry::inline FERRY_DETAIL_ABI::detail::gpu {
+
+using Word = std::uintptr_t;
 
 /// Beyond this, the variants take too long to compile.
 inline constexpr std::size_t maxWords = 128;
@@ -38,6 +40,12 @@ template <class T, int Rank>
 inline constexpr std::size_t wideAlignment<Span<T, Rank>> = sizeof(T) % 16 == 0 && alignof(T) < 16 ? 16
                                                             : sizeof(T) % 8 == 0 && alignof(T) < 8 ? 8
                                                                                                    : 1;
+
+/// A `SpanAt` as a value.
+struct SpanPlace {
+    int start;
+    int rank;
+};
 
 /// What the host needs to know of one value's type.
 struct Form {

@@ -7,23 +7,16 @@
 
 #include <ferry/core/span.hpp>
 
-namespace ferry::inline FERRY_DETAIL_ABI::detail::gpu {
+namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
-using Word = std::uintptr_t;
-
-/// Where a Span lies in an object: from the word `start` on come its pointer, its extents and its strides.
-struct SpanPlace {
-    int start;
-    int rank;
-};
-
+/// Where a Span lies in an object: from the word `Start` on come its pointer, its extents and its strides.
 template <int Start, int Rank>
 struct SpanAt {};
 
 template <class... At>
 struct SpanPlaces {};
 
-struct alignas(Word) Gap {};
+struct alignas(void*) Gap {};
 
 template <int>
 struct NumberedGap : Gap {};
@@ -51,20 +44,20 @@ inline constexpr bool hasMark = sizeof(Probe<T, Start, Rank>) != sizeof(T);
 template <class T, int Start, int Rank, class... Found>
 constexpr auto findSpans() {
     constexpr int end = Start + 1 + 2 * (Rank == 0 ? 1 : Rank);
-    if constexpr (alignof(T) < alignof(Word) || end * sizeof(Word) > sizeof(T)) {
+    if constexpr (alignof(T) < alignof(void*) || end * sizeof(void*) > sizeof(T)) {
         return SpanPlaces<Found...>{};
     } else if constexpr (!hasMark<T, Start, Rank>) {
-        return gpu::findSpans<T, (Rank == 0 ? Start + 1 : Start), (Rank == 0 ? 0 : Rank + 1), Found...>();
+        return detail::findSpans<T, (Rank == 0 ? Start + 1 : Start), (Rank == 0 ? 0 : Rank + 1), Found...>();
     } else if constexpr (Rank == 0) {
-        return gpu::findSpans<T, Start, 1, Found...>();
+        return detail::findSpans<T, Start, 1, Found...>();
     } else {
-        return gpu::findSpans<T, end, 0, Found..., SpanAt<Start, Rank>>();
+        return detail::findSpans<T, end, 0, Found..., SpanAt<Start, Rank>>();
     }
 }
 
 template <class T>
 struct SpanFinder {
-    using Places = decltype(gpu::findSpans<T, 0, 0>());
+    using Places = decltype(detail::findSpans<T, 0, 0>());
 };
 template <class T, int Rank>
 struct SpanFinder<Span<T, Rank>> {
@@ -75,4 +68,10 @@ struct SpanFinder<Span<T, Rank>> {
 template <class T>
 using SpansIn = typename SpanFinder<T>::Places;
 
-} // namespace ferry::inline FERRY_DETAIL_ABI::detail::gpu
+/// How many of these Spans have at least this rank.
+template <int Rank, class Places>
+inline constexpr int spansOfRank = 0;
+template <int Rank, int... Start, int... Ranks>
+inline constexpr int spansOfRank<Rank, SpanPlaces<SpanAt<Start, Ranks>...>> = (0 + ... + int{Ranks >= Rank});
+
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail
