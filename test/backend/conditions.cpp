@@ -79,6 +79,10 @@ TEMPLATE_TEST_CASE("an index may be a condition", "[core][conditions]", float, s
     SECTION("taken from a constant") {
         checkPick<T>([](Table t, T x) { return t(1 - int{x > 0}); }, [](bool on) { return on ? 0 : 1; });
     }
+    SECTION("of a StridedSpan") {
+        checkPick<T>([](Table t, T x) { return ferry::StridedSpan<T const>(t)(x > 0 ? 1 : 0); },
+                     [](bool on) { return on ? 1 : 0; });
+    }
     SECTION("as the start of a view") {
         checkPick<T>([](Table t, T x) { return t.subView(Index{x > 0}, 4)(2); }, [](bool on) { return on ? 3 : 2; });
     }

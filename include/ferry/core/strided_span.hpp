@@ -93,7 +93,11 @@ private:
     template <int... D>
     FERRY_DETAIL_INLINE FERRY_FN constexpr Index distanceTo(Vec<Rank> const& position,
                                                             std::integer_sequence<int, D...> /*all*/) const {
+#if FERRY_DETAIL_MISREADS_CONDITIONS && !FERRY_DETAIL_DEVICE_PASS // the compiler may know a stride to be 1
+        return (... + (detail::offsetInRow<T>(0, position[D]) * strides_[D]));
+#else
         return (... + (position[D] * strides_[D]));
+#endif
     }
 
     T* data_ = nullptr;
