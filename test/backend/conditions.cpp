@@ -83,6 +83,22 @@ TEMPLATE_TEST_CASE("an index may be a condition", "[core][conditions]", float, s
         checkPick<T>([](Table t, T x) { return ferry::StridedSpan<T const>(t)(x > 0 ? 1 : 0); },
                      [](bool on) { return on ? 1 : 0; });
     }
+    SECTION("of a slice of a column-major table") {
+        auto const pick = [](Table t, T x) {
+            return ferry::StridedSpan<T const, 2>(t.data(), {2, 3}, {1, 2}).slice(x > 0 ? 1 : 0)(1);
+        };
+        checkPick<T>(pick, [](bool on) { return on ? 3 : 2; });
+    }
+    SECTION("of a slice along the last dimension") {
+        auto const pick = [](Table t, T x) {
+            return ferry::sliceAlong(Span<T const, 2>(t.data(), {3, 2}), 1, x > 0 ? 1 : 0)(1);
+        };
+        checkPick<T>(pick, [](bool on) { return on ? 3 : 2; });
+    }
+    SECTION("as the last of two") {
+        checkPick<T>([](Table t, T x) { return Span<T const, 2>(t.data(), {3, 2})(1, x > 0 ? 1 : 0); },
+                     [](bool on) { return on ? 3 : 2; });
+    }
     SECTION("as the start of a view") {
         checkPick<T>([](Table t, T x) { return t.subView(Index{x > 0}, 4)(2); }, [](bool on) { return on ? 3 : 2; });
     }

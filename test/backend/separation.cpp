@@ -222,7 +222,7 @@ struct Shapes : Fixture {
 };
 
 TEST_CASE_METHOD(Shapes, "many arrays on a CPU may differ in an extent or a stride", "[core][separation]") {
-    static_assert(ferry::detail::cpu::hasOneShapeLoop<2, Blend>());
+    static_assert(ferry::detail::cpu::hasOneShapeLoop<2, Blend>() == !FERRY_DETAIL_MISREADS_CONDITIONS);
     struct Case {
         Vec<2> second;
         Index stride;

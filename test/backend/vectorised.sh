@@ -52,6 +52,25 @@ CODE
     grep -E 'cpu/executor.hpp.*loop vectorized' <<<"$output" || { echo "not vectorised: $kernel" && exit 1; }
 done
 
+# What guards the indices of floats must not take a stencil's loop past the size that g++ unrolls.
+if [[ $report == -fopt-info* ]]; then
+    output=$("$@" -std=c++20 -O2 $report -S -o /dev/null -x c++ - 2>&1 <<CODE
+#include <ferry/ferry.hpp>
+using namespace ferry;
+void run(Queue<Serial> const& queue, Array<float, 3, Serial> a, Array<float, 3, Serial> b, Array<float, 3, Serial> out) {
+    forEach(queue, Range<3>{{5, 5, 5}, out.extent() - 5}, [=](Index i, Index j, Index k) {
+        float sum = 0;
+        for (int r = 1; r <= 5; ++r) {
+            sum += a(i + r, j, k) - a(i - r, j, k) + b(i, j + r, k) - b(i, j - r, k) + a(i, j, k + r) - a(i, j, k - r);
+        }
+        out(i, j, k) = sum;
+    });
+}
+CODE
+    )
+    grep -E 'cpu/executor.hpp.*loop vectorized' <<<"$output" || { echo "not vectorised: a wide stencil" && exit 1; }
+fi
+
 # Under g++ with glibc on x86-64, math::fast calls the vector forms, and the program links with no flag.
 if [[ $report != -fopt-info* || $("$1" -dumpmachine) != x86_64*-gnu ]]; then exit 0; fi
 functions='exp log pow sin cos' erf=0

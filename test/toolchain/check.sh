@@ -42,11 +42,12 @@ check() {
     case $name in
     gcc11) runs gcc 11 -fsanitize=undefined -fsanitize-undefined-trap-on-error ;; # which can upset a loop's pragma
     gcc16) runs gcc 16 ;;
-    interior) # Debian's g++ is too old for these loops
+    interior) # Debian's g++ is too old for these loops, and for the one for arrays of one shape
         need_catch2
         test/backend/interior.sh "$tools/gcc16/bin/x86_64-conda-linux-gnu-g++" "${flags[@]}"
         local catch2=(-Itest -isystem "$tools/usr/include" -DFERRY_INTERIOR_LOOPS -fopenmp)
-        gcc 16 "${flags[@]}" "${catch2[@]}" "${warnings[@]}" -O3 -c test/backend/interior.cpp -o "$work/$name.o"
+        gcc 16 "${flags[@]}" "${catch2[@]}" "${warnings[@]}" -O3 -include test/backend/separation.cpp \
+            -c test/backend/interior.cpp -o "$work/$name.o"
         gcc 16 "${flags[@]}" "${catch2[@]}" "$work/$name.o" test/support/{support,main}.cpp -L"$tools/usr/lib" -lCatch2 \
             -static-libstdc++ -o "$work/$name"
         OMP_NUM_THREADS=3 "$work/$name" --accelerator openmp

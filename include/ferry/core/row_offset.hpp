@@ -26,4 +26,28 @@ FERRY_DETAIL_INLINE FERRY_FN constexpr Index offsetInRow(Index row, Index index)
     }
 }
 
+/// `data + row + index`. The statements above count against the size up to which g++ unrolls a stencil's loop. So in
+/// grids, where gathers mostly have offsets of 64 bits anyway, the shift is the one that turns elements into bytes.
+template <int Rank, class T>
+FERRY_DETAIL_INLINE FERRY_FN constexpr T* elementInRow(T* data, Index row, Index index) {
+    if constexpr (Rank > 1 && (sizeof(T) == 2 || sizeof(T) == 4)) {
+        if (!std::is_constant_evaluated()) {
+            auto const bytes = static_cast<Index>(static_cast<std::size_t>(row + index) << (sizeof(T) / 2));
+            void* const start = const_cast<std::remove_cv_t<T>*>(data);
+            return static_cast<T*>(static_cast<void*>(static_cast<char*>(start) + bytes));
+        }
+    }
+    return data + detail::offsetInRow<T>(row, index);
+}
+
+/// `index * stride`, where the compiler may know the stride to be 1.
+template <class T>
+FERRY_DETAIL_INLINE FERRY_FN constexpr Index stridedOffset(Index index, Index stride) {
+#if FERRY_DETAIL_MISREADS_CONDITIONS && !FERRY_DETAIL_DEVICE_PASS
+    return detail::offsetInRow<T>(0, index) * stride;
+#else
+    return index * stride;
+#endif
+}
+
 } // namespace ferry::inline FERRY_DETAIL_ABI::detail

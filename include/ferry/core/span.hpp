@@ -158,7 +158,7 @@ public:
                          position.values_[2]];
         }
 #endif
-        return data_[offset(position, std::make_integer_sequence<int, Rank - 1>{})];
+        return *pointerTo(position, std::make_integer_sequence<int, Rank - 1>{});
     }
 
     /// \cond
@@ -200,7 +200,7 @@ public:
     /// The box of `extent` elements from `offset` on, which is checked under `FERRY_CHECK_BOUNDS`.
     FERRY_FN constexpr Span subView(Vec<Rank> const& offset, Vec<Rank> const& extent) const {
         detail::checkBounds(offset, extent, extent_, data_);
-        return {data_ + this->offset(offset, std::make_integer_sequence<int, Rank - 1>{}), extent, strides_};
+        return {pointerTo(offset, std::make_integer_sequence<int, Rank - 1>{}), extent, strides_};
     }
 
     /// Entry `i` of the slowest dimension, one rank lower, which is checked under `FERRY_CHECK_BOUNDS`.
@@ -235,14 +235,14 @@ private:
     friend class Span;
 
     template <int... D>
-    FERRY_DETAIL_INLINE FERRY_FN constexpr Index offset(Vec<Rank> const& position,
+    FERRY_DETAIL_INLINE FERRY_FN constexpr T* pointerTo(Vec<Rank> const& position,
                                                         std::integer_sequence<int, D...> /*outer*/) const {
 #if FERRY_DETAIL_DEVICE_PASS
-        return ((position[D] * strides_[D]) + ... + position[Rank - 1]);
+        return data_ + ((position[D] * strides_[D]) + ... + position[Rank - 1]);
 #elif FERRY_DETAIL_MISREADS_CONDITIONS
-        return detail::offsetInRow<T>((Index{0} + ... + (position[D] * strides_[D])), position[Rank - 1]);
+        return detail::elementInRow<Rank>(data_, (Index{0} + ... + (position[D] * strides_[D])), position[Rank - 1]);
 #else // g++ does not reorder a signed sum, and the terms of the outer indices should leave the inner loops
-        return (Index{0} + ... + (position[D] * strides_[D])) + position[Rank - 1];
+        return data_ + ((Index{0} + ... + (position[D] * strides_[D])) + position[Rank - 1]);
 #endif
     }
 

@@ -85,19 +85,15 @@ public:
         requires(Rank > 1)
     {
         detail::checkBounds(Vec{i}, Vec{1}, Vec{extent_[0]}, data_);
-        return {data_ + (size() == 0 ? 0 : i * strides_[0]), detail::withoutDimension(extent_, 0),
-                detail::withoutDimension(strides_, 0)};
+        return {data_ + (size() == 0 ? 0 : detail::stridedOffset<T>(i, strides_[0])),
+                detail::withoutDimension(extent_, 0), detail::withoutDimension(strides_, 0)};
     }
 
 private:
     template <int... D>
     FERRY_DETAIL_INLINE FERRY_FN constexpr Index distanceTo(Vec<Rank> const& position,
                                                             std::integer_sequence<int, D...> /*all*/) const {
-#if FERRY_DETAIL_MISREADS_CONDITIONS && !FERRY_DETAIL_DEVICE_PASS // the compiler may know a stride to be 1
-        return (... + (detail::offsetInRow<T>(0, position[D]) * strides_[D]));
-#else
-        return (... + (position[D] * strides_[D]));
-#endif
+        return (... + detail::stridedOffset<T>(position[D], strides_[D]));
     }
 
     T* data_ = nullptr;
@@ -162,7 +158,7 @@ template <class T, int Rank>
 FERRY_DETAIL_INLINE FERRY_FN constexpr StridedSpan<T, Rank - 1> slicedSpan(StridedSpan<T, Rank> const& span,
                                                                            int dimension, Index i) {
     detail::checkBounds(Vec{i}, Vec{1}, Vec{span.extent(dimension)}, span.data());
-    return {span.data() + (span.size() == 0 ? 0 : i * span.strides()[dimension]),
+    return {span.data() + (span.size() == 0 ? 0 : detail::stridedOffset<T>(i, span.strides()[dimension])),
             detail::withoutDimension(span.extent(), dimension), detail::withoutDimension(span.strides(), dimension)};
 }
 

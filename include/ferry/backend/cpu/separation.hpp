@@ -37,10 +37,12 @@ inline constexpr bool hasSeparateLoop =
 
 /// Whether a kernel that has that copy gets a third, for arrays of one shape. With strides of their own, many arrays
 /// use up the registers, and take a kernel's short loops past the size that g++ unrolls. Fewer gain next to nothing.
+/// Where g++ misreads conditions, the copy would vectorise kernels that are right only because they stay scalar.
 template <int Rank, class... T>
 constexpr bool hasOneShapeLoop() {
     constexpr int many = 4;
-    if constexpr (Rank > 1 && pointersOf<T...> >= many && (sizeof(T) + ...) <= 2048) { // looking takes time too
+    if constexpr (!FERRY_DETAIL_MISREADS_CONDITIONS && Rank > 1 && pointersOf<T...> >= many &&
+                  (sizeof(T) + ...) <= 2048) { // looking takes time too
         return (0 + ... + (pointersIn<T> == 0 ? 0 : spansOfRank<Rank, SpansIn<T>>)) >= many;
     } else {
         return false;
