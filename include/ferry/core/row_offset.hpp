@@ -34,7 +34,8 @@ FERRY_DETAIL_INLINE FERRY_FN constexpr T* elementInRow(T* data, Index row, Index
         if (!std::is_constant_evaluated()) {
             auto const bytes = static_cast<Index>(static_cast<std::size_t>(row + index) << (sizeof(T) / 2));
             void* const start = const_cast<std::remove_cv_t<T>*>(data);
-            return static_cast<T*>(static_cast<void*>(static_cast<char*>(start) + bytes));
+            void* const element = static_cast<char*>(start) + bytes; // a cast from char* would set off -Wcast-align
+            return static_cast<T*>(element);
         }
     }
     return data + detail::offsetInRow<T>(row, index);
