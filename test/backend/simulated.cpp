@@ -85,6 +85,14 @@ TEST_CASE("a simulated free waits for a held stream, and blocks launches on othe
     CHECK(eventually([&] { return driver.raw.active().empty(); }));
 }
 
+TEST_CASE("a wait throws a kernel's error once, though the work was seen to be done", "[simulated]") {
+    ferry::Queue<Simulated> const queue;
+    ferry::forEach(queue, 1, [](Index i) { FERRY_ASSERT(i > 0); });
+    REQUIRE(eventually([&] { return queue.idle(); }));
+    REQUIRE_REFUSED(queue.wait(), assertion, "i > 0");
+    CHECK_NOTHROW(queue.wait());
+}
+
 TEST_CASE("the application's calls on an adopted stream are in queue order", "[simulated]") {
     Watchdog const watchdog("a test of the simulated device");
     auto const stream = Simulated::driver().createRawStream();

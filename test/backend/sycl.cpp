@@ -203,5 +203,17 @@ ACCELERATOR_TEST("a kernel that the device cannot run is an error that names it,
     CHECK(contents(queue, out) == std::vector{5});
 }
 
+ACCELERATOR_TEST("a wait throws SYCL's asynchronous error once, though the work was seen to be done", "[sycl]") {
+    ferry::Queue<Acc> const queue;
+    ferry::enqueueNative(queue, "fails", [](sycl::queue* native) {
+        native->submit([](sycl::handler& handler) {
+            handler.host_task([] { throw sycl::exception(sycl::errc::runtime, "the task gave up"); });
+        });
+    });
+    REQUIRE(eventually([&] { return queue.idle(); }));
+    REQUIRE_REFUSED(queue.wait(), driver, "the task gave up");
+    CHECK_NOTHROW(queue.wait());
+}
+
 } // namespace
 } // namespace test

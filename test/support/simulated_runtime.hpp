@@ -160,6 +160,11 @@ public:
     void synchronize() {
         device.beforeSynchronizing.load()();
         await(enqueued());
+        throwFault();
+    }
+
+    /// The same without the wait. As in SYCL, no other call tells of a fault.
+    void throwFault() {
         std::lock_guard const guard(mutex_);
         if (fault_) {
             std::rethrow_exception(std::exchange(fault_, nullptr));

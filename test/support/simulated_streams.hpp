@@ -96,6 +96,8 @@ public:
         return raw->finished(raw->enqueued());
     }
 
+    void throwPendingError() override { raw->throwFault(); }
+
     void submit(detail::Transfer const& transfer) override {
         raw->enqueue([transfer, pattern = std::string(transfer.pattern)] {
             detail::Transfer own = transfer;

@@ -40,6 +40,10 @@ public:
     /// Enqueues a transfer that StreamDevice::accepts.
     virtual void submit(Transfer const& transfer) = 0;
 
+    /// Throws an error of finished work that nothing has thrown yet, and does not wait. A device needs it if `idle` or
+    /// a fence can say that work is done, and not that it failed.
+    virtual void throwPendingError() {}
+
     virtual void* native() const { return nullptr; }
     /// Runs `calls(0, 1)`, which enqueues through `native()`.
     virtual void callNatively(backend::Loop const& calls) { calls(0, 1); }

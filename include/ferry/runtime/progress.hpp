@@ -119,6 +119,8 @@ protected:
     virtual void forgetCheckpoints(Ticket /*upTo*/) {}
     /// `ticket` has been reached.
     virtual void awaitStream(Ticket /*ticket*/) { drainStream(); }
+    /// Puts in `errors` what the stream has kept to itself about completed work.
+    virtual void collectStreamError() {}
     virtual void awaitTurn(Step const& /*step*/) {}
     virtual void runOn(backend::Target const& target, Step const& step) { step.operation->run(target); }
 

@@ -135,6 +135,7 @@ public:
             drainStream();
         }
         hostWait(ticket);
+        collectStreamError();
         if (Ref<Failure> const error = errors.take()) {
             error->rethrow();
         }

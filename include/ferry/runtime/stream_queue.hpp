@@ -52,6 +52,16 @@ private:
         return completed(ticket) ? Checkpoints::Point{} : known.fence ? known : own;
     }
 
+    void collectStreamError() override {
+        try {
+            if (Ref<Stream> const target = stream()) {
+                target->throwPendingError();
+            }
+        } catch (...) {
+            errors.put(new Failure(driver.title()));
+        }
+    }
+
     Ref<Hold> leaveToHost(Operation const& operation, Step::Kind kind) override {
         if (stream_ && stream_->captured()) {
             fail(ErrorCode::invalidCapture,

@@ -66,6 +66,7 @@ FERRY_DETAIL_OUTLINE inline void Sequencer::finish() noexcept {
     } catch (...) {
         errors.put(new Failure(driver.title()));
     }
+    collectStreamError();
     worker_.stop();
     retire(enqueued());
     errors.take();

@@ -82,6 +82,10 @@ public:
         return queue_->use("asking a queue", [](::sycl::queue& queue) { return queue.ext_oneapi_empty(); });
     }
 
+    void throwPendingError() override {
+        dpcpp::guarded(device_, "a queue's work", [&] { queue_->queue.throw_asynchronous(); });
+    }
+
     void submit(Transfer const& transfer) override {
         queue_->use(transfer.fills() ? "a fill" : "a copy", [&](::sycl::queue& queue) { moveOn(queue, transfer); });
     }
