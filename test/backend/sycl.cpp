@@ -203,14 +203,39 @@ ACCELERATOR_TEST("a kernel that the device cannot run is an error that names it,
     CHECK(contents(queue, out) == std::vector{5});
 }
 
-ACCELERATOR_TEST("a wait throws SYCL's asynchronous error once, though the work was seen to be done", "[sycl]") {
-    ferry::Queue<Acc> const queue;
+void enqueueFailure(ferry::Queue<Sycl> const& queue) {
     ferry::enqueueNative(queue, "fails", [](sycl::queue* native) {
         native->submit([](sycl::handler& handler) {
             handler.host_task([] { throw sycl::exception(sycl::errc::runtime, "the task gave up"); });
         });
     });
-    REQUIRE(eventually([&] { return queue.idle(); }));
+}
+
+ACCELERATOR_TEST("a wait throws SYCL's asynchronous error once, though the work was seen to be done", "[sycl]") {
+    ferry::Queue<Acc> const queue;
+    enqueueFailure(queue);
+    SECTION("the queue's") {
+        REQUIRE(eventually([&] { return queue.idle(); }));
+        REQUIRE_REFUSED(queue.wait(), driver, "the task gave up");
+    }
+    SECTION("an event's") {
+        auto const event = queue.record();
+        REQUIRE(eventually([&] { return event.done(); }));
+        REQUIRE_REFUSED(event.wait(), driver, "the task gave up");
+    }
+    CHECK_NOTHROW(queue.wait());
+}
+
+ACCELERATOR_TEST("the wait that ends a borrow leaves SYCL's asynchronous error to the queue", "[sycl]") {
+    ferry::Queue<Acc> const queue;
+    std::vector<int> const values = counting(4);
+    {
+        auto const borrowed = ferry::makeAvailable(queue, values);
+        auto const copy = ferry::allocate<int>(queue, 4);
+        queue.wait();
+        enqueueFailure(queue);
+        ferry::transform(queue, copy, [](int value) { return value + 1; }, borrowed);
+    }
     REQUIRE_REFUSED(queue.wait(), driver, "the task gave up");
     CHECK_NOTHROW(queue.wait());
 }

@@ -156,7 +156,8 @@ private:
                 } else if (Observer* const observer = activeObserver()) {
                     observer->hostSaw(use.queue->timeline, use.ticket);
                 }
-            } catch (Error const&) { // NOLINT(bugprone-empty-catch): the context is lost, as the next wait reports
+            } catch (Error const&) { // a device need not report it again
+                use.queue->errors.put(new Failure(use.queue->driver.title()));
             }
         }
     }

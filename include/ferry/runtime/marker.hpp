@@ -51,6 +51,9 @@ public:
         if (failure) {
             failure->rethrow();
         }
+        if (Ref<Stream> const target = fence ? queue->stream() : Ref<Stream>()) {
+            target->throwPendingError(); // the fence is not asked about work that was seen to be done
+        }
     }
 
     FERRY_DETAIL_OUTLINE bool done() {
