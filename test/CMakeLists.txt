@@ -57,7 +57,7 @@ group(common numbers kernel kernel/shapes kernel/edges kernel/complex kernel/nar
 group(common patterns answers algorithm/accumulate algorithm/grouping algorithm/team_loops algorithm/partial_sums)
 group(only_cpu cpu cpu core/containers core/geometry core/text backend/checked backend/inside_kernels backend/gpu_launches
       backend/gpu_shapes backend/host_memory backend/lanes backend/outside backend/shares backend/solo backend/streaming backend/team
-      runtime/general_path runtime/lock_checks runtime/thread_settings)
+      memory/stagger runtime/general_path runtime/lock_checks runtime/thread_settings)
 list(REMOVE_DUPLICATES common)
 foreach(name IN LISTS groups)
     file(CONFIGURE OUTPUT group_${name}.cpp CONTENT "${lines_of_${name}}")

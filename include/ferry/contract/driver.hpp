@@ -5,13 +5,13 @@
 #include <ferry/core/box.hpp>
 #include <ferry/core/error.hpp>
 #include <ferry/support/loader.hpp>
+#include <ferry/support/pages.hpp>
 #include <ferry/support/ref.hpp>
 #include <ferry/support/thread.hpp>
 
 #include <cstdlib>
 #include <string>
 #include <string_view>
-#include <sys/mman.h>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
 namespace ferry::inline FERRY_DETAIL_ABI {
@@ -122,15 +122,8 @@ public:
 
     /// Memory aligned to 256 bytes, or null where there is none left.
     virtual void* allocate(MemoryKind /*kind*/, std::size_t bytes) {
-        constexpr std::size_t hugePage = std::size_t{2} << 20U;
-        void* memory = nullptr;
-        if (bytes > properties.memoryBytes || posix_memalign(&memory, bytes < hugePage ? 256 : 4096, bytes) != 0) {
-            return nullptr;
-        }
-        if (bytes >= 2 * hugePage) {
-            madvise(memory, bytes, MADV_HUGEPAGE); // only a hint: fewer faults and TLB misses where it is taken
-        }
-        return memory;
+        std::size_t const alignment = bytes < detail::hugePageBytes ? 256 : 4096;
+        return bytes > properties.memoryBytes ? nullptr : detail::allocateAligned(alignment, bytes);
     }
 
     /// Gives back what `allocate` returned. No work uses it any more.
@@ -219,9 +212,25 @@ FERRY_DETAIL_INLINE inline void requireSameState(backend::Driver const& one, bac
     }
 }
 
+/// Back ends may pair `Driver::allocate` with `std::free`, so only this driver staggers its memory.
+class FERRY_DETAIL_SHARED HostDriver final : public backend::Driver {
+public:
+    HostDriver() : Driver("host", 0) {}
+
+    void* allocate(MemoryKind /*kind*/, std::size_t bytes) override {
+        std::size_t const turn = staggerOf(bytes) == 1 ? 0 : turns_.fetchAdd(1);
+        return bytes > properties.memoryBytes ? nullptr : allocateStaggered(bytes, turn);
+    }
+
+    void free(MemoryKind /*kind*/, void* memory, std::size_t bytes) noexcept override { freeStaggered(memory, bytes); }
+
+private:
+    Atomic<std::size_t> turns_{0};
+};
+
 /// Stands for plain host memory.
 FERRY_DETAIL_STATE FERRY_DETAIL_OUTLINE inline backend::Driver& hostDriver() {
-    static auto* const driver = new backend::Driver("host", 0);
+    static backend::Driver* const driver = new HostDriver;
     return *driver;
 }
 

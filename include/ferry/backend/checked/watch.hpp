@@ -40,9 +40,8 @@ public:
     explicit ShadowMemory(Index words) : block_(swap({})) {
         if (block_.words < words) {
             std::free(block_.data);
-            block_ = {static_cast<Word*>(
-                          hostDriver().allocate(MemoryKind::host, static_cast<std::size_t>(words) * sizeof(Word))),
-                      words};
+            auto const bytes = static_cast<std::size_t>(words) * sizeof(Word); // not staggered, for std::free
+            block_ = {static_cast<Word*>(hostDriver().Driver::allocate(MemoryKind::host, bytes)), words};
         }
         if (words != 0 && block_.data == nullptr) {
             fail(
