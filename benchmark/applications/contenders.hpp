@@ -7,6 +7,8 @@
 #include "cpu_baselines.hpp"
 #endif
 
+#include "own_memory.hpp"
+
 #include <cstring>
 
 namespace apps {
@@ -53,17 +55,23 @@ template <class Acc>
 struct WithoutFerry {
     int variant;
     Trace& trace;
+    OwnMemory* own; // or null for ferry's
+
+    template <class T, int Rank>
+    T* dataOf(ferry::Array<T, Rank, Acc> const& array) const {
+        return own != nullptr ? own->of(array.data(), static_cast<std::size_t>(array.size())) : array.data();
+    }
 
     template <template <class> class Body, int Rank, class... T, int... Ranks>
     void forEach(Range<Rank> const& range, ferry::Array<T, Ranks, Acc> const&... arrays) const {
         trace.rank = Rank;
-        Baseline<Acc>::forEach(variant, Loop<Body, Rank, Ranks...>(range, arrays...), arrays.data()...);
+        Baseline<Acc>::forEach(variant, Loop<Body, Rank, Ranks...>(range, arrays...), dataOf(arrays)...);
     }
 
     template <template <class> class Body, int Rank, class V, class Op, class... T, int... Ranks>
     void reduce(Range<Rank> const& range, V identity, Op op, ferry::Array<T, Ranks, Acc> const&... arrays) const {
         Loop<Body, Rank, Ranks...> const loop(range, arrays...);
-        trace.keep(Baseline<Acc>::reduce(variant, loop, identity, op, arrays.data()...));
+        trace.keep(Baseline<Acc>::reduce(variant, loop, identity, op, dataOf(arrays)...));
     }
 };
 

@@ -16,6 +16,7 @@ struct Options {
     std::string accelerator;
     Index shrink = 1;
     bool blocking = false;
+    bool ownMemory = false; // for the baselines, while they are timed
 };
 
 /// Floating-point values from 1 up to 2, and any bits for integers.
@@ -106,7 +107,7 @@ public:
     template <class F>
     void measure(F const& launches) {
         compare([&] { launches(WithFerry<Acc>{queue_, trace_}); },
-                [&](int variant) { launches(WithoutFerry<Acc>{variant, trace_}); });
+                [&](int variant) { launches(WithoutFerry<Acc>{variant, trace_, own_.get()}); });
     }
 
     /// Prints the summary, and says whether all results agreed.
@@ -192,6 +193,7 @@ private:
 
         std::vector<std::string> const variants = Hand::variants(trace_.rank, trace_.rank == 0);
         int const count = static_cast<int>(variants.size());
+        own_ = options_.ownMemory ? std::make_unique<OwnMemory>() : nullptr;
         double fastest = 1e30;
         for (int who = byFerry; who < count; ++who) {
             fastest = std::min(fastest, microseconds(who, warmUps));
@@ -199,6 +201,9 @@ private:
         int const batch = std::clamp(static_cast<int>(1500 / fastest), 1, 50);
         std::vector<std::vector<double>> times(count + 1);
         for (int round = 0; round < rounds; ++round) {
+            if (own_) {
+                own_->refresh();
+            }
             for (int turn = 0; turn <= count; ++turn) {
                 int const who = (round % 2 == 0 ? turn : count - turn) - 1;
                 if (batch > 1 || who <= 0) { // wakes this contender's threads, and lets those of the last fall asleep
@@ -207,6 +212,7 @@ private:
                 times[who + 1].push_back(microseconds(who, batch));
             }
         }
+        own_ = nullptr;
         std::vector<double> medians;
         for (std::vector<double>& samples : times) {
             std::ranges::sort(samples);
@@ -230,6 +236,7 @@ private:
     std::string name_;
     unsigned seed_ = 0;
     Trace trace_;
+    std::unique_ptr<OwnMemory> own_;
     std::vector<Output> outputs_;
     std::vector<Result> results_;
     bool right_ = true;
@@ -259,8 +266,13 @@ int run(char const* set, int argc, char** argv, Rows const& rows) try {
             options.shrink = 200;
         } else if (option == "--blocking") {
             options.blocking = true;
+#ifndef __CUDACC__
+        } else if (option == "--own-memory") {
+            options.ownMemory = true;
+#endif
         } else {
             std::fprintf(stderr, "usage: %s [--filter TEXT] [--accelerator NAME] [--small] [--blocking]\n", argv[0]);
+            std::fputs("On a CPU, --own-memory times the baselines on arrays that they allocate themselves.\n", stderr);
             return 2;
         }
     }
