@@ -192,7 +192,6 @@ TEST_CASE("the general kernel wins a near tie in the default shape, and only tha
         REQUIRE(tuner.settled());
         CHECK((tuner.best().assumes == gpu::Assumes::nothing) == (behind < 2e-6));
         CHECK(tuner.best().threads == 256);
-        CHECK(tuner.brief());
     }
 }
 

@@ -49,6 +49,8 @@ public:
     virtual void callNatively(backend::Loop const& calls) { calls(0, 1); }
     /// From now on the application may enqueue on the stream, and capture it.
     virtual void expose() {}
+    /// The same for a new stream on which ferry captures a graph of its own, which the application never gets.
+    virtual void exposeToGraph() { expose(); }
     /// Whether the application is capturing the stream.
     virtual bool captured() { return false; }
 

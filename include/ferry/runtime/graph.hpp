@@ -82,7 +82,7 @@ public:
 private:
     void addStream() {
         streams_.push(driver.streams->createStream());
-        streams_.back()->expose();
+        streams_.back()->exposeToGraph();
     }
 
     FERRY_DETAIL_OUTLINE void enqueueSteps(QueueState& queue, Recorder* recorder) {

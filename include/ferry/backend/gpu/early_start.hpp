@@ -1,5 +1,5 @@
-// Lets a brief kernel be placed on the GPU while the one before it still runs, which closes the gap of a microsecond or
-// two between them. Long kernels never start early: their blocks would crowd on the processors that fall free first.
+// Lets a kernel be placed on the GPU as soon as the blocks of the one before it have ended, while their stores are
+// still on their way. That closes a gap of a microsecond or two.
 #pragma once
 
 #include <ferry/core/config.hpp>
@@ -11,11 +11,11 @@
 namespace ferry::inline FERRY_DETAIL_ABI::detail::FERRY_DETAIL_VENDOR {
 
 /// The first statement of a kernel that may start early. One with `restrict` pointers may not, since a compiler would
-/// be free to load through them before this.
+/// be free to load through them before this. No kernel lets the next come sooner, with `launch_dependents`: that halves
+/// the rate at which blocks start, and the next one's would crowd on the processors that fall free first.
 __device__ __forceinline__ void awaitEarlierKernels() {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
     asm volatile("griddepcontrol.wait;" ::: "memory");
-    asm volatile("griddepcontrol.launch_dependents;");
 #endif
 }
 
@@ -31,7 +31,7 @@ FERRY_DETAIL_OUTLINE inline void launchKernel(backend::Target const& target, voi
                                               dim3 threads, void** arguments, Start start) {
     auto const& stream = static_cast<GpuStream const&>(*target.stream);
     OnDevice const scope(target.driver.index());
-    if (start.early == nullptr || stream.exposed() ||
+    if (start.early == nullptr || stream.shared() ||
         !Api::launchEarly(start.early, blocks, threads, arguments, rawStream(stream))) {
         FERRY_DETAIL_CALL(LaunchKernel, kernel, blocks, threads, arguments, 0, rawStream(stream));
     }

@@ -83,7 +83,7 @@ private:
         if (plain && words != nullptr) {
             indifferentAt_.store(range.size(), std::memory_order_relaxed);
         }
-        Start const start = plain && search.brief(range.size()) ? search.earliest : Start{};
+        Start const start = plain ? search.earliest : Start{};
         bool const backward = range.size() >= manyPositions && gpu::tuning() != gpu::Tuning::off &&
                               static_cast<GpuStream&>(*target.stream).turnRound();
         auto const run = [&](gpu::LaunchShape const& shape) {
@@ -108,7 +108,6 @@ private:
         Search* next = nullptr;
 
         bool settledOnGeneral() const { return tuner.settled() && tuner.best().assumes == gpu::Assumes::nothing; }
-        bool brief(Index positions) const { return positions < fewPositions || tuner.brief(); }
     };
 
     /// The stream itself knows only of the application's captures.

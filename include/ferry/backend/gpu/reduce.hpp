@@ -30,7 +30,7 @@ public:
                                      void* carried, void* letters, void** arguments) {
         int const processors = target.driver.properties.processors;
         Index left = extent.product();
-        Start const start = gpu::isLarge(left, processors) ? Start{} : start_.earliest(target.driver);
+        Start const start = start_.earliest(target.driver);
         if (left >= manyPositions) {
             static_cast<GpuStream&>(*target.stream).endedHigh.store(true, std::memory_order_relaxed);
         }

@@ -121,6 +121,11 @@ public:
         }
     }
 
+    void exposeToGraph() override {
+        expose();
+        forGraph_ = true;
+    }
+
     FERRY_DETAIL_OUTLINE bool captured() override {
         if (origin_ == Origin::stock || stocks_.opening.gone()) {
             return false;
@@ -141,7 +146,8 @@ public:
     }
 
     void* native() const override { return raw_.get(); }
-    bool exposed() const { return origin_.load(std::memory_order_relaxed) != Origin::stock; }
+    /// Whether the application may enqueue on it, and capture it.
+    bool shared() const { return origin_.load(std::memory_order_relaxed) != Origin::stock && !forGraph_; }
 
     /// Whether the next large loop is to run backward, so that it begins with what the last one left in the cache.
     bool turnRound() {
@@ -161,6 +167,7 @@ private:
     Stocks& stocks_;
     mutable LazyStream raw_;
     std::atomic<Origin> origin_;
+    bool forGraph_ = false;
     Ref<Flag> flag_;
 };
 

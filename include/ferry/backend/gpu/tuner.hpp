@@ -71,7 +71,6 @@ public:
     }
 
     /// Of a search that has settled.
-    bool brief() const { return count_ > 1 && bestSeconds() < 25e-6; }
     double bestSeconds() const { return seconds_[best_]; }
     double defaultSeconds() const { return seconds_[0]; }
 
