@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
-# Unpacks under build/tools the oldest and newest compilers that ferry supports, and those just too old, for
-# test/toolchain/check.sh. Needs micromamba. It installs nothing in the system, so it can run beside other steps.
+# Unpacks under build/tools the oldest and newest compilers that ferry supports, those just too old, and the g++ of
+# Ubuntu 24.04, for test/toolchain/check.sh. Needs micromamba. It installs nothing in the system, so it can run beside
+# other steps.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source tool/prerequisites.sh
@@ -14,7 +15,7 @@ conda() {
     touch "$tools/$1/unpacked"
 }
 
-for version in 10 11 16; do conda gcc$version gxx_impl_linux-64=$version; done
+for version in 10 11 13.3 16; do conda gcc$version gxx_impl_linux-64=$version; done
 conda clang10 clang=10
 conda clang11 clang-11
 conda cuda12.0 cuda-version=12.0 cuda-nvcc-impl cuda-cudart-dev

@@ -42,6 +42,12 @@ check() {
     case $name in
     gcc11) runs gcc 11 -fsanitize=undefined -fsanitize-undefined-trap-on-error ;; # which can upset a loop's pragma
     gcc16) runs gcc 16 ;;
+    widening) # g++ 13.3 may pass floats through the stack, and stall
+        gcc 13.3 "${flags[@]}" "${warnings[@]}" -O2 -S test/toolchain/widening.cpp -o "$work/$name.s"
+        grep -q cvtps2pd "$work/$name.s" || die "the sums are not vectorised"
+        ! grep -Pzq 'movhps\t%xmm\d+, (\S+)\n(.*\n){0,8}\t(movaps|cvtps2pd)\t\1,' "$work/$name.s" ||
+            die "half a register is stored, and a whole one loaded"
+        ;;
     interior) # Debian's g++ is too old for these loops, and for the one for arrays of one shape
         need_catch2
         test/backend/interior.sh "$tools/gcc16/bin/x86_64-conda-linux-gnu-g++" "${flags[@]}"
@@ -106,5 +112,5 @@ if [ "${1:-}" = --one ]; then
 fi
 mkdir -p "$work/include"
 ln -sfn /usr/include/boost "$work/include/boost" # conda's compilers do not look in /usr/include
-[ $# != 0 ] || set -- cuda12.4 clang-cuda rocm7 gcc16-nvcc gcc11 gcc16 interior clang10 clang22 no-openmp macros refusals
+[ $# != 0 ] || set -- cuda12.4 clang-cuda rocm7 gcc16-nvcc gcc11 gcc16 widening interior clang10 clang22 no-openmp macros refusals
 printf '%s\n' "$@" | xargs -P "$jobs" -n1 test/toolchain/check.sh --one

@@ -134,6 +134,14 @@
 #define FERRY_DETAIL_MISREADS_CONDITIONS 0
 #endif
 
+// Whether an unrolled vector loop that makes doubles of floats stalls: it stores half a register, and loads a whole
+// one.
+#if FERRY_DETAIL_MISREADS_CONDITIONS && __GNUC__ >= 13 && defined(__SSE2__) && !defined(__AVX__)
+#define FERRY_DETAIL_STALLS_WIDENING 1
+#else
+#define FERRY_DETAIL_STALLS_WIDENING 0
+#endif
+
 // Whether a CPU's loop has a copy for the interior of its arrays: see backend/cpu/interior.hpp. It would bring more
 // loops before a vectoriser that misreads conditions, and not every index is ferry's to guard.
 #if defined(FERRY_INTERIOR_LOOPS) && defined(__GNUC__) && !defined(__clang__) && !defined(__NVCOMPILER) &&             \

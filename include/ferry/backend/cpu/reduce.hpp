@@ -141,6 +141,8 @@ private:
     template <class T, int Rank, class F, class Op>
     FERRY_DETAIL_INLINE static T inChains(Terms<T, Rank, F> const& terms, Index first, Index last, Op const& op,
                                           bool streams) {
+        // Rounds in registers are unrolled, and nothing says whether a function's terms widen floats.
+        constexpr bool mayStall = FERRY_DETAIL_STALLS_WIDENING && !std::same_as<F, ElementAt<T, Rank>>;
         constexpr Index chains = 1024 / sizeof(T);
         constexpr Index held = sizeof(T) <= 4 ? 32 : 24; // g++ would unroll a loop of 16 before it could vectorise it
         alignas(64) T chain[chains];
@@ -149,7 +151,7 @@ private:
         Index turn = 0;
         visitTerms(terms, first, last, [&](auto const& term, Index begin, Index end) FERRY_DETAIL_IN_LOOP {
             while (begin < end) {
-                if (count >= enough && end - begin >= 2 * held) {
+                if (!mayStall && count >= enough && end - begin >= 2 * held) {
                     begin = inRegisters<held>(chain, term, begin, end, op);
                 }
                 turn = turn + (end - begin) <= chains ? turn : 0;
