@@ -9,658 +9,652 @@ namespace apps {
 
 namespace math = ferry::math;
 
-/// A condensate of atoms in a rotating trap, by Gross and Pitaevskii's equation, with differences of eighth order.
+/// How fast the mean curvature of a conformally flat slice of spacetime changes, with differences of sixth order.
 template <class M>
-struct Condensate {
-    Out<M, double, 3> rateRe, rateIm;
-    In<M, double, 3> re, im, trap;
+struct MeanCurvature {
+    static constexpr int reach = 3;
 
-    static constexpr int reach = 4;
-
-    FERRY_FN void operator()(Int<M> z, Int<M> y, Int<M> x) const {
-        constexpr double first[reach] = {4.0 / 5, -1.0 / 5, 4.0 / 105, -1.0 / 280};
-        constexpr double second[reach + 1] = {-205.0 / 72, 8.0 / 5, -1.0 / 5, 8.0 / 315, -1.0 / 560};
-        constexpr double repulsion = 0.8, rotation = 0.01;
-        double const armX = static_cast<double>(x) - 0.5 * static_cast<double>(re.extent(2) - 1);
-        double const armY = static_cast<double>(y) - 0.5 * static_cast<double>(re.extent(1) - 1);
-        auto const laplacian = [&](auto const& f) {
-            double sum = 3 * second[0] * f(z, y, x);
-            for (int n = 1; n <= reach; ++n) {
-                sum += second[n] * (f(z, y, x - n) + f(z, y, x + n) + f(z, y - n, x) + f(z, y + n, x) + f(z - n, y, x) +
-                                    f(z + n, y, x));
-            }
-            return sum;
-        };
-        auto const around = [&](auto const& f) {
+    FERRY_FN void operator()(Int<M> z, Int<M> y, Int<M> x, Out<M, double, 3> rate, In<M, double, 3> curvature,
+                             In<M, double, 3> lapse, In<M, double, 3> conformal, In<M, double, 3> shearSquared,
+                             In<M, double, 3> shiftX, In<M, double, 3> shiftY, In<M, double, 3> shiftZ) const {
+        constexpr double first[] = {0, 3.0 / 4, -3.0 / 20, 1.0 / 60};
+        constexpr double second[] = {-49.0 / 18, 3.0 / 2, -3.0 / 20, 1.0 / 90};
+        constexpr double h = 0.125;
+        auto const derivative = [&](In<M, double, 3> const& f, int dz, int dy, int dx) {
             double sum = 0;
             for (int n = 1; n <= reach; ++n) {
-                sum += first[n - 1] *
-                       (armX * (f(z, y + n, x) - f(z, y - n, x)) - armY * (f(z, y, x + n) - f(z, y, x - n)));
+                sum += first[n] * (f(z + n * dz, y + n * dy, x + n * dx) - f(z - n * dz, y - n * dy, x - n * dx));
             }
-            return sum;
+            return sum / h;
         };
-        double const a = re(z, y, x), b = im(z, y, x);
-        double const potential = trap(z, y, x) + repulsion * (a * a + b * b);
-        rateRe(z, y, x) = potential * b - 0.5 * laplacian(im) + rotation * around(re);
-        rateIm(z, y, x) = 0.5 * laplacian(re) - potential * a + rotation * around(im);
+        double const alpha = lapse(z, y, x), psi = conformal(z, y, x), k = curvature(z, y, x);
+        double laplacian = 3 * second[0] * alpha;
+        for (int n = 1; n <= reach; ++n) {
+            laplacian += second[n] * (lapse(z, y, x - n) + lapse(z, y, x + n) + lapse(z, y - n, x) +
+                                      lapse(z, y + n, x) + lapse(z - n, y, x) + lapse(z + n, y, x));
+        }
+        double const gradients = derivative(lapse, 0, 0, 1) * derivative(conformal, 0, 0, 1) +
+                                 derivative(lapse, 0, 1, 0) * derivative(conformal, 0, 1, 0) +
+                                 derivative(lapse, 1, 0, 0) * derivative(conformal, 1, 0, 0);
+        double const advection = shiftX(z, y, x) * derivative(curvature, 0, 0, 1) +
+                                 shiftY(z, y, x) * derivative(curvature, 0, 1, 0) +
+                                 shiftZ(z, y, x) * derivative(curvature, 1, 0, 0);
+        double const curved = (laplacian / (h * h) + 2 * gradients / psi) / (psi * psi * psi * psi);
+        rate(z, y, x) = advection - curved + alpha * (shearSquared(z, y, x) + k * k / 3);
     }
 };
 
-/// A wet film of paint on a wall, which surface tension levels while gravity makes it sag along y.
+/// The balance of electrons in a transistor, with Scharfetter and Gummel's currents and recombination at traps.
 template <class M>
-struct PaintFilm {
-    FERRY_FN void operator()(Int<M> y, Int<M> x, Out<M, float, 2> next, In<M, float, 2> film) const {
-        constexpr float tension = 0.6F, gravity = 0.15F, dt = 0.004F;
-        auto const pressure = [&](Int<M> j, Int<M> i) {
-            return tension * (4 * film(j, i) - film(j, i - 1) - film(j, i + 1) - film(j - 1, i) - film(j + 1, i));
-        };
-        float const h = film(y, x), p = pressure(y, x);
-        auto const inflow = [&](Int<M> j, Int<M> i, float weight) {
-            float const face = 0.5F * (h + film(j, i));
-            return face * face * face / 3 * (pressure(j, i) - p + weight);
-        };
-        next(y, x) = h + dt * (inflow(y, x - 1, 0) + inflow(y, x + 1, 0) + inflow(y - 1, x, gravity) +
-                               inflow(y + 1, x, -gravity));
-    }
-};
+struct ElectronBalance {
+    Out<M, double, 2> residual;
+    In<M, double, 2> electrons, holes, potential, mobility;
 
-/// The tide in an estuary: shallow water on a D2Q9 lattice, over an uneven bed with Manning's friction.
-template <class M>
-struct Tide {
-    Out<M, double, 3> next;
-    In<M, double, 3> now;
-    In<M, double, 2> bed, roughness;
-
-    static constexpr int speeds = 9;
+    FERRY_FN static double bernoulli(double t) { return math::abs(t) < 1e-6 ? 1 - t / 2 : t / math::expm1(t); }
 
     FERRY_FN void operator()(Int<M> y, Int<M> x) const {
-        constexpr int cx[speeds] = {0, 1, 0, -1, 0, 1, -1, -1, 1}, cy[speeds] = {0, 0, 1, 0, -1, 1, 1, -1, -1};
-        constexpr double gravity = 0.02, omega = 1.4;
-        double f[speeds];
-        double depth = 0, u = 0, v = 0;
-        for (int i = 0; i < speeds; ++i) {
-            f[i] = now(i, y - cy[i], x - cx[i]);
-            depth += f[i];
-            u += cx[i] * f[i];
-            v += cy[i] * f[i];
-        }
-        u /= depth;
-        v /= depth;
-        double const speed2 = u * u + v * v, manning = 0.02 * roughness(y, x);
-        double const drag = gravity * manning * manning * math::sqrt(speed2) / math::cbrt(depth);
-        double const forceX = -0.5 * gravity * depth * (bed(y, x + 1) - bed(y, x - 1)) - drag * u;
-        double const forceY = -0.5 * gravity * depth * (bed(y + 1, x) - bed(y - 1, x)) - drag * v;
-        next(0, y, x) = f[0] + omega * (depth * (1 - 5 * gravity * depth / 6 - 2 * speed2 / 3) - f[0]);
-        for (int i = 1; i < speeds; ++i) {
-            double const weight = i <= 4 ? 1.0 / 3 : 1.0 / 12, cu = cx[i] * u + cy[i] * v;
-            double const balanced = weight * depth * (0.5 * gravity * depth + cu + 1.5 * cu * cu - 0.5 * speed2);
-            next(i, y, x) = f[i] + omega * (balanced - f[i]) + weight * (cx[i] * forceX + cy[i] * forceY);
-        }
-    }
-};
-
-/// What each region sells to each other one in each sector under each set of tariffs, by the gravity model of trade.
-template <class M>
-struct Trade {
-    Out<M, float, 4> sales;
-    In<M, float, 4> tariff;
-    In<M, float, 3> cost, spending, priceLevel;
-    In<M, float, 2> freight;
-    In<M, float> elasticity;
-
-    FERRY_FN void operator()(Int<M> scenario, Int<M> from, Int<M> to, Int<M> sector) const {
-        float const duty = tariff(scenario, from, to, sector);
-        float const price = cost(scenario, from, sector) * freight(from, to) * duty;
-        float const share = math::pow(price / priceLevel(scenario, to, sector), -elasticity(sector));
-        sales(scenario, from, to, sector) = share * spending(scenario, to, sector) / duty;
-    }
-};
-
-/// What each size of order is worth to a shop, given its stock and the two deliveries that are on their way.
-template <class M>
-struct Restock {
-    FERRY_FN void operator()(Int<M> product, Int<M> stock, Int<M> soon, Int<M> later, Int<M> order,
-                             Out<M, float, 5> worth, In<M, float, 4> value, In<M, float> price) const {
-        constexpr float chance[] = {0.15F, 0.4F, 0.3F, 0.15F};
-        constexpr float wholesale = 0.7F, shipping = 0.5F, storage = 0.02F, discount = 0.98F;
-        Int<M> const shelf = value.extent(1) - 1;
-        float expected = 0;
-        for (Int<M> demand = 0; demand < 4; ++demand) {
-            Int<M> const sold = math::min(demand, stock), left = stock - sold;
-            float const profit = price(product) * static_cast<float>(sold) - storage * static_cast<float>(left);
-            expected +=
-                chance[demand] * (profit + discount * value(product, math::min(left + soon, shelf), later, order));
-        }
-        float const bill = order > 0 ? shipping + wholesale * static_cast<float>(order) : 0;
-        worth(product, stock, soon, later, order) = expected - bill;
-    }
-};
-
-/// A round of Zermelo's iteration for the strength of each chess player, with a drawn game as the prior.
-template <class M>
-struct RatePlayers {
-    FERRY_FN void operator()(Int<M> player, Out<M, double> next, In<M, double> strength, In<M, double> points,
-                             In<M, int> firstGame, In<M, int> opponents) const {
-        double const own = strength(player);
-        double sum = 1 / (own + 1);
-        for (Int<M> game = firstGame(player); game < firstGame(player + 1); ++game) {
-            sum += 1 / (own + strength(opponents(game)));
-        }
-        next(player) = (points(player) + 0.5) / sum;
-    }
-};
-
-/// From 2 to 28 games.
-struct FirstGame {
-    static constexpr int mean = 15;
-
-    FERRY_FN int operator()(int player) const { return mean * player + static_cast<int>(hash(player) % 14); }
-};
-
-/// The log-likelihood of each frame of speech under a speaker's mixture of Gaussians with diagonal covariances.
-template <class M>
-struct Speaker {
-    Out<M, float> likelihood;
-    In<M, float, 2> cepstra, means, precisions;
-    In<M, float> logWeights;
-
-    static constexpr int components = 16, features = 13;
-
-    FERRY_FN void operator()(Int<M> frame) const {
-        float scores[components];
-        float best = -1e30F;
-        for (int c = 0; c < components; ++c) {
-            float distance = 0;
-            for (int k = 0; k < features; ++k) {
-                float const offset = cepstra(frame, k) - means(c, k);
-                distance += precisions(c, k) * offset * offset;
-            }
-            scores[c] = logWeights(c) - 0.5F * distance;
-            best = math::max(best, scores[c]);
-        }
-        float sum = 0;
-        for (float const score : scores) {
-            sum += math::exp(score - best);
-        }
-        likelihood(frame) = best + math::log(sum);
-    }
-};
-
-struct Orbit {
-    using Scalar = double;
-    double amplitude, period, eccentricity, periastron, epoch;
-};
-
-/// How fast a star recedes on each night for each guess at its planets, by Newton's method on Kepler's equation.
-template <class M>
-struct Wobble : MixedShapes {
-    FERRY_FN void operator()(Int<M> guess, Int<M> night, Out<M, double, 2> velocity, In<M, Orbit, 2> orbits,
-                             In<M, double> time) const {
-        constexpr double turn = 6.283185307179586;
-        double sum = 0;
-        for (Int<M> planet = 0; planet < orbits.extent(1); ++planet) {
-            Orbit const orbit = orbits(guess, planet);
-            double const e = 0.2 * orbit.eccentricity, mean = turn * (time(night) - orbit.epoch) / orbit.period;
-            double anomaly = mean;
-            for (int step = 0; step < 4; ++step) {
-                anomaly -= (anomaly - e * math::sin(anomaly) - mean) / (1 - e * math::cos(anomaly));
-            }
-            double const c = math::cos(anomaly), s = math::sin(anomaly), radius = 1 - e * c;
-            double const along = (c - e) / radius + e, across = math::sqrt(1 - e * e) * s / radius;
-            sum += orbit.amplitude * (along * math::cos(orbit.periastron) - across * math::sin(orbit.periastron));
-        }
-        velocity(guess, night) = sum;
-    }
-};
-
-/// The share of its calls that each call centre answers in time in each quarter of an hour, by Erlang's C formula.
-template <class M>
-struct ServiceLevel {
-    Out<M, double, 2> answered;
-    In<M, int, 2> agents;
-    In<M, double, 2> demand;
-    In<M, double> callMinutes;
-
-    FERRY_FN void operator()(Int<M> centre, Int<M> quarter) const {
-        constexpr double targetMinutes = 1.0 / 3;
-        int const staff = agents(centre, quarter);
-        double const load = 0.3 * staff * (1 + demand(centre, quarter));
-        double blocked = 1;
-        for (int k = 1; k <= staff; ++k) {
-            blocked = load * blocked / (k + load * blocked);
-        }
-        double const waiting = staff * blocked / (staff - load * (1 - blocked));
-        answered(centre, quarter) = 1 - waiting * math::exp((load - staff) * targetMinutes / callMinutes(centre));
-    }
-};
-
-/// Every centre has 2 agents at midnight, and from 6 to 130 at noon.
-struct Roster {
-    static constexpr int quarters = 96;
-
-    FERRY_FN int operator()(int i) const {
-        int const size = 4 << (hash(i / quarters) % 6), quarter = i % quarters;
-        return 2 + size * math::min(quarter, quarters - quarter) / (quarters / 2);
-    }
-};
-
-struct Battery {
-    using Scalar = double;
-    double charge, fastDrop, slowDrop, warmth, capacity, resistance;
-};
-
-/// Advances the equivalent circuit of each cell of a storage plant, whose charger limits its voltage and its current.
-template <class M>
-struct ChargeCells {
-    Out<M, Battery> cells;
-    In<M, double> load;
-
-    FERRY_FN void operator()(Int<M> i) const {
-        constexpr double dt = 1, chargerVolts = 4.1, chargerAmps = 5, ambient = 293, activation = 2400;
-        Battery& cell = cells(i);
-        double const level = cell.charge / (2 * cell.capacity);
-        double const open = 3.2 + level * (1.4 + level * (-1.3 + 0.9 * level));
-        double const ohms =
-            0.03 * cell.resistance * math::exp(activation * (1 / (ambient + cell.warmth) - 1 / ambient));
-        double const drop = 0.01 * (cell.fastDrop + cell.slowDrop);
-        double const amps = math::clamp((chargerVolts - open - drop) / ohms, 0.0, chargerAmps) - load(i);
-        cell.charge += dt * amps / 3600;
-        cell.fastDrop += dt * (1.5 * amps - cell.fastDrop) / 12;
-        cell.slowDrop += dt * (2.5 * amps - cell.slowDrop) / 300;
-        cell.warmth += dt * (amps * (amps * ohms + drop) + 0.05 * load(i) - 0.1 * cell.warmth) / 45;
-    }
-};
-
-/// Applies Paeth's filter to the rows of an RGB image, as a PNG encoder does before it compresses them.
-template <class M>
-struct Paeth {
-    static constexpr int channels = 3;
-
-    FERRY_FN void operator()(Int<M> y, Int<M> x, Out<M, std::uint8_t, 2> filtered, In<M, std::uint8_t, 2> image) const {
-        int const left = x >= channels ? image(y, x - channels) : 0;
-        int const above = y > 0 ? image(y - 1, x) : 0;
-        int const corner = x >= channels && y > 0 ? image(y - 1, x - channels) : 0;
-        int const estimate = left + above - corner;
-        int const toLeft = math::abs(estimate - left), toAbove = math::abs(estimate - above);
-        int const toCorner = math::abs(estimate - corner);
-        int predicted = corner;
-        if (toLeft <= toAbove && toLeft <= toCorner) {
-            predicted = left;
-        } else if (toAbove <= toCorner) {
-            predicted = above;
-        }
-        filtered(y, x) = static_cast<std::uint8_t>(image(y, x) - predicted);
-    }
-};
-
-/// The fuel and the soot at each sample of the log of a fleet, interpolated in maps over the speed and the load.
-template <class M>
-struct EngineMaps {
-    FERRY_FN void operator()(Int<M> sample, Out<M, float> fuel, Out<M, float> soot, In<M, int> models,
-                             In<M, float> speed, In<M, float> load, In<M, float, 3> fuelMap,
-                             In<M, float, 3> sootMap) const {
-        Int<M> const model = models(sample), rows = fuelMap.extent(1), columns = fuelMap.extent(2);
-        float const u = (speed(sample) - 1) * static_cast<float>(rows - 1);
-        float const v = (load(sample) - 1) * static_cast<float>(columns - 1);
-        Int<M> const j = math::clamp(static_cast<Int<M>>(u), Int<M>{0}, rows - 2);
-        Int<M> const i = math::clamp(static_cast<Int<M>>(v), Int<M>{0}, columns - 2);
-        float const s = u - static_cast<float>(j), t = v - static_cast<float>(i);
-        auto const lookUp = [&](auto const& map) {
-            return (1 - s) * ((1 - t) * map(model, j, i) + t * map(model, j, i + 1)) +
-                   s * ((1 - t) * map(model, j + 1, i) + t * map(model, j + 1, i + 1));
+        constexpr double intrinsic = 0.01, electronLife = 40, holeLife = 25;
+        double const n = electrons(y, x), p = holes(y, x);
+        auto const inflow = [&](Int<M> row, Int<M> column) {
+            double const rise = potential(row, column) - potential(y, x), b = bernoulli(rise);
+            return 0.5 * (mobility(y, x) + mobility(row, column)) * (electrons(row, column) * b - n * (b + rise));
         };
-        fuel(sample) = speed(sample) * lookUp(fuelMap);
-        soot(sample) = speed(sample) * lookUp(sootMap);
+        double const recombination =
+            (n * p - intrinsic * intrinsic) / (holeLife * (n + intrinsic) + electronLife * (p + intrinsic));
+        residual(y, x) = inflow(y, x - 1) + inflow(y, x + 1) + inflow(y - 1, x) + inflow(y + 1, x) - recombination;
     }
 };
 
-/// The log is sorted by trip, and a trip has 1800 samples.
-struct EngineModels {
-    static constexpr int count = 200;
-
-    FERRY_FN int operator()(int sample) const { return static_cast<int>(hash(sample / 1800) % count); }
-};
-
-/// What a book of loans is worth and may lose, and how much of it rests on few borrowers.
-struct Exposure {
-    using Scalar = double;
-    double owed, expectedLoss, lossVariance, squares, largest;
-};
-
-struct MergeExposures {
-    FERRY_FN Exposure operator()(Exposure const& a, Exposure const& b) const {
-        return {a.owed + b.owed, a.expectedLoss + b.expectedLoss, a.lossVariance + b.lossVariance,
-                a.squares + b.squares, math::max(a.largest, b.largest)};
-    }
-};
-
-/// The risk of each mortgage after a fall in the prices of houses, with a logistic model of default.
+/// Blood in an artery, on a lattice of 19 speeds with two relaxation times. It bounces back from the wall.
 template <class M>
-struct StressLoan {
-    FERRY_FN Exposure operator()(Int<M> loan, In<M, double> balance, In<M, double> house, In<M, float> income) const {
-        constexpr double fall = 0.25, costOfSale = 0.1;
-        double const owed = balance(loan), security = (1 - fall) * house(loan);
-        double const chance = 1 / (1 + math::exp(6 - 1.5 * owed / security - 0.8 * owed / income(loan)));
-        double const loss = math::max(owed - (1 - costOfSale) * security, 0.0);
-        return {owed, chance * loss, chance * (1 - chance) * loss * loss, owed * owed, owed};
+struct BloodFlow {
+    static constexpr int speeds = 19;
+
+    FERRY_FN void operator()(Int<M> z, Int<M> y, Int<M> x, Out<M, float, 4> next, In<M, float, 4> now,
+                             In<M, int, 3> wall) const {
+        constexpr int cx[speeds] = {0, 1, 0, 0, 1, 1, 1, 1, 0, 0, -1, 0, 0, -1, -1, -1, -1, 0, 0};
+        constexpr int cy[speeds] = {0, 0, 1, 0, 1, -1, 0, 0, 1, 1, 0, -1, 0, -1, 1, 0, 0, -1, -1};
+        constexpr int cz[speeds] = {0, 0, 0, 1, 0, 0, 1, -1, 1, -1, 0, 0, -1, 0, 0, -1, 1, -1, 1};
+        constexpr int pairs = 9; // speeds q and q + 9 are opposite
+        constexpr float evenRate = 1.6F, oddRate = 0.5F, push = 1e-4F;
+        if (wall(z, y, x) != 0) {
+            return;
+        }
+        float f[speeds];
+        f[0] = now(0, z, y, x);
+        float density = f[0], jx = 0, jy = 0, jz = 0;
+        for (int q = 1; q < speeds; ++q) {
+            Int<M> const fromZ = z - cz[q], fromY = y - cy[q], fromX = x - cx[q];
+            int const opposite = q > pairs ? q - pairs : q + pairs;
+            f[q] = wall(fromZ, fromY, fromX) != 0 ? now(opposite, z, y, x) : now(q, fromZ, fromY, fromX);
+            density += f[q];
+            jx += static_cast<float>(cx[q]) * f[q];
+            jy += static_cast<float>(cy[q]) * f[q];
+            jz += static_cast<float>(cz[q]) * f[q];
+        }
+        float const u = jx / density + push, v = jy / density, w = jz / density;
+        float const base = 1 - 1.5F * (u * u + v * v + w * w);
+        next(0, z, y, x) = f[0] - evenRate * (f[0] - density * base / 3);
+        for (int q = 1; q <= pairs; ++q) {
+            float const share = density * (q <= 3 ? 1.0F / 18 : 1.0F / 36);
+            float const cu =
+                static_cast<float>(cx[q]) * u + static_cast<float>(cy[q]) * v + static_cast<float>(cz[q]) * w;
+            float const even = evenRate * (0.5F * (f[q] + f[q + pairs]) - share * (base + 4.5F * cu * cu));
+            float const odd = oddRate * (0.5F * (f[q] - f[q + pairs]) - 3 * share * cu);
+            next(q, z, y, x) = f[q] - even - odd;
+            next(q + pairs, z, y, x) = f[q + pairs] - even + odd;
+        }
     }
 };
 
-/// The present value of each block of an open mine, which goes to the mill if its copper and gold pay for that.
+/// The wall of a tube along x in a cube. The tube narrows by a fifth halfway along.
+struct Artery {
+    int side;
+
+    FERRY_FN int operator()(int cell) const {
+        int const x = cell % side - side / 2, y = cell / side % side - side / 2, z = cell / side / side - side / 2;
+        int const radius = math::min(side / 2 - 1, 2 * side / 5 + math::abs(x) / 2);
+        return y * y + z * z >= radius * radius ? 1 : 0;
+    }
+};
+
+/// The carbon that each layer of a forest's canopy takes up in each hour, where light and enzymes both limit it.
 template <class M>
-struct OreValue {
-    In<M, float, 3> copper, gold, density;
-    In<M, double> haulage, discount;
+struct Photosynthesis {
+    Out<M, float, 4> uptake;
+    In<M, float, 3> sunlight, warmth;
+    In<M, float, 2> leafArea, nitrogen;
+    In<M, float> depth, extinction;
 
-    FERRY_FN double operator()(Int<M> bench, Int<M> y, Int<M> x) const {
-        constexpr double copperPrice = 8.5, goldPrice = 6, milling = 17, tail = 0.12;
-        double const metal = copperPrice * (copper(bench, y, x) - tail) + goldPrice * gold(bench, y, x);
-        return discount(bench) * density(bench, y, x) * (math::max(metal - milling, 0.0) - haulage(bench));
+    FERRY_FN void operator()(Int<M> hour, Int<M> y, Int<M> x, Int<M> layer) const {
+        constexpr float quantumYield = 18, convexity = 0.7F, respiration = 0.015F;
+        float const leavesAbove = leafArea(y, x) * depth(layer), k = 0.4F * extinction(hour);
+        float const byLight = quantumYield * k * sunlight(hour, y, x) * math::exp(-k * leavesAbove);
+        float const byEnzymes = 6 * nitrogen(y, x) * warmth(hour, y, x) / (1 + 0.2F * leavesAbove);
+        float const both = byLight + byEnzymes;
+        float const gross = (both - math::sqrt(both * both - 4 * convexity * byLight * byEnzymes)) / (2 * convexity);
+        uptake(hour, y, x, layer) = gross - respiration * byEnzymes;
     }
 };
 
-// The kernels of a step of a superconducting strip in a magnetic field, by Ginzburg and Landau's equations.
-
-inline constexpr double stripStep = 0.04;
-
-struct Complex {
-    using Scalar = double;
-    double re, im;
+/// The exhaust of each class of vehicle on each road, from curves of emission against speed and a share of cold starts.
+template <class M>
+struct Exhaust : MixedShapes {
+    FERRY_FN void operator()(Int<M> day, Int<M> hour, Int<M> road, Int<M> vehicle, Int<M> pollutant,
+                             Out<M, float, 5> emitted, In<M, float, 4> traffic, In<M, float, 3> speed,
+                             In<M, float, 3> curve, In<M, float, 2> coldExcess, In<M, float, 2> coldShare,
+                             In<M, float> length) const {
+        float const v = speed(day, hour, road);
+        float const hot = (curve(0, vehicle, pollutant) * v + curve(1, vehicle, pollutant)) * v +
+                          curve(2, vehicle, pollutant) + curve(3, vehicle, pollutant) / v;
+        float const cold = 0.1F * coldShare(day, hour) * coldExcess(vehicle, pollutant);
+        emitted(day, hour, road, vehicle, pollutant) =
+            traffic(day, hour, road, vehicle) * length(road) * hot * (1 + cold);
+    }
 };
 
-FERRY_FN inline Complex times(Complex a, Complex b) {
-    return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
+/// The heat that leaves each patch of a furnace's lining: its own glow, and what it reflects of the patches in view.
+template <class M>
+struct Radiosity {
+    FERRY_FN void operator()(Int<M> patch, Out<M, double> next, In<M, double> radiosity, In<M, int> firstSeen,
+                             In<M, int> seen, In<M, float> exchangeArea, In<M, double> area, In<M, double> temperature,
+                             In<M, double> roughness) const {
+        constexpr double stefan = 5.67;
+        double arriving = 0;
+        for (Int<M> entry = firstSeen(patch); entry < firstSeen(patch + 1); ++entry) {
+            arriving += exchangeArea(entry) * radiosity(seen(entry));
+        }
+        double const emissivity = 0.45 * roughness(patch), t = temperature(patch);
+        next(patch) = emissivity * stefan * t * t * t * t + (1 - emissivity) * arriving / area(patch);
+    }
+};
+
+/// From 9 to 55 patches in view.
+struct FirstSeen {
+    static constexpr int mean = 32;
+
+    FERRY_FN int operator()(int patch) const { return mean * patch + static_cast<int>(hash(patch) % 24); }
+};
+
+/// The peak and the total of a drug in each patient's plasma over a day, with two compartments and saturable clearance.
+template <class M>
+struct DrugExposure {
+    FERRY_FN void operator()(Int<M> patient, Out<M, double> peak, Out<M, double> exposure, In<M, double> dose,
+                             In<M, double> absorption, In<M, double> volume, In<M, double> clearance,
+                             In<M, double> exchange) const {
+        constexpr int steps = 48;
+        constexpr double dt = 24.0 / steps, halfSaturation = 4, tissueVolume = 3;
+        double const absorbedShare = 1 - math::exp(-0.5 * absorption(patient) * dt);
+        double gut = 10 * dose(patient), plasma = 0, tissue = 0, highest = 0, area = 0;
+        for (int step = 0; step < steps; ++step) {
+            double const absorbed = absorbedShare * gut;
+            double const cleared = dt * clearance(patient) * plasma / (halfSaturation + plasma);
+            double const stored = dt * 0.2 * exchange(patient) * (plasma - tissue);
+            gut -= absorbed;
+            plasma += (absorbed - cleared - stored) / volume(patient);
+            tissue += stored / tissueVolume;
+            highest = math::max(highest, plasma);
+            area += dt * plasma;
+        }
+        peak(patient) = highest;
+        exposure(patient) = area;
+    }
+};
+
+/// One scoring step for the ability of each pupil who sat an exam, by Birnbaum's model, and its standard error.
+template <class M>
+struct Ability {
+    Out<M, float> next, error;
+    In<M, float> ability;
+    In<M, int, 2> correct;
+    In<M, float> difficulty, discrimination;
+
+    FERRY_FN void operator()(Int<M> pupil) const {
+        constexpr float guess = 0.2F, meanAbility = 1.5F;
+        float const theta = ability(pupil);
+        float slope = meanAbility - theta, information = 1;
+        for (Int<M> question = 0; question < correct.extent(1); ++question) {
+            float const a = discrimination(question);
+            float const knows = 1 / (1 + math::exp(a * (difficulty(question) - theta)));
+            float const p = guess + (1 - guess) * knows;
+            slope += a * knows * ((correct(pupil, question) != 0 ? 1 - p : -p) / p);
+            information += a * a * knows * knows * (1 - p) / p;
+        }
+        next(pupil) = theta + slope / information;
+        error(pupil) = 1 / math::sqrt(information);
+    }
+};
+
+/// Three answers in five are right.
+struct Marks {
+    FERRY_FN int operator()(int answer) const { return hash(answer) % 5 < 3 ? 1 : 0; }
+};
+
+/// Grows the crack at each rivet of a fleet of aircraft by Paris's law, over the flights since its last inspection.
+template <class M>
+struct GrowCrack {
+    Out<M, double> grown;
+    In<M, double> crack, concentration, ligament;
+    In<M, int> flights;
+    In<M, float> stressRange;
+
+    FERRY_FN void operator()(Int<M> rivet) const {
+        constexpr double paris = 2e-5, threshold = 2.2;
+        double const width = 10 * ligament(rivet);
+        double a = crack(rivet);
+        for (int flight = 0; flight < flights(rivet); ++flight) {
+            double const intensity = concentration(rivet) * stressRange(flight) *
+                                     math::sqrt(math::pi<double> * a / (1 - 0.5 * a * a / (width * width)));
+            double const excess = math::max(intensity - threshold, 0.0);
+            a = math::min(a + paris * excess * excess * excess, width);
+        }
+        grown(rivet) = a;
+    }
+};
+
+/// The 300 rivets of a panel are inspected together. Most panels were seen lately, and a few long ago.
+struct Flights {
+    static constexpr int most = 256;
+
+    FERRY_FN int operator()(int rivet) const {
+        unsigned const bits = hash(rivet / 300);
+        return 1 + static_cast<int>((bits % most) >> ((bits >> 16U) % 6));
+    }
+};
+
+struct Salmon {
+    using Scalar = double;
+    double length, reserve, stomach, roe, appetite, oxygenUse;
+};
+
+/// A day in the life of each fish of a farm, by a dynamic budget of energy.
+template <class M>
+struct FeedFish {
+    FERRY_FN void operator()(Int<M> i, Out<M, Salmon> stock, In<M, float> ration, In<M, float> water) const {
+        constexpr double toBody = 0.8, upkeep = 0.02, costOfGrowth = 2.5, conductance = 0.1, spawning = 0.01;
+        Salmon& fish = stock(i);
+        double const pace = 0.6 + 0.25 * water(i), surface = fish.length * fish.length;
+        double const digested = 0.4 * pace * fish.stomach;
+        double const mobilised = pace * conductance * fish.reserve / fish.length;
+        double const growth = (toBody * mobilised - pace * upkeep * fish.length * surface) / costOfGrowth;
+        fish.stomach += 0.1 * surface * fish.appetite * ration(i) / (1 + ration(i)) - digested;
+        fish.reserve += 0.75 * digested - mobilised;
+        fish.length += growth / (3 * surface);
+        fish.roe += (1 - toBody) * mobilised - spawning * fish.roe;
+        fish.appetite = 1 / (1 + fish.stomach / surface);
+        fish.oxygenUse = 0.25 * digested + toBody * mobilised - growth;
+    }
+};
+
+/// Merges the two reads of each fragment of DNA, one from either end. A byte has a base in two bits, and its quality.
+template <class M>
+struct MergeReads {
+    FERRY_FN void operator()(Int<M> fragment, Int<M> position, Out<M, std::uint8_t, 2> merged,
+                             In<M, std::uint8_t, 2> forward, In<M, std::uint8_t, 2> reverse) const {
+        constexpr int worst = 2, best = 63;
+        int const one = forward(fragment, position), other = reverse(fragment, reverse.extent(1) - 1 - position);
+        int const oneBase = one & 3, otherBase = 3 - (other & 3);
+        int const oneQuality = one >> 2, otherQuality = other >> 2;
+        int const base = oneQuality >= otherQuality ? oneBase : otherBase;
+        int const quality = oneBase == otherBase ? oneQuality + otherQuality : math::abs(oneQuality - otherQuality);
+        merged(fragment, position) = static_cast<std::uint8_t>(math::clamp(quality, worst, best) << 2 | base);
+    }
+};
+
+/// The tension in each thread of a fabric, from the places of the knots at its ends. A slack thread has none.
+template <class M>
+struct ThreadTension {
+    Out<M, float> tension;
+    In<M, int> from, to;
+    In<M, float, 2> knots;
+    In<M, float> restLength, stiffness;
+
+    FERRY_FN void operator()(Int<M> thread) const {
+        constexpr float crimp = 0.02F, pitch = 0.4F;
+        int const a = from(thread), b = to(thread);
+        float const dx = knots(b, 0) - knots(a, 0), dy = knots(b, 1) - knots(a, 1), dz = knots(b, 2) - knots(a, 2);
+        float const stretch = math::sqrt(dx * dx + dy * dy + dz * dz) / (pitch * restLength(thread));
+        float const strain = math::max(stretch - 1, 0.0F);
+        tension(thread) = stiffness(thread) * strain * strain / (strain + crimp);
+    }
+};
+
+/// How far the colours of a print are from those of its proof: sums of the differences, and the greatest.
+struct Mismatch {
+    using Scalar = double;
+    double lightness, chroma, distance, squares, worst;
+};
+
+struct JoinMismatches {
+    FERRY_FN Mismatch operator()(Mismatch const& a, Mismatch const& b) const {
+        return {a.lightness + b.lightness, a.chroma + b.chroma, a.distance + b.distance, a.squares + b.squares,
+                math::max(a.worst, b.worst)};
+    }
+};
+
+struct Lab {
+    using Scalar = float;
+    float lightness, a, b;
+};
+
+/// The difference of two colours, by the CIE's formula of 1994.
+template <class M>
+struct ColourDifference {
+    FERRY_FN Mismatch operator()(Int<M> y, Int<M> x, In<M, Lab, 2> print, In<M, Lab, 2> proof) const {
+        double const a1 = proof(y, x).a, b1 = proof(y, x).b, a2 = print(y, x).a, b2 = print(y, x).b;
+        double const chroma = math::sqrt(a1 * a1 + b1 * b1);
+        double const dl = print(y, x).lightness - proof(y, x).lightness, dc = math::sqrt(a2 * a2 + b2 * b2) - chroma;
+        double const hueSquared = math::max((a2 - a1) * (a2 - a1) + (b2 - b1) * (b2 - b1) - dc * dc, 0.0);
+        double const sc = 1 + 0.045 * chroma, sh = 1 + 0.015 * chroma;
+        double const square = dl * dl + dc * dc / (sc * sc) + hueSquared / (sh * sh);
+        double const distance = math::sqrt(square);
+        return {dl, dc, distance, square, distance};
+    }
+};
+
+/// The torque of an electric motor, by Arkkio's integral of Maxwell's stress over the air gap.
+template <class M>
+struct Torque {
+    In<M, double, 3> fluxX, fluxY;
+    In<M, double> radius, cosine, sine, sliceLength;
+
+    FERRY_FN double operator()(Int<M> slice, Int<M> ring, Int<M> angle) const {
+        constexpr double permeability = 4e-7 * math::pi<double>, cellPerGap = 1e-9;
+        double const bx = fluxX(slice, ring, angle), by = fluxY(slice, ring, angle);
+        double const radial = bx * cosine(angle) + by * sine(angle);
+        double const tangential = by * cosine(angle) - bx * sine(angle);
+        return radial * tangential * radius(ring) * radius(ring) * sliceLength(slice) * cellPerGap / permeability;
+    }
+};
+
+// The kernels of a step of grain in a silo. Air is blown up along z, and the outermost cells hold boundary values.
+// Temperatures are in tens of degrees, and moisture and oxygen in tens of per cent.
+
+template <class Field, class I>
+FERRY_FN double laplacianOf(Field const& f, I z, I y, I x) {
+    return f(z, y, x - 1) + f(z, y, x + 1) + f(z, y - 1, x) + f(z, y + 1, x) + f(z - 1, y, x) + f(z + 1, y, x) -
+           6 * f(z, y, x);
 }
-FERRY_FN inline Complex conjugate(Complex a) {
-    return {a.re, -a.im};
-}
-FERRY_FN inline double norm(Complex a) {
-    return a.re * a.re + a.im * a.im;
-}
 
-/// The turn of phase that the vector potential causes along the links to the next nodes.
+/// The relative humidity of the air between the grains, by Henderson's isotherm.
 template <class M>
-struct LinkPhases {
-    FERRY_FN void operator()(Int<M> y, Int<M> x, Out<M, Complex, 2> linkX, Out<M, Complex, 2> linkY,
-                             In<M, double, 2> ax, In<M, double, 2> ay) const {
-        linkX(y, x) = Complex{math::cos(ax(y, x)), -math::sin(ax(y, x))};
-        linkY(y, x) = Complex{math::cos(ay(y, x)), -math::sin(ay(y, x))};
+struct Sorption {
+    FERRY_FN void operator()(Int<M> z, Int<M> y, Int<M> x, Out<M, double, 3> humidity, In<M, double, 3> moisture,
+                             In<M, double, 3> temperature) const {
+        double const m = moisture(z, y, x);
+        humidity(z, y, x) = 1 - math::exp(-0.07 * (temperature(z, y, x) + 5.6) * m * m);
     }
 };
 
-/// The magnetic flux through each square of four nodes.
+/// The pressure of the vapour in that air.
 template <class M>
-struct Threading {
-    Out<M, double, 2> flux;
-    In<M, double, 2> ax, ay;
+struct Vapour {
+    Out<M, double, 3> vapour;
+    In<M, double, 3> humidity, temperature;
 
-    FERRY_FN void operator()(Int<M> y, Int<M> x) const {
-        flux(y, x) = ax(y, x) + ay(y, x + 1) - ax(y + 1, x) - ay(y, x);
+    FERRY_FN void operator()(Int<M> z, Int<M> y, Int<M> x) const {
+        double const t = temperature(z, y, x);
+        vapour(z, y, x) = humidity(z, y, x) * (0.611 + t * (0.44 + t * (0.14 + t * 0.04)));
     }
 };
 
-/// A magnet sets the field at the two free edges.
+/// Mould and weevils turn oxygen into heat, and faster where it is warm.
 template <class M>
-struct Magnet {
-    FERRY_FN void operator()(Int<M> y, Out<M, double, 2> flux) const {
-        constexpr double applied = 0.3;
-        flux(y, 0) = applied;
-        flux(y, flux.extent(1) - 2) = applied;
+struct Respire {
+    Out<M, double, 3> heating, oxygenGain;
+    In<M, double, 3> mould, weevils, temperature, oxygen;
+
+    FERRY_FN void operator()(Int<M> z, Int<M> y, Int<M> x) const {
+        double const t = temperature(z, y, x), o = oxygen(z, y, x);
+        heating(z, y, x) = 0.003 * (mould(z, y, x) + 0.3 * weevils(z, y, x)) * t * t / (4 + t * t) * o / (0.2 + o);
+        oxygenGain(z, y, x) = -1.6 * heating(z, y, x);
     }
 };
 
-/// The current of pairs along each link.
+/// Heat and oxygen diffuse, are carried up by the air, and have a source in the grain.
 template <class M>
-struct Supercurrent {
-    Out<M, double, 2> jx, jy;
-    In<M, Complex, 2> pairs, linkX, linkY;
-
-    FERRY_FN void operator()(Int<M> y, Int<M> x) const {
-        Complex const here = conjugate(pairs(y, x));
-        jx(y, x) = times(here, times(linkX(y, x), pairs(y, x + 1))).im;
-        jy(y, x) = times(here, times(linkY(y, x), pairs(y + 1, x))).im;
+struct Aerate {
+    FERRY_FN void operator()(Int<M> z, Int<M> y, Int<M> x, Out<M, double, 3> next, In<M, double, 3> now,
+                             In<M, double, 3> source, In<M, double, 2> airflow) const {
+        double const blownIn = airflow(y, x) * (now(z - 1, y, x) - now(z, y, x));
+        next(z, y, x) = now(z, y, x) + 0.06 * laplacianOf(now, z, y, x) + 0.15 * blownIn + source(z, y, x);
     }
 };
 
-/// Pairs bind less where the strip is warm, and at its defects.
+/// Water moves as vapour, and respiration adds to it.
 template <class M>
-struct Binding {
-    FERRY_FN void operator()(Int<M> y, Int<M> x, Out<M, double, 2> binding, In<M, double, 2> temperature,
-                             In<M, double, 2> purity) const {
-        double const reduced = temperature(y, x) / (3 + 3 * purity(y, x));
-        binding(y, x) = (1 - reduced * reduced) / (1 + reduced * reduced);
+struct WetGrain {
+    FERRY_FN void operator()(Int<M> z, Int<M> y, Int<M> x, Out<M, double, 3> moisture, In<M, double, 3> vapour,
+                             In<M, double, 3> heating, In<M, double, 2> airflow) const {
+        double const blownIn = airflow(y, x) * (vapour(z - 1, y, x) - vapour(z, y, x));
+        double const gain = 0.01 * (laplacianOf(vapour, z, y, x) + blownIn) + 0.06 * heating(z, y, x);
+        moisture(z, y, x) = math::clamp(moisture(z, y, x) + gain, 0.5, 3.0);
     }
 };
 
-/// The sum of the order parameter over the four neighbours, each carried along its link.
+/// Mould grows from spores where the air is damp, and fastest on broken grain.
 template <class M>
-struct Hop {
-    Out<M, Complex, 2> arriving;
-    In<M, Complex, 2> pairs, linkX, linkY;
+struct GrowMould {
+    Out<M, double, 3> mould;
+    In<M, double, 3> humidity, broken;
 
-    FERRY_FN void operator()(Int<M> y, Int<M> x) const {
-        Complex const east = times(linkX(y, x), pairs(y, x + 1)), north = times(linkY(y, x), pairs(y + 1, x));
-        Complex const west = times(conjugate(linkX(y, x - 1)), pairs(y, x - 1));
-        Complex const south = times(conjugate(linkY(y - 1, x)), pairs(y - 1, x));
-        arriving(y, x) = Complex{east.re + west.re + north.re + south.re, east.im + west.im + north.im + south.im};
+    FERRY_FN void operator()(Int<M> z, Int<M> y, Int<M> x) const {
+        constexpr double spores = 1e-4, death = 0.005;
+        double const growth = 0.1 * broken(z, y, x) * math::max(humidity(z, y, x) - 0.65, 0.0), m = mould(z, y, x);
+        mould(z, y, x) = m + growth * m * (1 - m / 3) - death * m + spores;
     }
 };
 
-/// Advances the order parameter. Its local terms are implicit.
+/// Weevils wander, and breed best at 28 degrees.
 template <class M>
-struct Condense {
-    FERRY_FN void operator()(Int<M> y, Int<M> x, Out<M, Complex, 2> pairs, In<M, Complex, 2> arriving,
-                             In<M, double, 2> binding) const {
-        Complex const old = pairs(y, x), gain = arriving(y, x);
-        double const scale = 1 / (1 + stripStep * (4 + norm(old) - binding(y, x)));
-        pairs(y, x) = Complex{scale * (old.re + stripStep * gain.re), scale * (old.im + stripStep * gain.im)};
+struct BreedWeevils {
+    FERRY_FN void operator()(Int<M> z, Int<M> y, Int<M> x, Out<M, double, 3> next, In<M, double, 3> weevils,
+                             In<M, double, 3> temperature) const {
+        double const w = weevils(z, y, x), discomfort = temperature(z, y, x) - 2.8;
+        double const births = 0.02 / (1 + 2 * discomfort * discomfort);
+        next(z, y, x) = w + 0.02 * laplacianOf(weevils, z, y, x) + (births - 0.005 * w) * w;
     }
 };
 
-/// Normal electrons carry what the pairs do not, so an electric field changes the potential and heats the strip.
+/// Makes the new values the current ones.
 template <class M>
-struct Ampere {
-    Out<M, double, 2> ax, ay, heating;
-    In<M, double, 2> jx, jy, flux;
+struct AdvanceSilo {
+    Out<M, double, 3> temperature, oxygen, weevils;
+    In<M, double, 3> nextTemperature, nextOxygen, nextWeevils;
 
-    FERRY_FN void operator()(Int<M> y, Int<M> x) const {
-        constexpr double kappa2 = 2.25;
-        double const ex = kappa2 * (flux(y, x) - flux(y - 1, x)) - jx(y, x);
-        double const ey = kappa2 * (flux(y, x - 1) - flux(y, x)) - jy(y, x);
-        ax(y, x) -= stripStep * ex;
-        ay(y, x) -= stripStep * ey;
-        heating(y, x) = ex * ex + ey * ey;
+    FERRY_FN void operator()(Int<M> z, Int<M> y, Int<M> x) const {
+        temperature(z, y, x) = nextTemperature(z, y, x);
+        oxygen(z, y, x) = nextOxygen(z, y, x);
+        weevils(z, y, x) = nextWeevils(z, y, x);
     }
 };
 
-/// The heat that each node gains from its neighbours.
+/// The air leaves through the top of the grain, which the roof warms.
 template <class M>
-struct Conduct {
-    FERRY_FN void operator()(Int<M> y, Int<M> x, Out<M, double, 2> gained, In<M, double, 2> t) const {
-        gained(y, x) = 1.5 * (t(y, x - 1) + t(y, x + 1) + t(y - 1, x) + t(y + 1, x) - 4 * t(y, x));
+struct Headspace {
+    FERRY_FN void operator()(Int<M> y, Int<M> x, Out<M, double, 3> temperature, Out<M, double, 3> oxygen,
+                             In<M, double, 2> roof) const {
+        Int<M> const top = temperature.extent(0) - 1;
+        temperature(top, y, x) = 0.7 * temperature(top - 1, y, x) + 0.3 * roof(y, x);
+        oxygen(top, y, x) = oxygen(top - 1, y, x);
     }
 };
 
-/// The strip loses heat to a bath of helium through Kapitza's resistance.
+/// The dry matter that is lost.
 template <class M>
-struct Cool {
-    Out<M, double, 2> temperature;
-    In<M, double, 2> gained, heating;
-
-    FERRY_FN void operator()(Int<M> y, Int<M> x) const {
-        constexpr double bath = 1.4, bath4 = bath * bath * bath * bath;
-        double const t = temperature(y, x);
-        temperature(y, x) = t + stripStep * (gained(y, x) + 0.02 * heating(y, x) - 0.05 * (t * t * t * t - bath4));
+struct Spoilage {
+    FERRY_FN double operator()(Int<M> z, Int<M> y, Int<M> x, In<M, double, 3> heating,
+                               In<M, double, 3> moisture) const {
+        return heating(z, y, x) * (1 - 0.1 * moisture(z, y, x));
     }
-};
-
-/// The number of pairs, which falls as vortices enter.
-template <class M>
-struct PairCount {
-    FERRY_FN double operator()(Int<M> y, Int<M> x, In<M, Complex, 2> pairs) const { return norm(pairs(y, x)); }
 };
 
 template <class Acc>
-void grids(Suite<Acc>& s) {
-    if (s.row("a condensate, eighth order, captured")) {
-        constexpr int reach = Condensate<ByHand>::reach;
-        Index const n = s.side(s.cells() / 3, 3) + 2 * reach;
-        Vec const box{n, n, n};
-        auto const rateRe = s.template output<double>(box), rateIm = s.template output<double>(box);
+void gridAndLoopRows(Suite<Acc>& s) {
+    if (s.row("spacetime, sixth order")) {
+        constexpr int reach = MeanCurvature<ByHand>::reach;
+        auto const box = Vec<3>::all(s.side(s.cells() / 4, 3) + 2 * reach);
+        auto const rate = s.template output<double>(box);
         auto const field = [&] { return s.template input<double>(box); };
-        auto const re = field(), im = field(), trap = field();
-        s.measure([&](auto const& on) { each<Condensate>(on, inside(box, reach), rateRe, rateIm, re, im, trap); });
-    }
-    if (s.row("a film of paint, 13 points")) {
-        Index const n = s.side(s.cells(), 2);
-        Vec const box{n + 4, 3 * n / 2 + 4};
-        auto const next = s.template output<float>(box);
-        auto const film = s.template input<float>(box);
-        s.measure([&](auto const& on) { each<PaintFilm>(on, inside(box, 2), next, film); });
-    }
-    if (s.row("lattice-Boltzmann D2Q9 tides, captured")) {
-        Index const n = s.side(s.cells() / 20, 2);
-        Vec const box{n + 2, 2 * n + 2};
-        auto const next = s.template output<double>(Vec{Tide<ByHand>::speeds, box[0], box[1]});
-        auto const now = s.template input<double>(next.extent());
-        auto const bed = s.template input<double>(box), roughness = s.template input<double>(box);
-        s.measure([&](auto const& on) { each<Tide>(on, inside(box, 1), next, now, bed, roughness); });
-    }
-    if (s.row("rank 4, rows of 13: trade, captured")) {
-        constexpr int scenarios = 20, sectors = 13;
-        Index const n = s.side(s.cells() / 2 / (scenarios * sectors), 2);
-        auto const sales = s.template output<float>(Vec{scenarios, n, n, sectors});
-        auto const tariff = s.template input<float>(sales.extent());
-        auto const table = [&] { return s.template input<float>(Vec{scenarios, n, sectors}); };
-        auto const cost = table(), spending = table(), level = table();
-        auto const freight = s.template input<float>(Vec{n, n});
-        auto const elasticity = s.template input<float>(Vec{sectors});
-        s.measure([&](auto const& on) {
-            each<Trade>(on, inside(sales.extent()), sales, tariff, cost, spending, level, freight, elasticity);
-        });
-    }
-    if (s.row("rank 5, rows of 9: restocking")) {
-        constexpr int stocks = 21, orders = 9;
-        Index const products = std::max<Index>(1, s.cells() / (stocks * orders * orders * orders));
-        auto const worth = s.template output<float>(Vec{products, stocks, orders, orders, orders});
-        auto const value = s.template input<float>(Vec{products, stocks, orders, orders});
-        auto const price = s.template input<float>(Vec{products});
-        s.measure([&](auto const& on) { each<Restock>(on, inside(worth.extent()), worth, value, price); });
-    }
-}
-
-template <class Acc>
-void innerLoops(Suite<Acc>& s) {
-    if (s.row("sparse rows of 2 to 28: chess ratings")) {
-        Index const n = s.cells() / 12;
-        auto const next = s.template output<double>(Vec{n});
-        auto const strength = s.template input<double>(Vec{n}), points = s.template input<double>(Vec{n});
-        auto const first = s.indices(Vec{n + 1}, FirstGame{});
-        auto const opponents =
-            s.indices(Vec{FirstGame::mean * (n + 1)}, Nearby{FirstGame::mean, 20'000, static_cast<int>(n)});
+        auto const k = field(), lapse = field(), psi = field(), a2 = field(), bx = field(), by = field(), bz = field();
         s.measure(
-            [&](auto const& on) { each<RatePlayers>(on, inside(Vec{n}), next, strength, points, first, opponents); });
+            [&](auto const& on) { each<MeanCurvature>(on, inside(box, reach), rate, k, lapse, psi, a2, bx, by, bz); });
     }
-    if (s.row("a mixture of 16 Gaussians, captured")) {
-        constexpr int components = Speaker<ByHand>::components, features = Speaker<ByHand>::features;
+    if (s.row("electrons in a transistor, captured")) {
+        auto const box = Vec<2>::all(s.side(s.cells() / 6, 2) + 2);
+        auto const residual = s.template output<double>(box);
+        auto const field = [&] { return s.template input<double>(box); };
+        auto const n = field(), p = field(), psi = field(), mu = field();
+        s.measure([&](auto const& on) { each<ElectronBalance>(on, inside(box, 1), residual, n, p, psi, mu); });
+    }
+    if (s.row("lattice-Boltzmann D3Q19, an artery")) {
+        Index const n = s.side(s.cells() / 10, 3) + 2;
+        auto const next = s.template output<float>(Vec{BloodFlow<ByHand>::speeds, n, n, n});
+        auto const now = s.template input<float>(next.extent());
+        auto const wall = s.indices(Vec{n, n, n}, Artery{static_cast<int>(n)});
+        s.measure([&](auto const& on) { each<BloodFlow>(on, inside(wall.extent(), 1), next, now, wall); });
+    }
+    if (s.row("rank 4, rows of 10: canopy, captured")) {
+        constexpr int hours = 12, layers = 10;
+        Index const n = s.side(s.cells() / 2 / (hours * layers), 2);
+        auto const uptake = s.template output<float>(Vec{hours, n, n, layers});
+        auto const field = [&](auto const& extent) { return s.template input<float>(extent); };
+        auto const sunlight = field(Vec{hours, n, n}), warmth = field(Vec{hours, n, n});
+        auto const leafArea = field(Vec{n, n}), nitrogen = field(Vec{n, n});
+        auto const depth = field(Vec{layers}), k = field(Vec{hours});
+        s.measure([&](auto const& on) {
+            each<Photosynthesis>(on, inside(uptake.extent()), uptake, sunlight, warmth, leafArea, nitrogen, depth, k);
+        });
+    }
+    if (s.row("rank 5, rows of 6: exhaust")) {
+        constexpr int days = 7, hours = 24, vehicles = 9, pollutants = 6;
+        Index const roads = std::max<Index>(1, s.cells() / (days * hours * vehicles * pollutants));
+        auto const emitted = s.template output<float>(Vec{days, hours, roads, vehicles, pollutants});
+        auto const table = [&](auto const& extent) { return s.template input<float>(extent); };
+        auto const traffic = table(Vec{days, hours, roads, vehicles});
+        auto const speed = table(Vec{days, hours, roads}), curve = table(Vec{4, vehicles, pollutants});
+        auto const coldExcess = table(Vec{vehicles, pollutants}), coldShare = table(Vec{days, hours});
+        auto const length = table(Vec{roads});
+        s.measure([&](auto const& on) {
+            each<Exhaust>(on, inside(emitted.extent()), emitted, traffic, speed, curve, coldExcess, coldShare, length);
+        });
+    }
+    if (s.row("sparse rows of 9 to 55: a furnace")) {
+        constexpr int mean = FirstSeen::mean;
+        Index const n = s.cells() / mean, entries = mean * (n + 1);
+        auto const next = s.template output<double>(Vec{n});
+        auto const first = s.indices(Vec{n + 1}, FirstSeen{});
+        auto const seen = s.indices(Vec{entries}, Nearby{mean, 1500, static_cast<int>(n)});
+        auto const exchange = s.template input<float>(Vec{entries});
+        auto const column = [&] { return s.template input<double>(Vec{n}); };
+        auto const radiosity = column(), area = column(), temperature = column(), roughness = column();
+        s.measure([&](auto const& on) {
+            each<Radiosity>(on, inside(Vec{n}), next, radiosity, first, seen, exchange, area, temperature, roughness);
+        });
+    }
+    if (s.row("a drug over 48 steps")) {
+        Vec const n{s.work() / 80};
+        auto const peak = s.template output<double>(n), exposure = s.template output<double>(n);
+        auto const column = [&] { return s.template input<double>(n); };
+        auto const dose = column(), absorption = column(), volume = column(), clearance = column(), exchange = column();
+        s.measure([&](auto const& on) {
+            each<DrugExposure>(on, inside(n), peak, exposure, dose, absorption, volume, clearance, exchange);
+        });
+    }
+    if (s.row("an exam of 40 questions, captured")) {
+        constexpr int questions = 40;
         Index const n = s.work() / 80;
-        auto const likelihood = s.template output<float>(Vec{n});
-        auto const table = [&](Index rows) { return s.template input<float>(Vec{rows, features}); };
-        auto const cepstra = table(n), means = table(components), precisions = table(components);
-        auto const weights = s.template input<float>(Vec{components});
+        auto const next = s.template output<float>(Vec{n}), error = s.template output<float>(Vec{n});
+        auto const correct = s.indices(Vec{n, questions}, Marks{});
+        auto const column = [&](Index size) { return s.template input<float>(Vec{size}); };
+        auto const ability = column(n), difficulty = column(questions), discrimination = column(questions);
         s.measure([&](auto const& on) {
-            each<Speaker>(on, inside(Vec{n}), likelihood, cepstra, means, precisions, weights);
+            each<Ability>(on, inside(Vec{n}), next, error, ability, correct, difficulty, discrimination);
         });
     }
-    if (s.row("Kepler's equation for 3 planets")) {
-        constexpr int planets = 3, nights = 70;
-        Vec const box{s.work() / 200 / nights, nights};
-        auto const velocity = s.template output<double>(box);
-        auto const orbits = s.template input<Orbit>(Vec{box[0], planets});
-        auto const time = s.template input<double>(Vec{nights});
-        s.measure([&](auto const& on) { each<Wobble>(on, inside(box), velocity, orbits, time); });
-    }
-    if (s.row("uneven work: call centres, captured")) {
-        Vec const box{s.work() / 40 / Roster::quarters, Roster::quarters};
-        auto const answered = s.template output<double>(box);
-        auto const agents = s.indices(box, Roster{});
-        auto const demand = s.template input<double>(box);
-        auto const minutes = s.template input<double>(Vec{box[0]});
-        s.measure([&](auto const& on) { each<ServiceLevel>(on, inside(box), answered, agents, demand, minutes); });
+    if (s.row("uneven work: fatigue cracks, captured")) {
+        Vec const n{s.work() / 150};
+        auto const grown = s.template output<double>(n);
+        auto const column = [&] { return s.template input<double>(n); };
+        auto const a = column(), kt = column(), width = column();
+        auto const flights = s.indices(n, Flights{});
+        auto const stress = s.template input<float>(Vec{Flights::most});
+        s.measure([&](auto const& on) { each<GrowCrack>(on, inside(n), grown, a, kt, width, flights, stress); });
     }
 }
 
 template <class Acc>
-void bulk(Suite<Acc>& s) {
-    if (s.row("array of structs: batteries, captured")) {
-        Vec const n{s.cells() / 5};
-        auto const cells = s.template output<Battery>(n);
-        auto const load = s.template input<double>(n);
-        s.measure([&](auto const& on) { each<ChargeCells>(on, inside(n), cells, load); });
+void bulkRows(Suite<Acc>& s) {
+    if (s.row("array of structs: salmon")) {
+        Vec const n{s.cells() / 4};
+        auto const stock = s.template output<Salmon>(n);
+        auto const ration = s.template input<float>(n), water = s.template input<float>(n);
+        s.measure([&](auto const& on) { each<FeedFish>(on, inside(n), stock, ration, water); });
     }
-    if (s.row("bytes: Paeth's filter")) {
-        Index const n = s.side(s.cells(), 2);
-        Vec const box{n, Paeth<ByHand>::channels * n};
-        auto const filtered = s.template output<std::uint8_t>(box);
-        auto const image = s.template input<std::uint8_t>(box);
-        s.measure([&](auto const& on) { each<Paeth>(on, inside(box), filtered, image); });
+    if (s.row("bytes: merging reads of DNA")) {
+        constexpr int bases = 151;
+        Vec const box{3 * s.cells() / bases, bases};
+        auto const merged = s.template output<std::uint8_t>(box);
+        auto const forward = s.template input<std::uint8_t>(box), reverse = s.template input<std::uint8_t>(box);
+        s.measure([&](auto const& on) { each<MergeReads>(on, inside(box), merged, forward, reverse); });
     }
-    if (s.row("gather: maps of engines")) {
-        Vec const n{s.cells() / 2};
-        Vec const maps{EngineModels::count, 24, 20};
-        auto const fuel = s.template output<float>(n), soot = s.template output<float>(n);
-        auto const models = s.indices(n, EngineModels{});
-        auto const speed = s.template input<float>(n), load = s.template input<float>(n);
-        auto const fuelMap = s.template input<float>(maps), sootMap = s.template input<float>(maps);
+    if (s.row("gather: threads of a fabric, captured")) {
+        Index const count = s.cells() / 4;
+        Vec const n{2 * count};
+        auto const tension = s.template output<float>(n);
+        auto const from = s.indices(n, Nearby{2, 0, static_cast<int>(count)});
+        auto const to = s.indices(n, Nearby{2, 2000, static_cast<int>(count)});
+        auto const knots = s.template input<float>(Vec{count, 3});
+        auto const rest = s.template input<float>(n), stiffness = s.template input<float>(n);
+        s.measure(
+            [&](auto const& on) { each<ThreadTension>(on, inside(n), tension, from, to, knots, rest, stiffness); });
+    }
+    if (s.row("reduction of structs: a colour print")) {
+        Index const n = s.side(s.cells() / 4, 2);
+        Vec const box{n, 3 * n / 2};
+        auto const print = s.template input<Lab>(box), proof = s.template input<Lab>(box);
         s.measure([&](auto const& on) {
-            each<EngineMaps>(on, inside(n), fuel, soot, models, speed, load, fuelMap, sootMap);
+            total<ColourDifference>(on, inside(box), Mismatch{}, JoinMismatches{}, print, proof);
         });
     }
-    if (s.row("reduction of structs: mortgages")) {
-        Vec const n{s.cells() / 3};
-        auto const balance = s.template input<double>(n), house = s.template input<double>(n);
-        auto const income = s.template input<float>(n);
+    if (s.row("a motor's torque at rank 3, captured")) {
+        constexpr int rings = 12, angles = 1440;
+        Index const slices = std::max<Index>(1, s.cells() / (rings * angles));
+        Vec const box{slices, rings, angles};
+        auto const fluxX = s.template input<double>(box), fluxY = s.template input<double>(box);
+        auto const table = [&](Index size) { return s.template input<double>(Vec{size}); };
+        auto const radius = table(rings), cosine = table(angles), sine = table(angles), length = table(slices);
         s.measure([&](auto const& on) {
-            total<StressLoan>(on, inside(n), Exposure{}, MergeExposures{}, balance, house, income);
-        });
-    }
-    if (s.row("value of a mine at rank 3, captured")) {
-        Index const n = s.side(4 * s.cells(), 3);
-        Vec const box{n / 4, n, n};
-        auto const field = [&] { return s.template input<float>(box); };
-        auto const copper = field(), gold = field(), density = field();
-        auto const haulage = s.template input<double>(Vec{box[0]}), discount = s.template input<double>(Vec{box[0]});
-        s.measure([&](auto const& on) {
-            total<OreValue>(on, inside(box), 0.0, ferry::Plus{}, copper, gold, density, haulage, discount);
+            total<Torque>(on, inside(box), 0.0, ferry::Plus{}, fluxX, fluxY, radius, cosine, sine, length);
         });
     }
 }
 
 template <class Acc>
-void steps(Suite<Acc>& s) {
-    for (Index const n : {18, 58, 182, 578}) {
-        Vec const box{n + 2, 3 * n + 2};
-        if (s.row("time step, " + std::to_string(n) + " x " + std::to_string(3 * n) + " nodes")) {
-            auto const wave = [&] { return s.template output<Complex>(box); };
-            auto const pairs = wave(), arriving = wave(), linkX = wave(), linkY = wave();
+void stepRows(Suite<Acc>& s) {
+    for (Index const n : {8, 17, 37, 80}) {
+        if (s.row("time step, " + std::to_string(2 * n) + " x " + std::to_string(n) + "^2 cells")) {
+            Vec const box{2 * n + 2, n + 2, n + 2};
+            Vec const floor{n + 2, n + 2};
             auto const field = [&] { return s.template output<double>(box); };
-            auto const ax = field(), ay = field(), flux = field(), jx = field(), jy = field();
-            auto const binding = field(), temperature = field(), heating = field(), gained = field();
-            auto const purity = s.template input<double>(box);
-            auto const nodes = inside(box, 1);
-            Range<2> const squares{Vec{0, 0}, box - 1};
+            auto const temperature = field(), moisture = field(), oxygen = field(), mould = field(), weevils = field();
+            auto const humidity = field(), vapour = field(), heating = field(), oxygenGain = field();
+            auto const nextTemperature = field(), nextOxygen = field(), nextWeevils = field();
+            auto const broken = s.template input<double>(box);
+            auto const airflow = s.template input<double>(floor), roof = s.template input<double>(floor);
+            auto const cells = inside(box, 1);
             s.measure([&](auto const& on) {
-                each<LinkPhases>(on, squares, linkX, linkY, ax, ay);
-                each<Threading>(on, squares, flux, ax, ay);
-                each<Magnet>(on, inside(Vec{box[0] - 1}), flux);
-                each<Supercurrent>(on, nodes, jx, jy, pairs, linkX, linkY);
-                each<Binding>(on, nodes, binding, temperature, purity);
-                each<Hop>(on, nodes, arriving, pairs, linkX, linkY);
-                each<Condense>(on, nodes, pairs, arriving, binding);
-                each<Ampere>(on, nodes, ax, ay, heating, jx, jy, flux);
-                each<Conduct>(on, nodes, gained, temperature);
-                each<Cool>(on, nodes, temperature, gained, heating);
-                total<PairCount>(on, nodes, 0.0, ferry::Plus{}, pairs);
+                each<Sorption>(on, inside(box), humidity, moisture, temperature);
+                each<Vapour>(on, inside(box), vapour, humidity, temperature);
+                each<Respire>(on, cells, heating, oxygenGain, mould, weevils, temperature, oxygen);
+                each<Aerate>(on, cells, nextTemperature, temperature, heating, airflow);
+                each<WetGrain>(on, cells, moisture, vapour, heating, airflow);
+                each<Aerate>(on, cells, nextOxygen, oxygen, oxygenGain, airflow);
+                each<GrowMould>(on, cells, mould, humidity, broken);
+                each<BreedWeevils>(on, cells, nextWeevils, weevils, temperature);
+                each<AdvanceSilo>(on, cells, temperature, oxygen, weevils, nextTemperature, nextOxygen, nextWeevils);
+                each<Headspace>(on, inside(floor, 1), temperature, oxygen, roof);
+                total<Spoilage>(on, cells, 0.0, ferry::Plus{}, heating, moisture);
             });
         }
     }
@@ -670,9 +664,8 @@ void steps(Suite<Acc>& s) {
 
 int main(int argc, char** argv) {
     return apps::run("held out", argc, argv, [](auto& suite) {
-        apps::grids(suite);
-        apps::innerLoops(suite);
-        apps::bulk(suite);
-        apps::steps(suite);
+        apps::gridAndLoopRows(suite);
+        apps::bulkRows(suite);
+        apps::stepRows(suite);
     });
 }

@@ -7,6 +7,7 @@
 #include "tuning/money_and_medicine.hpp"
 #include "tuning/sand_and_radio.hpp"
 #include "tuning/solids_and_fields.hpp"
+#include "tuning/trade_and_magnets.hpp"
 #include "tuning/transport_and_learning.hpp"
 #include "tuning/waves_and_images.hpp"
 
@@ -21,6 +22,7 @@ int main(int argc, char** argv) {
         apps::money::rows(suite);
         apps::earth::rows(suite);
         apps::sand::rows(suite);
+        apps::trade::rows(suite);
         apps::walls::rows(suite);
     });
 }
