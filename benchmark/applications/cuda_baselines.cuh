@@ -169,6 +169,15 @@ struct Baseline<ferry::Cuda> {
     template <class L, class... T>
     static void forEach(int variant, L const& loop, T*... data) {
         auto const [x, y, turns] = shapeOf(variant, tiled<L::rank>);
+        if (int const most = 65535 * turns * (L::rank == 2 ? y : 1); tiled<L::rank> && loop.extent[0] > most) {
+            for (int first = 0; first < loop.extent[0]; first += most) { // a grid is only so high
+                L band = loop;
+                band.begin[0] += first;
+                band.extent[0] = std::min(most, loop.extent[0] - first);
+                forEach(variant, band, data...);
+            }
+            return;
+        }
         dim3 grid(blocks(loop.size, x * turns));
         if constexpr (L::rank == 2) {
             grid = dim3(blocks(loop.extent[1], x), blocks(loop.extent[0], y * turns));
