@@ -347,6 +347,40 @@ ACCELERATOR_TEST("a reduction of few terms gives each a thread", "[gpu]") {
     CHECK(ferry::transformReduce(queue, Vec{8, 256}, 0U, ferry::Maximum{}, BlockNumber{}) == 7);
 }
 
+/// A thread has fewer of these in flight than of small values.
+struct FiveSums {
+    Index of[5];
+
+    FERRY_FN FiveSums operator+(FiveSums other) const {
+        for (int k = 0; k < 5; ++k) {
+            other.of[k] += of[k];
+        }
+        return other;
+    }
+};
+
+struct SumsAt {
+    FERRY_FN FiveSums operator()(Index i, Index j, Span<int const, 2> values) const {
+        return {{1, i, j, i * j, values(i, j)}};
+    }
+};
+
+ACCELERATOR_TEST("a reduction of large values takes each term once", "[gpu]") {
+    ferry::Queue<Acc> const queue;
+    for (Vec<2> const extent : {Vec{1, 700}, Vec{3, 5}, Vec{1001, 333}, Vec{7, 100'003}}) {
+        Index const rows = extent[0];
+        Index const columns = extent[1];
+        CAPTURE(rows, columns);
+        auto const values = upload(queue, std::vector<int>(static_cast<std::size_t>(rows * columns), 3));
+        FiveSums const sums =
+            ferry::transformReduce(queue, extent, FiveSums{}, ferry::Plus{}, SumsAt{}, values.reshape(extent));
+        Index const down = rows * (rows - 1) / 2;
+        Index const across = columns * (columns - 1) / 2;
+        CHECK(std::vector(sums.of, sums.of + 5) ==
+              std::vector{rows * columns, down * columns, across * rows, down * across, 3 * rows * columns});
+    }
+}
+
 ACCELERATOR_TEST("native events are reused, and timed ones stay timed", "[gpu]") {
     ferry::Queue<Acc> const queue;
     std::vector<ferry::NativeEvent<Acc>> seen;

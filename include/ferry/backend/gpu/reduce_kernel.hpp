@@ -25,10 +25,10 @@ concept SmallValue = sizeof(T) <= 128;
 
 inline constexpr int reduceThreads = 256;
 
-/// How many terms a thread asks for before it needs the first.
+/// How many terms a thread asks for before it needs the first. More large ones would leave room for few threads.
 template <class T>
 inline constexpr int termsInFlight = sizeof(T) <= 4    ? 8
-                                     : sizeof(T) <= 64 ? 4
+                                     : sizeof(T) <= 32 ? 4
                                                        : 2;
 
 /// Where a block leaves its total. Scratch memory is not cleared, so `mark` is a pattern that no data has by chance,
