@@ -1,4 +1,4 @@
-// Other kernels of the same kinds. They show whether tuning carries over, so ferry is never tuned on them.
+// Other kernels of the same kinds. They show whether tuning carries over, until one of them guides a change.
 #include "suite.hpp"
 
 #include <algorithm>
