@@ -12,7 +12,7 @@ import sys
 
 tree = pathlib.Path(__file__).resolve().parent.parent
 needs_nvcc = {"with_cufft", "cuda"}  # clang 19 cannot read the headers of CUDA 13
-needs_gpu = {"gpu", "gpu_contexts"}  # these are read as HIP
+needs_gpu = {"gpu", "gpu_contexts", "gpu_kernels"}  # these are read as HIP
 
 
 def is_ours(folder: pathlib.Path) -> bool:
