@@ -9,652 +9,579 @@ namespace apps {
 
 namespace math = ferry::math;
 
-/// How fast the mean curvature of a conformally flat slice of spacetime changes, with differences of sixth order.
+/// The sound of a gong: a step of von Karman's thin plate, whose bending is of fourth order in the spacing.
 template <class M>
-struct MeanCurvature {
+struct Gong {
+    Out<M, float, 2> next;
+    In<M, float, 2> now, before, stress, thickness;
+
     static constexpr int reach = 3;
 
-    FERRY_FN void operator()(Int<M> z, Int<M> y, Int<M> x, Out<M, double, 3> rate, In<M, double, 3> curvature,
-                             In<M, double, 3> lapse, In<M, double, 3> conformal, In<M, double, 3> shearSquared,
-                             In<M, double, 3> shiftX, In<M, double, 3> shiftY, In<M, double, 3> shiftZ) const {
-        constexpr double first[] = {0, 3.0 / 4, -3.0 / 20, 1.0 / 60};
-        constexpr double second[] = {-49.0 / 18, 3.0 / 2, -3.0 / 20, 1.0 / 90};
-        constexpr double h = 0.125;
-        auto const derivative = [&](In<M, double, 3> const& f, int dz, int dy, int dx) {
-            double sum = 0;
-            for (int n = 1; n <= reach; ++n) {
-                sum += first[n] * (f(z + n * dz, y + n * dy, x + n * dx) - f(z - n * dz, y - n * dy, x - n * dx));
-            }
-            return sum / h;
-        };
-        double const alpha = lapse(z, y, x), psi = conformal(z, y, x), k = curvature(z, y, x);
-        double laplacian = 3 * second[0] * alpha;
-        for (int n = 1; n <= reach; ++n) {
-            laplacian += second[n] * (lapse(z, y, x - n) + lapse(z, y, x + n) + lapse(z, y - n, x) +
-                                      lapse(z, y + n, x) + lapse(z - n, y, x) + lapse(z + n, y, x));
-        }
-        double const gradients = derivative(lapse, 0, 0, 1) * derivative(conformal, 0, 0, 1) +
-                                 derivative(lapse, 0, 1, 0) * derivative(conformal, 0, 1, 0) +
-                                 derivative(lapse, 1, 0, 0) * derivative(conformal, 1, 0, 0);
-        double const advection = shiftX(z, y, x) * derivative(curvature, 0, 0, 1) +
-                                 shiftY(z, y, x) * derivative(curvature, 0, 1, 0) +
-                                 shiftZ(z, y, x) * derivative(curvature, 1, 0, 0);
-        double const curved = (laplacian / (h * h) + 2 * gradients / psi) / (psi * psi * psi * psi);
-        rate(z, y, x) = advection - curved + alpha * (shearSquared(z, y, x) + k * k / 3);
-    }
-};
-
-/// The balance of electrons in a transistor, with Scharfetter and Gummel's currents and recombination at traps.
-template <class M>
-struct ElectronBalance {
-    Out<M, double, 2> residual;
-    In<M, double, 2> electrons, holes, potential, mobility;
-
-    FERRY_FN static double bernoulli(double t) { return math::abs(t) < 1e-6 ? 1 - t / 2 : t / math::expm1(t); }
-
     FERRY_FN void operator()(Int<M> y, Int<M> x) const {
-        constexpr double intrinsic = 0.01, electronLife = 40, holeLife = 25;
-        double const n = electrons(y, x), p = holes(y, x);
-        auto const inflow = [&](Int<M> row, Int<M> column) {
-            double const rise = potential(row, column) - potential(y, x), b = bernoulli(rise);
-            return 0.5 * (mobility(y, x) + mobility(row, column)) * (electrons(row, column) * b - n * (b + rise));
+        constexpr float second[] = {-1.0F / 12, 4.0F / 3, -2.5F, 4.0F / 3, -1.0F / 12};
+        constexpr float fourth[] = {-1.0F / 6, 2, -6.5F, 28.0F / 3, -6.5F, 2, -1.0F / 6};
+        constexpr float stiffness = 0.004F, coupling = 0.01F, loss = 0.001F;
+        auto const twist = [&](auto const& f) {
+            return f(y + 1, x + 1) - f(y + 1, x - 1) - f(y - 1, x + 1) + f(y - 1, x - 1);
         };
-        double const recombination =
-            (n * p - intrinsic * intrinsic) / (holeLife * (n + intrinsic) + electronLife * (p + intrinsic));
-        residual(y, x) = inflow(y, x - 1) + inflow(y, x + 1) + inflow(y - 1, x) + inflow(y + 1, x) - recombination;
+        float bending = 0, stretching = -twist(now) * twist(stress) / 8;
+        for (int n = -reach; n <= reach; ++n) {
+            bending += fourth[n + reach] * (now(y, x + n) + now(y + n, x));
+        }
+        for (int j = -2; j <= 2; ++j) {
+            for (int i = -2; i <= 2; ++i) {
+                float const weight = second[j + 2] * second[i + 2];
+                bending += 2 * weight * now(y + j, x + i);
+                stretching += weight * (now(y, x + i) * stress(y + j, x) + now(y + j, x) * stress(y, x + i));
+            }
+        }
+        float const h = thickness(y, x), push = coupling * stretching / h - stiffness * h * h * bending;
+        next(y, x) = (2 * now(y, x) - (1 - loss) * before(y, x) + push) / (1 + loss);
     }
 };
 
-/// Blood in an artery, on a lattice of 19 speeds with two relaxation times. It bounces back from the wall.
+/// What is left of the balance of vertical forces in the Earth's mantle. Each velocity lies on a cell's lower face.
 template <class M>
-struct BloodFlow {
-    static constexpr int speeds = 19;
+struct MantleForces {
+    FERRY_FN void operator()(Int<M> z, Int<M> y, Int<M> x, Out<M, double, 3> residual, In<M, double, 3> u,
+                             In<M, double, 3> v, In<M, double, 3> w, In<M, double, 3> pressure,
+                             In<M, double, 3> viscosity, In<M, double, 3> temperature) const {
+        constexpr double h = 0.05, rayleigh = 1e3;
+        auto const normal = [&](Int<M> k) {
+            return 2 * viscosity(k, y, x) * (w(k + 1, y, x) - w(k, y, x)) / h - pressure(k, y, x);
+        };
+        auto const shear = [&](In<M, double, 3> const& flow, Int<M> j, Int<M> i, int dj, int di) {
+            double const eta = 0.25 * (viscosity(z, j, i) + viscosity(z, j - dj, i - di) + viscosity(z - 1, j, i) +
+                                       viscosity(z - 1, j - dj, i - di));
+            return eta * (w(z, j, i) - w(z, j - dj, i - di) + flow(z, j, i) - flow(z - 1, j, i)) / h;
+        };
+        double const alongX = shear(u, y, x + 1, 0, 1) - shear(u, y, x, 0, 1);
+        double const alongY = shear(v, y + 1, x, 1, 0) - shear(v, y, x, 1, 0);
+        double const buoyancy = 0.5 * rayleigh * (temperature(z, y, x) + temperature(z - 1, y, x));
+        residual(z, y, x) = (normal(z) - normal(z - 1) + alongX + alongY) / h + buoyancy;
+    }
+};
 
-    FERRY_FN void operator()(Int<M> z, Int<M> y, Int<M> x, Out<M, float, 4> next, In<M, float, 4> now,
-                             In<M, int, 3> wall) const {
-        constexpr int cx[speeds] = {0, 1, 0, 0, 1, 1, 1, 1, 0, 0, -1, 0, 0, -1, -1, -1, -1, 0, 0};
-        constexpr int cy[speeds] = {0, 0, 1, 0, 1, -1, 0, 0, 1, 1, 0, -1, 0, -1, 1, 0, 0, -1, -1};
-        constexpr int cz[speeds] = {0, 0, 0, 1, 0, 0, 1, -1, 1, -1, 0, 0, -1, 0, 0, -1, 1, -1, 1};
-        constexpr int pairs = 9; // speeds q and q + 9 are opposite
-        constexpr float evenRate = 1.6F, oddRate = 0.5F, push = 1e-4F;
-        if (wall(z, y, x) != 0) {
-            return;
-        }
+/// Molten plastic in a mould, on a lattice of 15 speeds. It thins where it is sheared, by Cross's law.
+template <class M>
+struct MoltenPlastic {
+    static constexpr int speeds = 15;
+
+    FERRY_FN void operator()(Int<M> z, Int<M> y, Int<M> x, Out<M, float, 4> next, Out<M, float, 3> nextTau,
+                             In<M, float, 4> now, In<M, float, 3> tau) const {
+        constexpr int cx[speeds] = {0, 1, -1, 0, 0, 0, 0, 1, -1, 1, -1, 1, -1, 1, -1};
+        constexpr int cy[speeds] = {0, 0, 0, 1, -1, 0, 0, 1, 1, -1, -1, 1, 1, -1, -1};
+        constexpr int cz[speeds] = {0, 0, 0, 0, 0, 1, -1, 1, 1, 1, 1, -1, -1, -1, -1};
+        constexpr float restViscosity = 0.5F, memory = 40, thinning = 0.7F;
         float f[speeds];
-        f[0] = now(0, z, y, x);
-        float density = f[0], jx = 0, jy = 0, jz = 0;
-        for (int q = 1; q < speeds; ++q) {
-            Int<M> const fromZ = z - cz[q], fromY = y - cy[q], fromX = x - cx[q];
-            int const opposite = q > pairs ? q - pairs : q + pairs;
-            f[q] = wall(fromZ, fromY, fromX) != 0 ? now(opposite, z, y, x) : now(q, fromZ, fromY, fromX);
+        float density = 0, jx = 0, jy = 0, jz = 0, stress2 = 0;
+        for (int q = 0; q < speeds; ++q) {
+            f[q] = now(q, z - cz[q], y - cy[q], x - cx[q]);
             density += f[q];
             jx += static_cast<float>(cx[q]) * f[q];
             jy += static_cast<float>(cy[q]) * f[q];
             jz += static_cast<float>(cz[q]) * f[q];
         }
-        float const u = jx / density + push, v = jy / density, w = jz / density;
-        float const base = 1 - 1.5F * (u * u + v * v + w * w);
-        next(0, z, y, x) = f[0] - evenRate * (f[0] - density * base / 3);
-        for (int q = 1; q <= pairs; ++q) {
-            float const share = density * (q <= 3 ? 1.0F / 18 : 1.0F / 36);
+        float const u = jx / density, v = jy / density, w = jz / density, omega = 1 / tau(z, y, x);
+        for (int q = 0; q < speeds; ++q) {
+            float const weight = q == 0 ? 2.0F / 9 : q <= 6 ? 1.0F / 9 : 1.0F / 72;
             float const cu =
                 static_cast<float>(cx[q]) * u + static_cast<float>(cy[q]) * v + static_cast<float>(cz[q]) * w;
-            float const even = evenRate * (0.5F * (f[q] + f[q + pairs]) - share * (base + 4.5F * cu * cu));
-            float const odd = oddRate * (0.5F * (f[q] - f[q + pairs]) - 3 * share * cu);
-            next(q, z, y, x) = f[q] - even - odd;
-            next(q + pairs, z, y, x) = f[q + pairs] - even + odd;
+            float const excess =
+                f[q] - weight * density * (1 + 3 * cu + 4.5F * cu * cu - 1.5F * (u * u + v * v + w * w));
+            next(q, z, y, x) = f[q] - omega * excess;
+            stress2 += excess * excess / (4.5F * weight);
         }
+        float const shearRate = 1.5F * omega * math::sqrt(2 * stress2) / density;
+        nextTau(z, y, x) = 0.5F + 3 * restViscosity / (1 + math::pow(memory * shearRate, thinning));
     }
 };
 
-/// The wall of a tube along x in a cube. The tube narrows by a fifth halfway along.
-struct Artery {
-    int side;
-
-    FERRY_FN int operator()(int cell) const {
-        int const x = cell % side - side / 2, y = cell / side % side - side / 2, z = cell / side / side - side / 2;
-        int const radius = math::min(side / 2 - 1, 2 * side / 5 + math::abs(x) / 2);
-        return y * y + z * z >= radius * radius ? 1 : 0;
-    }
-};
-
-/// The carbon that each layer of a forest's canopy takes up in each hour, where light and enzymes both limit it.
+/// The crystals of sugar of each size in each cell of a boiling pan, which grow into the next size as the syrup allows.
 template <class M>
-struct Photosynthesis {
-    Out<M, float, 4> uptake;
-    In<M, float, 3> sunlight, warmth;
-    In<M, float, 2> leafArea, nitrogen;
-    In<M, float> depth, extinction;
-
-    FERRY_FN void operator()(Int<M> hour, Int<M> y, Int<M> x, Int<M> layer) const {
-        constexpr float quantumYield = 18, convexity = 0.7F, respiration = 0.015F;
-        float const leavesAbove = leafArea(y, x) * depth(layer), k = 0.4F * extinction(hour);
-        float const byLight = quantumYield * k * sunlight(hour, y, x) * math::exp(-k * leavesAbove);
-        float const byEnzymes = 6 * nitrogen(y, x) * warmth(hour, y, x) / (1 + 0.2F * leavesAbove);
-        float const both = byLight + byEnzymes;
-        float const gross = (both - math::sqrt(both * both - 4 * convexity * byLight * byEnzymes)) / (2 * convexity);
-        uptake(hour, y, x, layer) = gross - respiration * byEnzymes;
+struct GrowCrystals {
+    FERRY_FN void operator()(Int<M> z, Int<M> y, Int<M> x, Int<M> size, Out<M, float, 4> next, In<M, float, 4> crystals,
+                             In<M, float, 3> syrup, In<M, float, 3> warmth, In<M, float> growthRate,
+                             In<M, float> width) const {
+        constexpr float dt = 0.1F, nucleation = 0.3F;
+        float const excess = math::max(syrup(z, y, x) / (0.8F + 0.3F * warmth(z, y, x)) - 1, 0.0F);
+        float const here = crystals(z, y, x, size);
+        float const arriving = size == 0 ? nucleation * excess : growthRate(size - 1) * crystals(z, y, x, size - 1);
+        next(z, y, x, size) = here + dt * excess * (arriving - growthRate(size) * here) / width(size);
     }
 };
 
-/// The exhaust of each class of vehicle on each road, from curves of emission against speed and a share of cold starts.
+/// New amplitudes for the excitation of electrons i and j to orbitals a and b, in each geometry of a molecule.
 template <class M>
-struct Exhaust : MixedShapes {
-    FERRY_FN void operator()(Int<M> day, Int<M> hour, Int<M> road, Int<M> vehicle, Int<M> pollutant,
-                             Out<M, float, 5> emitted, In<M, float, 4> traffic, In<M, float, 3> speed,
-                             In<M, float, 3> curve, In<M, float, 2> coldExcess, In<M, float, 2> coldShare,
-                             In<M, float> length) const {
-        float const v = speed(day, hour, road);
-        float const hot = (curve(0, vehicle, pollutant) * v + curve(1, vehicle, pollutant)) * v +
-                          curve(2, vehicle, pollutant) + curve(3, vehicle, pollutant) / v;
-        float const cold = 0.1F * coldShare(day, hour) * coldExcess(vehicle, pollutant);
-        emitted(day, hour, road, vehicle, pollutant) =
-            traffic(day, hour, road, vehicle) * length(road) * hot * (1 + cold);
+struct Amplitudes {
+    Out<M, double, 5> next;
+    In<M, double, 5> amplitude, residual;
+    In<M, double, 2> energy; // of the occupied orbitals below the gap, and then of the empty ones above it
+
+    FERRY_FN void operator()(Int<M> geometry, Int<M> a, Int<M> b, Int<M> i, Int<M> j) const {
+        constexpr double levelShift = 0.1;
+        Int<M> const occupied = amplitude.extent(4);
+        double const gap =
+            energy(geometry, i) + energy(geometry, j) + energy(geometry, occupied + a) + energy(geometry, occupied + b);
+        double const symmetric = residual(geometry, a, b, i, j) + residual(geometry, b, a, j, i);
+        next(geometry, a, b, i, j) = amplitude(geometry, a, b, i, j) - symmetric / (gap + levelShift);
     }
 };
 
-/// The heat that leaves each patch of a furnace's lining: its own glow, and what it reflects of the patches in view.
+/// The chance that each person catches a disease today from one of their contacts.
 template <class M>
-struct Radiosity {
-    FERRY_FN void operator()(Int<M> patch, Out<M, double> next, In<M, double> radiosity, In<M, int> firstSeen,
-                             In<M, int> seen, In<M, float> exchangeArea, In<M, double> area, In<M, double> temperature,
-                             In<M, double> roughness) const {
-        constexpr double stefan = 5.67;
-        double arriving = 0;
-        for (Int<M> entry = firstSeen(patch); entry < firstSeen(patch + 1); ++entry) {
-            arriving += exchangeArea(entry) * radiosity(seen(entry));
+struct Contagion {
+    FERRY_FN void operator()(Int<M> person, Out<M, float> risk, In<M, int> firstContact, In<M, int> contacts,
+                             In<M, float> hours, In<M, float> shedding, In<M, float> immunity) const {
+        constexpr float perHour = 0.01F;
+        float spared = 1;
+        for (Int<M> k = firstContact(person); k < firstContact(person + 1); ++k) {
+            spared *= 1 - perHour * hours(k) * shedding(contacts(k));
         }
-        double const emissivity = 0.45 * roughness(patch), t = temperature(patch);
-        next(patch) = emissivity * stefan * t * t * t * t + (1 - emissivity) * arriving / area(patch);
+        risk(person) = (1 - spared) / immunity(person);
     }
 };
 
-/// From 9 to 55 patches in view.
-struct FirstSeen {
-    static constexpr int mean = 32;
+/// From 3 to 37 contacts.
+struct FirstContact {
+    static constexpr int mean = 20;
 
-    FERRY_FN int operator()(int patch) const { return mean * patch + static_cast<int>(hash(patch) % 24); }
+    FERRY_FN int operator()(int person) const { return mean * person + static_cast<int>(hash(person) % 18); }
 };
 
-/// The peak and the total of a drug in each patient's plasma over a day, with two compartments and saturable clearance.
+/// The power of each turbine in each layout of a wind farm, behind the Gaussian wakes of those upwind of it.
 template <class M>
-struct DrugExposure {
-    FERRY_FN void operator()(Int<M> patient, Out<M, double> peak, Out<M, double> exposure, In<M, double> dose,
-                             In<M, double> absorption, In<M, double> volume, In<M, double> clearance,
-                             In<M, double> exchange) const {
-        constexpr int steps = 48;
-        constexpr double dt = 24.0 / steps, halfSaturation = 4, tissueVolume = 3;
-        double const absorbedShare = 1 - math::exp(-0.5 * absorption(patient) * dt);
-        double gut = 10 * dose(patient), plasma = 0, tissue = 0, highest = 0, area = 0;
-        for (int step = 0; step < steps; ++step) {
-            double const absorbed = absorbedShare * gut;
-            double const cleared = dt * clearance(patient) * plasma / (halfSaturation + plasma);
-            double const stored = dt * 0.2 * exchange(patient) * (plasma - tissue);
-            gut -= absorbed;
-            plasma += (absorbed - cleared - stored) / volume(patient);
-            tissue += stored / tissueVolume;
-            highest = math::max(highest, plasma);
-            area += dt * plasma;
+struct Wakes {
+    Out<M, float, 2> power;
+    In<M, float, 2> east, north;
+    In<M, float> thrust;
+
+    FERRY_FN void operator()(Int<M> layout, Int<M> turbine) const {
+        constexpr float site = 40, spread = 0.035F, wind = 11, rated = 10.5F; // lengths are in rotor diameters
+        float losses = 0;
+        for (Int<M> other = 0; other < east.extent(1); ++other) {
+            float const behind = site * (east(layout, turbine) - east(layout, other));
+            float const aside = site * (north(layout, turbine) - north(layout, other)), width = 0.35F + spread * behind;
+            if (behind > 0 && math::abs(aside) < 6 * width) {
+                float const centre = 1 - math::sqrt(1 - 0.05F * thrust(other) / (width * width));
+                losses += centre * math::exp(-0.5F * aside * aside / (width * width));
+            }
         }
-        peak(patient) = highest;
-        exposure(patient) = area;
+        float const load = math::clamp(wind * (1 - losses) / rated, 0.0F, 1.0F);
+        power(layout, turbine) = load * load * load;
     }
 };
 
-/// One scoring step for the ability of each pupil who sat an exam, by Birnbaum's model, and its standard error.
+/// The factor of safety of an embankment against sliding on each trial circle, by Bishop's method of slices.
 template <class M>
-struct Ability {
-    Out<M, float> next, error;
-    In<M, float> ability;
-    In<M, int, 2> correct;
-    In<M, float> difficulty, discrimination;
+struct SlipCircle {
+    static constexpr int slices = 14;
 
-    FERRY_FN void operator()(Int<M> pupil) const {
-        constexpr float guess = 0.2F, meanAbility = 1.5F;
-        float const theta = ability(pupil);
-        float slope = meanAbility - theta, information = 1;
-        for (Int<M> question = 0; question < correct.extent(1); ++question) {
-            float const a = discrimination(question);
-            float const knows = 1 / (1 + math::exp(a * (difficulty(question) - theta)));
-            float const p = guess + (1 - guess) * knows;
-            slope += a * knows * ((correct(pupil, question) != 0 ? 1 - p : -p) / p);
-            information += a * a * knows * knows * (1 - p) / p;
+    FERRY_FN void operator()(Int<M> circle, Out<M, double> safety, In<M, double, 2> weight, In<M, double> radius,
+                             In<M, double> cohesion, In<M, double> friction, In<M, double> wetness) const {
+        constexpr double width = 0.05;
+        double const tanPhi = 0.35 * friction(circle), dry = 1 - 0.2 * wetness(circle);
+        double sine[slices], cosine[slices];
+        double driving = 0, factor = 1;
+        for (int k = 0; k < slices; ++k) {
+            sine[k] = width * (k - 1.5) / radius(circle);
+            cosine[k] = math::sqrt(1 - sine[k] * sine[k]);
+            driving += weight(circle, k) * sine[k];
         }
-        next(pupil) = theta + slope / information;
-        error(pupil) = 1 / math::sqrt(information);
-    }
-};
-
-/// Three answers in five are right.
-struct Marks {
-    FERRY_FN int operator()(int answer) const { return hash(answer) % 5 < 3 ? 1 : 0; }
-};
-
-/// Grows the crack at each rivet of a fleet of aircraft by Paris's law, over the flights since its last inspection.
-template <class M>
-struct GrowCrack {
-    Out<M, double> grown;
-    In<M, double> crack, concentration, ligament;
-    In<M, int> flights;
-    In<M, float> stressRange;
-
-    FERRY_FN void operator()(Int<M> rivet) const {
-        constexpr double paris = 2e-5, threshold = 2.2;
-        double const width = 10 * ligament(rivet);
-        double a = crack(rivet);
-        for (int flight = 0; flight < flights(rivet); ++flight) {
-            double const intensity = concentration(rivet) * stressRange(flight) *
-                                     math::sqrt(math::pi<double> * a / (1 - 0.5 * a * a / (width * width)));
-            double const excess = math::max(intensity - threshold, 0.0);
-            a = math::min(a + paris * excess * excess * excess, width);
+        for (int round = 0; round < 4; ++round) {
+            double resisting = 0;
+            for (int k = 0; k < slices; ++k) {
+                double const strength = cohesion(circle) * width + dry * weight(circle, k) * tanPhi;
+                resisting += strength / (cosine[k] + sine[k] * tanPhi / factor);
+            }
+            factor = resisting / driving;
         }
-        grown(rivet) = a;
+        safety(circle) = factor;
     }
 };
 
-/// The 300 rivets of a panel are inspected together. Most panels were seen lately, and a few long ago.
-struct Flights {
-    static constexpr int most = 256;
-
-    FERRY_FN int operator()(int rivet) const {
-        unsigned const bits = hash(rivet / 300);
-        return 1 + static_cast<int>((bits % most) >> ((bits >> 16U) % 6));
-    }
-};
-
-struct Salmon {
-    using Scalar = double;
-    double length, reserve, stomach, roe, appetite, oxygenUse;
-};
-
-/// A day in the life of each fish of a farm, by a dynamic budget of energy.
+/// How far the wind carries each droplet from a crop sprayer. Small ones fall slowly, and shrink as they do.
 template <class M>
-struct FeedFish {
-    FERRY_FN void operator()(Int<M> i, Out<M, Salmon> stock, In<M, float> ration, In<M, float> water) const {
-        constexpr double toBody = 0.8, upkeep = 0.02, costOfGrowth = 2.5, conductance = 0.1, spawning = 0.01;
-        Salmon& fish = stock(i);
-        double const pace = 0.6 + 0.25 * water(i), surface = fish.length * fish.length;
-        double const digested = 0.4 * pace * fish.stomach;
-        double const mobilised = pace * conductance * fish.reserve / fish.length;
-        double const growth = (toBody * mobilised - pace * upkeep * fish.length * surface) / costOfGrowth;
-        fish.stomach += 0.1 * surface * fish.appetite * ration(i) / (1 + ration(i)) - digested;
-        fish.reserve += 0.75 * digested - mobilised;
-        fish.length += growth / (3 * surface);
-        fish.roe += (1 - toBody) * mobilised - spawning * fish.roe;
-        fish.appetite = 1 / (1 + fish.stomach / surface);
-        fish.oxygenUse = 0.25 * digested + toBody * mobilised - growth;
+struct SprayDrift {
+    FERRY_FN void operator()(Int<M> droplet, Out<M, double> drift, Out<M, double> landedSize, In<M, double> size,
+                             In<M, double> boom, In<M, double> wind, In<M, double> dryness) const {
+        constexpr double dt = 0.02, stokes = 30, core = 0.003; // diameters are in millimetres
+        double const s = size(droplet), diameter = 0.06 * s * s * s;
+        double square = diameter * diameter, height = 0.4 * boom(droplet), distance = 0;
+        while (height > 0) {
+            double const fall = stokes * square / (1 + 10 * square);
+            double const time = math::min(dt, height / fall);
+            distance += time * wind(droplet) * height / (height + 0.2);
+            square = math::max(square - 5e-4 * dryness(droplet) * time, core);
+            height -= dt * fall;
+        }
+        drift(droplet) = distance;
+        landedSize(droplet) = math::sqrt(square);
     }
 };
 
-/// Merges the two reads of each fragment of DNA, one from either end. A byte has a base in two bits, and its quality.
-template <class M>
-struct MergeReads {
-    FERRY_FN void operator()(Int<M> fragment, Int<M> position, Out<M, std::uint8_t, 2> merged,
-                             In<M, std::uint8_t, 2> forward, In<M, std::uint8_t, 2> reverse) const {
-        constexpr int worst = 2, best = 63;
-        int const one = forward(fragment, position), other = reverse(fragment, reverse.extent(1) - 1 - position);
-        int const oneBase = one & 3, otherBase = 3 - (other & 3);
-        int const oneQuality = one >> 2, otherQuality = other >> 2;
-        int const base = oneQuality >= otherQuality ? oneBase : otherBase;
-        int const quality = oneBase == otherBase ? oneQuality + otherQuality : math::abs(oneQuality - otherQuality);
-        merged(fragment, position) = static_cast<std::uint8_t>(math::clamp(quality, worst, best) << 2 | base);
-    }
-};
-
-/// The tension in each thread of a fabric, from the places of the knots at its ends. A slack thread has none.
-template <class M>
-struct ThreadTension {
-    Out<M, float> tension;
-    In<M, int> from, to;
-    In<M, float, 2> knots;
-    In<M, float> restLength, stiffness;
-
-    FERRY_FN void operator()(Int<M> thread) const {
-        constexpr float crimp = 0.02F, pitch = 0.4F;
-        int const a = from(thread), b = to(thread);
-        float const dx = knots(b, 0) - knots(a, 0), dy = knots(b, 1) - knots(a, 1), dz = knots(b, 2) - knots(a, 2);
-        float const stretch = math::sqrt(dx * dx + dy * dy + dz * dz) / (pitch * restLength(thread));
-        float const strain = math::max(stretch - 1, 0.0F);
-        tension(thread) = stiffness(thread) * strain * strain / (strain + crimp);
-    }
-};
-
-/// How far the colours of a print are from those of its proof: sums of the differences, and the greatest.
-struct Mismatch {
-    using Scalar = double;
-    double lightness, chroma, distance, squares, worst;
-};
-
-struct JoinMismatches {
-    FERRY_FN Mismatch operator()(Mismatch const& a, Mismatch const& b) const {
-        return {a.lightness + b.lightness, a.chroma + b.chroma, a.distance + b.distance, a.squares + b.squares,
-                math::max(a.worst, b.worst)};
-    }
-};
-
-struct Lab {
+struct House {
     using Scalar = float;
-    float lightness, a, b;
+    float air, walls, water, integral, electricity, insulation, comfort;
 };
 
-/// The difference of two colours, by the CIE's formula of 1994.
+/// A minute in each house of a town, where a thermostat drives a heat pump. Temperatures are in degrees above 18.
 template <class M>
-struct ColourDifference {
-    FERRY_FN Mismatch operator()(Int<M> y, Int<M> x, In<M, Lab, 2> print, In<M, Lab, 2> proof) const {
-        double const a1 = proof(y, x).a, b1 = proof(y, x).b, a2 = print(y, x).a, b2 = print(y, x).b;
-        double const chroma = math::sqrt(a1 * a1 + b1 * b1);
-        double const dl = print(y, x).lightness - proof(y, x).lightness, dc = math::sqrt(a2 * a2 + b2 * b2) - chroma;
-        double const hueSquared = math::max((a2 - a1) * (a2 - a1) + (b2 - b1) * (b2 - b1) - dc * dc, 0.0);
-        double const sc = 1 + 0.045 * chroma, sh = 1 + 0.015 * chroma;
-        double const square = dl * dl + dc * dc / (sc * sc) + hueSquared / (sh * sh);
-        double const distance = math::sqrt(square);
-        return {dl, dc, distance, square, distance};
+struct HeatHouses {
+    Out<M, House> houses;
+    In<M, float> frost, sunshine;
+
+    FERRY_FN void operator()(Int<M> i) const {
+        constexpr float capacity = 8, carnotShare = 0.45F;
+        House house = houses(i);
+        float const outside = -15 * frost(i), error = 2 * house.comfort - house.air;
+        house.integral = math::clamp(house.integral + 0.002F * error, 0.0F, 1.0F);
+        float const heat = capacity * math::clamp(0.3F * error + house.integral, 0.0F, 1.0F);
+        float const radiated = 0.3F * (house.water - house.air), stored = 0.8F * (house.air - house.walls);
+        house.electricity = heat * (house.water - outside + 10) / (carnotShare * (house.water + 296));
+        house.water += 0.05F * (heat - radiated);
+        house.air += 0.02F * (radiated + 0.3F * sunshine(i) - stored - 0.05F * (house.air - outside));
+        house.walls += 0.002F * (stored - 0.15F * (house.walls - outside) / house.insulation);
+        houses(i) = house;
     }
 };
 
-/// The torque of an electric motor, by Arkkio's integral of Maxwell's stress over the air gap.
+/// Mixes a frame of each telephone call with an announcement, and compresses it to bytes by the mu-law.
 template <class M>
-struct Torque {
-    In<M, double, 3> fluxX, fluxY;
-    In<M, double> radius, cosine, sine, sliceLength;
-
-    FERRY_FN double operator()(Int<M> slice, Int<M> ring, Int<M> angle) const {
-        constexpr double permeability = 4e-7 * math::pi<double>, cellPerGap = 1e-9;
-        double const bx = fluxX(slice, ring, angle), by = fluxY(slice, ring, angle);
-        double const radial = bx * cosine(angle) + by * sine(angle);
-        double const tangential = by * cosine(angle) - bx * sine(angle);
-        return radial * tangential * radius(ring) * radius(ring) * sliceLength(slice) * cellPerGap / permeability;
+struct EncodeCalls {
+    FERRY_FN void operator()(Int<M> call, Int<M> sample, Out<M, std::uint8_t, 2> encoded, In<M, std::int16_t, 2> voice,
+                             In<M, std::int16_t> announcement, In<M, std::uint8_t> volume) const {
+        constexpr int bias = 132, loudest = 32767;
+        int const mixed = voice(call, sample) * volume(call) / 256 + announcement(sample) / 8;
+        int const magnitude = math::min(math::abs(mixed) + bias, loudest);
+        int segment = 0;
+        for (int limit = 256; limit <= loudest; limit *= 2) {
+            segment += magnitude >= limit ? 1 : 0;
+        }
+        int const sign = mixed < 0 ? 128 : 0, step = (magnitude >> (segment + 3)) & 15;
+        encoded(call, sample) = static_cast<std::uint8_t>(~(sign | segment << 4 | step));
     }
 };
 
-// The kernels of a step of grain in a silo. Air is blown up along z, and the outermost cells hold boundary values.
-// Temperatures are in tens of degrees, and moisture and oxygen in tens of per cent.
-
-template <class Field, class I>
-FERRY_FN double laplacianOf(Field const& f, I z, I y, I x) {
-    return f(z, y, x - 1) + f(z, y, x + 1) + f(z, y - 1, x) + f(z, y + 1, x) + f(z - 1, y, x) + f(z + 1, y, x) -
-           6 * f(z, y, x);
-}
-
-/// The relative humidity of the air between the grains, by Henderson's isotherm.
+/// The fare of each journey on a city's railways, from the zones of its two stations and the passenger's card.
 template <class M>
-struct Sorption {
-    FERRY_FN void operator()(Int<M> z, Int<M> y, Int<M> x, Out<M, double, 3> humidity, In<M, double, 3> moisture,
-                             In<M, double, 3> temperature) const {
-        double const m = moisture(z, y, x);
-        humidity(z, y, x) = 1 - math::exp(-0.07 * (temperature(z, y, x) + 5.6) * m * m);
+struct Fares {
+    FERRY_FN void operator()(Int<M> journey, Out<M, float> charged, In<M, int> from, In<M, int> to, In<M, int> cards,
+                             In<M, int> zoneOf, In<M, float, 2> fare, In<M, float> discount,
+                             In<M, float> allowance) const {
+        int const card = cards(journey);
+        float const full = fare(zoneOf(from(journey)), zoneOf(to(journey)));
+        charged(journey) = math::min(2 * full / discount(card), 1.5F * allowance(card));
     }
 };
 
-/// The pressure of the vapour in that air.
-template <class M>
-struct Vapour {
-    Out<M, double, 3> vapour;
-    In<M, double, 3> humidity, temperature;
+/// Any index below `size`.
+struct AnyOf {
+    int size;
+    unsigned seed;
 
-    FERRY_FN void operator()(Int<M> z, Int<M> y, Int<M> x) const {
-        double const t = temperature(z, y, x);
-        vapour(z, y, x) = humidity(z, y, x) * (0.611 + t * (0.44 + t * (0.14 + t * 0.04)));
+    FERRY_FN int operator()(int i) const { return static_cast<int>(hash(hash(i) + seed) % size); }
+};
+
+/// The weighted sums of a census that give the mean income, three measures of poverty, and Theil's inequality.
+struct Welfare {
+    using Scalar = double;
+    double people, income, poor, gap, severity, theil;
+};
+
+struct AddWelfare {
+    FERRY_FN Welfare operator()(Welfare const& a, Welfare const& b) const {
+        return {a.people + b.people, a.income + b.income,     a.poor + b.poor,
+                a.gap + b.gap,       a.severity + b.severity, a.theil + b.theil};
     }
 };
 
-/// Mould and weevils turn oxygen into heat, and faster where it is warm.
+/// What one household adds to them.
 template <class M>
-struct Respire {
-    Out<M, double, 3> heating, oxygenGain;
-    In<M, double, 3> mould, weevils, temperature, oxygen;
+struct HouseholdWelfare {
+    In<M, float> wages, benefits, weight;
+    In<M, int> dependants;
 
-    FERRY_FN void operator()(Int<M> z, Int<M> y, Int<M> x) const {
-        double const t = temperature(z, y, x), o = oxygen(z, y, x);
-        heating(z, y, x) = 0.003 * (mould(z, y, x) + 0.3 * weevils(z, y, x)) * t * t / (4 + t * t) * o / (0.2 + o);
-        oxygenGain(z, y, x) = -1.6 * heating(z, y, x);
+    FERRY_FN Welfare operator()(Int<M> household) const {
+        constexpr double povertyLine = 1.1;
+        double const others = dependants(household), people = weight(household) * (1 + others);
+        double const income = (wages(household) + 0.25 * benefits(household)) / (1 + 0.5 * others);
+        double const gap = math::max(1 - income / povertyLine, 0.0);
+        return {people,       people * income,    gap > 0 ? people : 0,
+                people * gap, people * gap * gap, people * income * math::log(income)};
     }
 };
 
-/// Heat and oxygen diffuse, are carried up by the air, and have a source in the grain.
+/// The weighted misfit of a protein's model to the X-rays that its crystal diffracts, within a limit of resolution.
 template <class M>
-struct Aerate {
-    FERRY_FN void operator()(Int<M> z, Int<M> y, Int<M> x, Out<M, double, 3> next, In<M, double, 3> now,
-                             In<M, double, 3> source, In<M, double, 2> airflow) const {
-        double const blownIn = airflow(y, x) * (now(z - 1, y, x) - now(z, y, x));
-        next(z, y, x) = now(z, y, x) + 0.06 * laplacianOf(now, z, y, x) + 0.15 * blownIn + source(z, y, x);
+struct DiffractionMisfit {
+    FERRY_FN double operator()(Int<M> h, Int<M> k, Int<M> l, In<M, float, 3> observed, In<M, float, 3> sigma,
+                               In<M, double, 3> real, In<M, double, 3> imaginary) const {
+        constexpr double scale = 0.8, blur = 0.6, limit = 1.0371;
+        double const s2 = static_cast<double>(h * h + k * k + 4 * l * l) / (observed.extent(0) * observed.extent(0));
+        double const amplitude = scale * math::exp(-blur * s2) * math::hypot(real(h, k, l), imaginary(h, k, l));
+        double const misfit = (observed(h, k, l) - amplitude) / sigma(h, k, l);
+        return s2 < limit * limit ? misfit * misfit : 0;
     }
 };
 
-/// Water moves as vapour, and respiration adds to it.
+// The kernels of a step of an avalanche that runs down a gully along x, by Voellmy's model. Velocities and fluxes lie
+// on the faces towards the next cell, and the outermost cells hold boundary values.
+
+inline constexpr double snowStep = 0.04, snowCell = 5, downSlope = 5.6, intoSlope = 8; // the last two make up gravity
+
+/// The height of the top of the snow above the plane of the slope.
 template <class M>
-struct WetGrain {
-    FERRY_FN void operator()(Int<M> z, Int<M> y, Int<M> x, Out<M, double, 3> moisture, In<M, double, 3> vapour,
-                             In<M, double, 3> heating, In<M, double, 2> airflow) const {
-        double const blownIn = airflow(y, x) * (vapour(z - 1, y, x) - vapour(z, y, x));
-        double const gain = 0.01 * (laplacianOf(vapour, z, y, x) + blownIn) + 0.06 * heating(z, y, x);
-        moisture(z, y, x) = math::clamp(moisture(z, y, x) + gain, 0.5, 3.0);
+struct SnowSurface {
+    FERRY_FN void operator()(Int<M> y, Int<M> x, Out<M, double, 2> surface, In<M, double, 2> ground,
+                             In<M, double, 2> cover, In<M, double, 2> depth) const {
+        surface(y, x) = 0.2 * ground(y, x) + 0.3 * cover(y, x) + depth(y, x);
     }
 };
 
-/// Mould grows from spores where the air is damp, and fastest on broken grain.
+/// The speed in each cell, and the rate at which dry friction and turbulence take it away.
 template <class M>
-struct GrowMould {
-    Out<M, double, 3> mould;
-    In<M, double, 3> humidity, broken;
+struct SnowFriction {
+    Out<M, double, 2> speed, drag;
+    In<M, double, 2> u, v, depth, roughness;
 
-    FERRY_FN void operator()(Int<M> z, Int<M> y, Int<M> x) const {
-        constexpr double spores = 1e-4, death = 0.005;
-        double const growth = 0.1 * broken(z, y, x) * math::max(humidity(z, y, x) - 0.65, 0.0), m = mould(z, y, x);
-        mould(z, y, x) = m + growth * m * (1 - m / 3) - death * m + spores;
+    FERRY_FN void operator()(Int<M> y, Int<M> x) const {
+        double const along = 0.5 * (u(y, x - 1) + u(y, x)), across = 0.5 * (v(y - 1, x) + v(y, x));
+        double const s = math::sqrt(along * along + across * across);
+        speed(y, x) = s;
+        drag(y, x) = 0.25 * intoSlope / (s + 0.1) + 0.008 * roughness(y, x) * s / (depth(y, x) + 0.01);
     }
 };
 
-/// Weevils wander, and breed best at 28 degrees.
+/// The new velocities, from gravity, pressure and upwind advection. Friction is implicit.
 template <class M>
-struct BreedWeevils {
-    FERRY_FN void operator()(Int<M> z, Int<M> y, Int<M> x, Out<M, double, 3> next, In<M, double, 3> weevils,
-                             In<M, double, 3> temperature) const {
-        double const w = weevils(z, y, x), discomfort = temperature(z, y, x) - 2.8;
-        double const births = 0.02 / (1 + 2 * discomfort * discomfort);
-        next(z, y, x) = w + 0.02 * laplacianOf(weevils, z, y, x) + (births - 0.005 * w) * w;
+struct Slide {
+    FERRY_FN void operator()(Int<M> y, Int<M> x, Out<M, double, 2> nextU, Out<M, double, 2> nextV, In<M, double, 2> u,
+                             In<M, double, 2> v, In<M, double, 2> surface, In<M, double, 2> drag) const {
+        auto const advanced = [&](In<M, double, 2> const& f, double gravity, Int<M> j, Int<M> i) {
+            double const alongX = u(y, x) * (u(y, x) > 0 ? f(y, x) - f(y, x - 1) : f(y, x + 1) - f(y, x));
+            double const alongY = v(y, x) * (v(y, x) > 0 ? f(y, x) - f(y - 1, x) : f(y + 1, x) - f(y, x));
+            double const push = gravity - (intoSlope * (surface(j, i) - surface(y, x)) + alongX + alongY) / snowCell;
+            return (f(y, x) + snowStep * push) / (1 + 0.5 * snowStep * (drag(y, x) + drag(j, i)));
+        };
+        nextU(y, x) = advanced(u, downSlope, y, x + 1);
+        nextV(y, x) = advanced(v, 0, y + 1, x);
     }
 };
 
-/// Makes the new values the current ones.
+/// Makes the new velocities the current ones, and finds the snow that they carry through each face.
 template <class M>
-struct AdvanceSilo {
-    Out<M, double, 3> temperature, oxygen, weevils;
-    In<M, double, 3> nextTemperature, nextOxygen, nextWeevils;
+struct SnowFluxes {
+    Out<M, double, 2> u, v, fluxX, fluxY;
+    In<M, double, 2> nextU, nextV, depth;
 
-    FERRY_FN void operator()(Int<M> z, Int<M> y, Int<M> x) const {
-        temperature(z, y, x) = nextTemperature(z, y, x);
-        oxygen(z, y, x) = nextOxygen(z, y, x);
-        weevils(z, y, x) = nextWeevils(z, y, x);
+    FERRY_FN void operator()(Int<M> y, Int<M> x) const {
+        u(y, x) = nextU(y, x);
+        v(y, x) = nextV(y, x);
+        fluxX(y, x) = u(y, x) * (u(y, x) > 0 ? depth(y, x) : depth(y, x + 1));
+        fluxY(y, x) = v(y, x) * (v(y, x) > 0 ? depth(y, x) : depth(y + 1, x));
     }
 };
 
-/// The air leaves through the top of the grain, which the roof warms.
+/// Nothing passes the sides of the gully.
 template <class M>
-struct Headspace {
-    FERRY_FN void operator()(Int<M> y, Int<M> x, Out<M, double, 3> temperature, Out<M, double, 3> oxygen,
-                             In<M, double, 2> roof) const {
-        Int<M> const top = temperature.extent(0) - 1;
-        temperature(top, y, x) = 0.7 * temperature(top - 1, y, x) + 0.3 * roof(y, x);
-        oxygen(top, y, x) = oxygen(top - 1, y, x);
+struct GullySides {
+    FERRY_FN void operator()(Int<M> x, Out<M, double, 2> v, Out<M, double, 2> fluxY) const {
+        Int<M> const last = v.extent(0) - 2;
+        v(0, x) = v(last, x) = fluxY(0, x) = fluxY(last, x) = 0;
     }
 };
 
-/// The dry matter that is lost.
+/// Snow gathers where more of it enters than leaves.
 template <class M>
-struct Spoilage {
-    FERRY_FN double operator()(Int<M> z, Int<M> y, Int<M> x, In<M, double, 3> heating,
-                               In<M, double, 3> moisture) const {
-        return heating(z, y, x) * (1 - 0.1 * moisture(z, y, x));
+struct MoveSnow {
+    FERRY_FN void operator()(Int<M> y, Int<M> x, Out<M, double, 2> depth, In<M, double, 2> fluxX,
+                             In<M, double, 2> fluxY) const {
+        depth(y, x) -= snowStep / snowCell * (fluxX(y, x) - fluxX(y, x - 1) + fluxY(y, x) - fluxY(y - 1, x));
+    }
+};
+
+/// Fast snow ploughs up the cover beneath it, and packs it.
+template <class M>
+struct Entrain {
+    Out<M, double, 2> depth, cover;
+    In<M, double, 2> speed;
+
+    FERRY_FN void operator()(Int<M> y, Int<M> x) const {
+        double const taken = math::min(cover(y, x), 0.002 * snowStep * speed(y, x));
+        cover(y, x) -= taken;
+        depth(y, x) += 0.3 * taken;
+    }
+};
+
+/// The snow runs out freely at the foot.
+template <class M>
+struct RunOut {
+    FERRY_FN void operator()(Int<M> y, Out<M, double, 2> depth, Out<M, double, 2> u) const {
+        Int<M> const foot = depth.extent(1) - 1;
+        depth(y, foot) = depth(y, foot - 1);
+        u(y, foot) = u(y, foot - 1);
+    }
+};
+
+/// The greatest value so far, for a map of the hazard.
+template <class M>
+struct KeepPeak {
+    FERRY_FN void operator()(Int<M> y, Int<M> x, Out<M, double, 2> peak, In<M, double, 2> now) const {
+        peak(y, x) = math::max(peak(y, x), now(y, x));
+    }
+};
+
+/// The momentum, which says when the avalanche has stopped.
+template <class M>
+struct SnowMomentum {
+    FERRY_FN double operator()(Int<M> y, Int<M> x, In<M, double, 2> depth, In<M, double, 2> speed) const {
+        return depth(y, x) * speed(y, x);
     }
 };
 
 template <class Acc>
-void gridAndLoopRows(Suite<Acc>& s) {
-    if (s.row("spacetime, sixth order")) {
-        constexpr int reach = MeanCurvature<ByHand>::reach;
-        auto const box = Vec<3>::all(s.side(s.cells() / 4, 3) + 2 * reach);
-        auto const rate = s.template output<double>(box);
-        auto const field = [&] { return s.template input<double>(box); };
-        auto const k = field(), lapse = field(), psi = field(), a2 = field(), bx = field(), by = field(), bz = field();
-        s.measure(
-            [&](auto const& on) { each<MeanCurvature>(on, inside(box, reach), rate, k, lapse, psi, a2, bx, by, bz); });
+void rows(Suite<Acc>& s) {
+    auto const floats = [&](auto const& extent) { return s.template input<float>(extent); };
+    auto const doubles = [&](auto const& extent) { return s.template input<double>(extent); };
+    if (s.row("a gong, fourth order, captured")) {
+        constexpr int reach = Gong<ByHand>::reach;
+        auto const box = Vec<2>::all(s.side(s.cells() / 2, 2) + 2 * reach);
+        auto const next = s.template output<float>(box);
+        auto const now = floats(box), before = floats(box), stress = floats(box), thickness = floats(box);
+        s.measure([&](auto const& on) { each<Gong>(on, inside(box, reach), next, now, before, stress, thickness); });
     }
-    if (s.row("electrons in a transistor, captured")) {
-        auto const box = Vec<2>::all(s.side(s.cells() / 6, 2) + 2);
+    if (s.row("forces in the mantle, staggered")) {
+        Index const n = s.side(s.cells() / 2, 3);
+        Vec const box{n / 2 + 2, n + 2, n + 2};
         auto const residual = s.template output<double>(box);
-        auto const field = [&] { return s.template input<double>(box); };
-        auto const n = field(), p = field(), psi = field(), mu = field();
-        s.measure([&](auto const& on) { each<ElectronBalance>(on, inside(box, 1), residual, n, p, psi, mu); });
+        auto const u = doubles(box), v = doubles(box), w = doubles(box);
+        auto const p = doubles(box), eta = doubles(box), t = doubles(box);
+        s.measure([&](auto const& on) { each<MantleForces>(on, inside(box, 1), residual, u, v, w, p, eta, t); });
     }
-    if (s.row("lattice-Boltzmann D3Q19, an artery")) {
-        Index const n = s.side(s.cells() / 10, 3) + 2;
-        auto const next = s.template output<float>(Vec{BloodFlow<ByHand>::speeds, n, n, n});
-        auto const now = s.template input<float>(next.extent());
-        auto const wall = s.indices(Vec{n, n, n}, Artery{static_cast<int>(n)});
-        s.measure([&](auto const& on) { each<BloodFlow>(on, inside(wall.extent(), 1), next, now, wall); });
+    if (s.row("lattice-Boltzmann D3Q15, a melt")) {
+        Index const n = s.side(s.cells() / 10, 3);
+        Vec const box{n / 2 + 2, n + 2, 2 * n + 2};
+        auto const next = s.template output<float>(Vec{MoltenPlastic<ByHand>::speeds, box[0], box[1], box[2]});
+        auto const nextTau = s.template output<float>(box);
+        auto const now = floats(next.extent());
+        auto const tau = floats(box);
+        s.measure([&](auto const& on) { each<MoltenPlastic>(on, inside(box, 1), next, nextTau, now, tau); });
     }
-    if (s.row("rank 4, rows of 10: canopy, captured")) {
-        constexpr int hours = 12, layers = 10;
-        Index const n = s.side(s.cells() / 2 / (hours * layers), 2);
-        auto const uptake = s.template output<float>(Vec{hours, n, n, layers});
-        auto const field = [&](auto const& extent) { return s.template input<float>(extent); };
-        auto const sunlight = field(Vec{hours, n, n}), warmth = field(Vec{hours, n, n});
-        auto const leafArea = field(Vec{n, n}), nitrogen = field(Vec{n, n});
-        auto const depth = field(Vec{layers}), k = field(Vec{hours});
-        s.measure([&](auto const& on) {
-            each<Photosynthesis>(on, inside(uptake.extent()), uptake, sunlight, warmth, leafArea, nitrogen, depth, k);
-        });
+    if (s.row("rank 4, rows of 15: sugar crystals")) {
+        constexpr int sizes = 15;
+        Index const n = s.side(s.cells() / sizes, 3);
+        auto const next = s.template output<float>(Vec{n, n, n, sizes});
+        auto const f = floats(next.extent());
+        auto const syrup = floats(Vec{n, n, n}), t = floats(Vec{n, n, n});
+        auto const rate = floats(Vec{sizes}), width = floats(Vec{sizes});
+        s.measure([&](auto const& on) { each<GrowCrystals>(on, inside(f.extent()), next, f, syrup, t, rate, width); });
     }
-    if (s.row("rank 5, rows of 6: exhaust")) {
-        constexpr int days = 7, hours = 24, vehicles = 9, pollutants = 6;
-        Index const roads = std::max<Index>(1, s.cells() / (days * hours * vehicles * pollutants));
-        auto const emitted = s.template output<float>(Vec{days, hours, roads, vehicles, pollutants});
-        auto const table = [&](auto const& extent) { return s.template input<float>(extent); };
-        auto const traffic = table(Vec{days, hours, roads, vehicles});
-        auto const speed = table(Vec{days, hours, roads}), curve = table(Vec{4, vehicles, pollutants});
-        auto const coldExcess = table(Vec{vehicles, pollutants}), coldShare = table(Vec{days, hours});
-        auto const length = table(Vec{roads});
-        s.measure([&](auto const& on) {
-            each<Exhaust>(on, inside(emitted.extent()), emitted, traffic, speed, curve, coldExcess, coldShare, length);
-        });
+    if (s.row("rank 5, rows of 5: orbitals, captured")) {
+        constexpr int occupied = 5, empty = 53;
+        Index const geometries = std::max<Index>(1, s.cells() / 2 / (occupied * occupied * empty * empty));
+        Vec const box{geometries, empty, empty, occupied, occupied};
+        auto const next = s.template output<double>(box);
+        auto const amplitude = doubles(box), residual = doubles(box);
+        auto const energy = doubles(Vec{geometries, occupied + empty});
+        s.measure([&](auto const& on) { each<Amplitudes>(on, inside(box), next, amplitude, residual, energy); });
     }
-    if (s.row("sparse rows of 9 to 55: a furnace")) {
-        constexpr int mean = FirstSeen::mean;
+    if (s.row("sparse rows of 3 to 37: an epidemic")) {
+        constexpr int mean = FirstContact::mean;
         Index const n = s.cells() / mean, entries = mean * (n + 1);
-        auto const next = s.template output<double>(Vec{n});
-        auto const first = s.indices(Vec{n + 1}, FirstSeen{});
-        auto const seen = s.indices(Vec{entries}, Nearby{mean, 1500, static_cast<int>(n)});
-        auto const exchange = s.template input<float>(Vec{entries});
-        auto const column = [&] { return s.template input<double>(Vec{n}); };
-        auto const radiosity = column(), area = column(), temperature = column(), roughness = column();
-        s.measure([&](auto const& on) {
-            each<Radiosity>(on, inside(Vec{n}), next, radiosity, first, seen, exchange, area, temperature, roughness);
-        });
-    }
-    if (s.row("a drug over 48 steps")) {
-        Vec const n{s.work() / 80};
-        auto const peak = s.template output<double>(n), exposure = s.template output<double>(n);
-        auto const column = [&] { return s.template input<double>(n); };
-        auto const dose = column(), absorption = column(), volume = column(), clearance = column(), exchange = column();
-        s.measure([&](auto const& on) {
-            each<DrugExposure>(on, inside(n), peak, exposure, dose, absorption, volume, clearance, exchange);
-        });
-    }
-    if (s.row("an exam of 40 questions, captured")) {
-        constexpr int questions = 40;
-        Index const n = s.work() / 80;
-        auto const next = s.template output<float>(Vec{n}), error = s.template output<float>(Vec{n});
-        auto const correct = s.indices(Vec{n, questions}, Marks{});
-        auto const column = [&](Index size) { return s.template input<float>(Vec{size}); };
-        auto const ability = column(n), difficulty = column(questions), discrimination = column(questions);
-        s.measure([&](auto const& on) {
-            each<Ability>(on, inside(Vec{n}), next, error, ability, correct, difficulty, discrimination);
-        });
-    }
-    if (s.row("uneven work: fatigue cracks, captured")) {
-        Vec const n{s.work() / 150};
-        auto const grown = s.template output<double>(n);
-        auto const column = [&] { return s.template input<double>(n); };
-        auto const a = column(), kt = column(), width = column();
-        auto const flights = s.indices(n, Flights{});
-        auto const stress = s.template input<float>(Vec{Flights::most});
-        s.measure([&](auto const& on) { each<GrowCrack>(on, inside(n), grown, a, kt, width, flights, stress); });
-    }
-}
-
-template <class Acc>
-void bulkRows(Suite<Acc>& s) {
-    if (s.row("array of structs: salmon")) {
-        Vec const n{s.cells() / 4};
-        auto const stock = s.template output<Salmon>(n);
-        auto const ration = s.template input<float>(n), water = s.template input<float>(n);
-        s.measure([&](auto const& on) { each<FeedFish>(on, inside(n), stock, ration, water); });
-    }
-    if (s.row("bytes: merging reads of DNA")) {
-        constexpr int bases = 151;
-        Vec const box{3 * s.cells() / bases, bases};
-        auto const merged = s.template output<std::uint8_t>(box);
-        auto const forward = s.template input<std::uint8_t>(box), reverse = s.template input<std::uint8_t>(box);
-        s.measure([&](auto const& on) { each<MergeReads>(on, inside(box), merged, forward, reverse); });
-    }
-    if (s.row("gather: threads of a fabric, captured")) {
-        Index const count = s.cells() / 4;
-        Vec const n{2 * count};
-        auto const tension = s.template output<float>(n);
-        auto const from = s.indices(n, Nearby{2, 0, static_cast<int>(count)});
-        auto const to = s.indices(n, Nearby{2, 2000, static_cast<int>(count)});
-        auto const knots = s.template input<float>(Vec{count, 3});
-        auto const rest = s.template input<float>(n), stiffness = s.template input<float>(n);
+        auto const risk = s.template output<float>(Vec{n});
+        auto const first = s.indices(Vec{n + 1}, FirstContact{});
+        auto const met = s.indices(Vec{entries}, Nearby{mean, 8000, static_cast<int>(n)});
+        auto const hours = floats(Vec{entries}), load = floats(Vec{n}), immunity = floats(Vec{n});
         s.measure(
-            [&](auto const& on) { each<ThreadTension>(on, inside(n), tension, from, to, knots, rest, stiffness); });
+            [&](auto const& on) { each<Contagion>(on, inside(Vec{n}), risk, first, met, hours, load, immunity); });
     }
-    if (s.row("reduction of structs: a colour print")) {
-        Index const n = s.side(s.cells() / 4, 2);
-        Vec const box{n, 3 * n / 2};
-        auto const print = s.template input<Lab>(box), proof = s.template input<Lab>(box);
+    if (s.row("wakes of 36 wind turbines, captured")) {
+        constexpr int turbines = 36;
+        Vec const box{s.work() / 60 / turbines, turbines};
+        auto const power = s.template output<float>(box);
+        auto const east = floats(box), north = floats(box);
+        auto const thrust = floats(Vec{turbines});
+        s.measure([&](auto const& on) { each<Wakes>(on, inside(box), power, east, north, thrust); });
+    }
+    if (s.row("an embankment in 14 slices")) {
+        Vec const n{s.work() / 80};
+        auto const safety = s.template output<double>(n);
+        auto const weight = doubles(Vec{n[0], SlipCircle<ByHand>::slices});
+        auto const radius = doubles(n), c = doubles(n), phi = doubles(n), wetness = doubles(n);
+        s.measure([&](auto const& on) { each<SlipCircle>(on, inside(n), safety, weight, radius, c, phi, wetness); });
+    }
+    if (s.row("uneven work: drift of a spray")) {
+        Vec const n{s.work() / 150};
+        auto const drift = s.template output<double>(n), landed = s.template output<double>(n);
+        auto const size = doubles(n), boom = doubles(n), wind = doubles(n), dryness = doubles(n);
+        s.measure([&](auto const& on) { each<SprayDrift>(on, inside(n), drift, landed, size, boom, wind, dryness); });
+    }
+    if (s.row("array of structs: heat pumps, captured")) {
+        Vec const n{s.cells() / 3};
+        auto const houses = s.template output<House>(n);
+        auto const frost = floats(n), sunshine = floats(n);
+        s.measure([&](auto const& on) { each<HeatHouses>(on, inside(n), houses, frost, sunshine); });
+    }
+    if (s.row("16 bits to bytes: telephone calls")) {
+        constexpr int samples = 160;
+        Vec const box{2 * s.cells() / samples, samples};
+        auto const encoded = s.template output<std::uint8_t>(box);
+        auto const voice = s.template input<std::int16_t>(box);
+        auto const announcement = s.template input<std::int16_t>(Vec{samples});
+        auto const volume = s.template input<std::uint8_t>(Vec{box[0]});
+        s.measure([&](auto const& on) { each<EncodeCalls>(on, inside(box), encoded, voice, announcement, volume); });
+    }
+    if (s.row("gather: railway fares")) {
+        constexpr int stations = 640, zones = 9;
+        Vec const n{s.cells() / 2}, holders{s.cells() / 16};
+        auto const charged = s.template output<float>(n);
+        auto const from = s.indices(n, AnyOf{stations, 1}), to = s.indices(n, AnyOf{stations, 2});
+        auto const cards = s.indices(n, AnyOf{static_cast<int>(holders[0]), 3});
+        auto const zoneOf = s.indices(Vec{stations}, AnyOf{zones, 4});
+        auto const fare = floats(Vec{zones, zones});
+        auto const cut = floats(holders), cap = floats(holders);
+        s.measure(
+            [&](auto const& on) { each<Fares>(on, inside(n), charged, from, to, cards, zoneOf, fare, cut, cap); });
+    }
+    if (s.row("reduction of structs: census, captured")) {
+        Vec const n{s.cells() / 2};
+        auto const wages = floats(n), benefits = floats(n), weight = floats(n);
+        auto const dependants = s.indices(n, AnyOf{5, 5});
         s.measure([&](auto const& on) {
-            total<ColourDifference>(on, inside(box), Mismatch{}, JoinMismatches{}, print, proof);
+            total<HouseholdWelfare>(on, inside(n), Welfare{}, AddWelfare{}, wages, benefits, weight, dependants);
         });
     }
-    if (s.row("a motor's torque at rank 3, captured")) {
-        constexpr int rings = 12, angles = 1440;
-        Index const slices = std::max<Index>(1, s.cells() / (rings * angles));
-        Vec const box{slices, rings, angles};
-        auto const fluxX = s.template input<double>(box), fluxY = s.template input<double>(box);
-        auto const table = [&](Index size) { return s.template input<double>(Vec{size}); };
-        auto const radius = table(rings), cosine = table(angles), sine = table(angles), length = table(slices);
+    if (s.row("misfit of a protein at rank 3")) {
+        Index const n = s.side(s.cells(), 3);
+        Vec const box{n, n, n / 2 + 1};
+        auto const observed = floats(box), sigma = floats(box);
+        auto const real = doubles(box), imaginary = doubles(box);
         s.measure([&](auto const& on) {
-            total<Torque>(on, inside(box), 0.0, ferry::Plus{}, fluxX, fluxY, radius, cosine, sine, length);
+            total<DiffractionMisfit>(on, inside(box), 0.0, ferry::Plus{}, observed, sigma, real, imaginary);
         });
     }
-}
-
-template <class Acc>
-void stepRows(Suite<Acc>& s) {
-    for (Index const n : {8, 17, 37, 80}) {
-        if (s.row("time step, " + std::to_string(2 * n) + " x " + std::to_string(n) + "^2 cells")) {
-            Vec const box{2 * n + 2, n + 2, n + 2};
-            Vec const floor{n + 2, n + 2};
+    for (Index const n : {14, 45, 141, 447}) {
+        if (s.row("time step, " + std::to_string(n) + " x " + std::to_string(5 * n) + " cells")) {
+            Vec const box{n + 2, 5 * n + 2};
             auto const field = [&] { return s.template output<double>(box); };
-            auto const temperature = field(), moisture = field(), oxygen = field(), mould = field(), weevils = field();
-            auto const humidity = field(), vapour = field(), heating = field(), oxygenGain = field();
-            auto const nextTemperature = field(), nextOxygen = field(), nextWeevils = field();
-            auto const broken = s.template input<double>(box);
-            auto const airflow = s.template input<double>(floor), roof = s.template input<double>(floor);
+            auto const depth = field(), cover = field(), surface = field(), speed = field(), drag = field();
+            auto const u = field(), v = field(), nextU = field(), nextV = field(), fluxX = field(), fluxY = field();
+            auto const peakSpeed = field(), peakDepth = field();
+            auto const ground = doubles(box), roughness = doubles(box);
             auto const cells = inside(box, 1);
             s.measure([&](auto const& on) {
-                each<Sorption>(on, inside(box), humidity, moisture, temperature);
-                each<Vapour>(on, inside(box), vapour, humidity, temperature);
-                each<Respire>(on, cells, heating, oxygenGain, mould, weevils, temperature, oxygen);
-                each<Aerate>(on, cells, nextTemperature, temperature, heating, airflow);
-                each<WetGrain>(on, cells, moisture, vapour, heating, airflow);
-                each<Aerate>(on, cells, nextOxygen, oxygen, oxygenGain, airflow);
-                each<GrowMould>(on, cells, mould, humidity, broken);
-                each<BreedWeevils>(on, cells, nextWeevils, weevils, temperature);
-                each<AdvanceSilo>(on, cells, temperature, oxygen, weevils, nextTemperature, nextOxygen, nextWeevils);
-                each<Headspace>(on, inside(floor, 1), temperature, oxygen, roof);
-                total<Spoilage>(on, cells, 0.0, ferry::Plus{}, heating, moisture);
+                each<SnowSurface>(on, inside(box), surface, ground, cover, depth);
+                each<SnowFriction>(on, cells, speed, drag, u, v, depth, roughness);
+                each<Slide>(on, cells, nextU, nextV, u, v, surface, drag);
+                each<SnowFluxes>(on, cells, u, v, fluxX, fluxY, nextU, nextV, depth);
+                each<GullySides>(on, inside(Vec{box[1]}), v, fluxY);
+                each<MoveSnow>(on, cells, depth, fluxX, fluxY);
+                each<Entrain>(on, cells, depth, cover, speed);
+                each<RunOut>(on, inside(Vec{box[0]}, 1), depth, u);
+                each<KeepPeak>(on, cells, peakSpeed, speed);
+                each<KeepPeak>(on, cells, peakDepth, depth);
+                total<SnowMomentum>(on, cells, 0.0, ferry::Plus{}, depth, speed);
             });
         }
     }
@@ -663,9 +590,5 @@ void stepRows(Suite<Acc>& s) {
 } // namespace apps
 
 int main(int argc, char** argv) {
-    return apps::run("held out", argc, argv, [](auto& suite) {
-        apps::gridAndLoopRows(suite);
-        apps::bulkRows(suite);
-        apps::stepRows(suite);
-    });
+    return apps::run("held out", argc, argv, [](auto& suite) { apps::rows(suite); });
 }

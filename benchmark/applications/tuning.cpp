@@ -3,6 +3,7 @@
 #include "tuning/earth_and_signals.hpp"
 #include "tuning/edges_and_walls.hpp"
 #include "tuning/gas_and_particles.hpp"
+#include "tuning/grain_and_machines.hpp"
 #include "tuning/ice_and_chemistry.hpp"
 #include "tuning/money_and_medicine.hpp"
 #include "tuning/sand_and_radio.hpp"
@@ -23,6 +24,7 @@ int main(int argc, char** argv) {
         apps::earth::rows(suite);
         apps::sand::rows(suite);
         apps::trade::rows(suite);
+        apps::grain::rows(suite);
         apps::walls::rows(suite);
     });
 }
