@@ -108,9 +108,10 @@ struct ElementOf {
 ACCELERATOR_TEST("sums and extremes of floats take each term once, for rows of any length", "[algorithm]") {
     ferry::Queue<Acc> const queue;
     std::mt19937 random(6);
-    for (int round = 0; round < 38; ++round) {
-        Vec const box{between(random, 1, 9), between(random, 1, round < 30 ? 7 : 700),
-                      round < 30 ? between(random, 1, round % 2 == 0 ? 70 : 700) : round - 29};
+    for (int round = 0; round < 48; ++round) {
+        Index const many = round < 38 ? round - 29 : between(random, 10, 130); // the length where rows are many
+        Vec const box{between(random, 1, 9), between(random, 1, round < 30 ? 7 : 700 / (1 + many / 10)),
+                      round < 30 ? between(random, 1, round % 2 == 0 ? 70 : 700) : many};
         std::vector<float> values(static_cast<std::size_t>(box.product()));
         std::generate(values.begin(), values.end(), [&] { return static_cast<float>(between(random, -90, 90)); });
         auto const device = ferry::allocate<float>(queue, box);

@@ -35,9 +35,9 @@ struct Rebinding {
             Slot& slot = slots[count++];
             slot.found = const_cast<std::remove_cv_t<T>*>(old.data_);
             result.data_ = replaces ? static_cast<T*>(slot.offered) : old.data_;
-            ((result.extent_.values_[D] = number(old.extent_.values_[D])), ...);
-            ((result.strides_.values_[D] = old.strides_.values_[D]), ...);
         }
+        ((result.extent_.values_[D] = number(old.extent_.values_[D])), ...);
+        ((result.strides_.values_[D] = old.strides_.values_[D]), ...);
         if (shape != nullptr && detail::spansLoop(Rank, shape->rank)) {
             (shape->match(D - (Rank - shape->rank), result.extent_.values_[D], result.strides_.values_[D], replaces),
              ...);

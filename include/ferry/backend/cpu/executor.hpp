@@ -111,7 +111,8 @@ public:
     template <int Rank, class Kernel, class... Args>
     static void forEach(Target const& target, Range<Rank> const& range, Kernel const& kernel, Args const&... args) {
         // By value: each pointer that the other threads have to follow costs them a cache miss.
-        auto const body = [=, separate = detail::cpu::maySeparate(target, range.begin[Rank - 1], range.end[Rank - 1])](
+        auto const body = [=, separate = target.separate &&
+                                         detail::cpu::suitsNarrowLoop(range.begin[Rank - 1], range.end[Rank - 1])](
                               Index first, Index last) {
             if constexpr (detail::cpu::hasSeparateLoop<Kernel, Args...>) {
                 using Each = std::make_index_sequence<detail::cpu::pointersOf<Kernel, Args...>>;

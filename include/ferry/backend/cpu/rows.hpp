@@ -41,21 +41,25 @@ private:
     Index left_;
 };
 
-template <int D, int Rank, class F>
+template <bool InSheets, int D, int Rank, class F>
 FERRY_DETAIL_INLINE inline void visitRowsOfBox(Range<Rank> const& box, Vec<Rank>& position, F const& row) {
     if constexpr (D + 1 == Rank) {
         row(position, box.begin[D], box.end[D]);
+    } else if constexpr (InSheets && D + 2 == Rank) {
+        position[D] = box.begin[D];
+        row(position, box.begin[D + 1], box.end[D + 1], box.end[D] - box.begin[D]);
     } else {
         for (Index i = box.begin[D]; i < box.end[D]; ++i) {
             position[D] = i;
-            detail::visitRowsOfBox<D + 1>(box, position, row);
+            detail::visitRowsOfBox<InSheets, D + 1>(box, position, row);
         }
     }
 }
 
 /// Calls `row(position, begin, end)` for each stretch of the last dimension among the positions of `range` whose
-/// row-major numbers are from `first` up to `last`.
-template <int Rank, class F>
+/// row-major numbers are from `first` up to `last`. `InSheets`, and above rank 1, one call stands for that stretch of
+/// several rows, which follow each other from `position` on, and has their number as a fourth argument.
+template <bool InSheets = false, int Rank, class F>
 FERRY_DETAIL_INLINE inline void visitRows(Range<Rank> const& range, Index first, Index last, F const& row) {
     if constexpr (Rank == 1) {
         row(Vec<1>{}, range.begin[0] + first, range.begin[0] + last);
@@ -64,7 +68,7 @@ FERRY_DETAIL_INLINE inline void visitRows(Range<Rank> const& range, Index first,
             Range<Rank> const found = boxes.next();
             Range<Rank> const box(found.begin, found.end); // a copy whose address no call has seen stays in registers
             Vec<Rank> position;
-            detail::visitRowsOfBox<0>(box, position, row);
+            detail::visitRowsOfBox<InSheets, 0>(box, position, row);
         }
     }
 }

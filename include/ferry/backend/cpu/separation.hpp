@@ -25,25 +25,40 @@ inline constexpr std::size_t pointersIn = isSpan<T>          ? 1
 template <class... T>
 inline constexpr std::size_t pointersOf = (pointersIn<T> + ...);
 
-/// Whether a second copy of the loop can gain enough to pay for compiling it.
-template <class Kernel, class... Args>
-inline constexpr bool hasSeparateLoop =
+/// Whether this build makes more of a kernel where its loop knows more.
+template <class Kernel>
+inline constexpr bool optimises =
 #if defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__) && !defined(FERRY_CHECK_BOUNDS)
-    gainsFromRestrict<Kernel> && !FERRY_DETAIL_WRAPPED_LAMBDA(Kernel) && pointersOf<Kernel, Args...> >= 2 &&
-    pointersOf<Kernel, Args...> <= 32;
+    !FERRY_DETAIL_WRAPPED_LAMBDA(Kernel);
 #else
     false;
 #endif
 
-/// Whether a kernel that has that copy gets a third, for arrays of one shape. With strides of their own, many arrays
-/// use up the registers, and take a kernel's short loops past the size that g++ unrolls. Fewer gain next to nothing.
-/// Where g++ misreads conditions, the copy would vectorise kernels that are right only because they stay scalar.
+/// Whether a second copy of the loop can gain enough to pay for compiling it.
+template <class Kernel, class... Args>
+inline constexpr bool hasSeparateLoop = optimises<Kernel> && gainsFromRestrict<Kernel> &&
+                                        pointersOf<Kernel, Args...> >= 2 && pointersOf<Kernel, Args...> <= 32;
+
+/// How many of the arrays that rebinding finds in a value span a loop above rank 1.
+template <int Rank, class T>
+constexpr int spanningArrays() {
+    if constexpr (Rank > 1 && pointersIn<T> != 0 && sizeof(T) <= 2048) { // looking takes time too
+        return spansOfRank<Rank, SpansIn<T>>;
+    } else {
+        return 0;
+    }
+}
+
+/// With strides of their own, so many arrays use up the registers, and take a kernel's short loops past the size that
+/// g++ unrolls. Fewer gain next to nothing by one shape.
+inline constexpr int manyArrays = 4;
+
+/// Whether a kernel that has that second copy gets a third, for arrays of one shape. Where g++ misreads conditions, it
+/// would vectorise kernels that are right only because they stay scalar.
 template <int Rank, class... T>
 constexpr bool hasOneShapeLoop() {
-    constexpr int many = 4;
-    if constexpr (!FERRY_DETAIL_MISREADS_CONDITIONS && Rank > 1 && pointersOf<T...> >= many &&
-                  (sizeof(T) + ...) <= 2048) { // looking takes time too
-        return (0 + ... + (pointersIn<T> == 0 ? 0 : spansOfRank<Rank, SpansIn<T>>)) >= many;
+    if constexpr (!FERRY_DETAIL_MISREADS_CONDITIONS && pointersOf<T...> >= manyArrays) {
+        return (0 + ... + cpu::spanningArrays<Rank, T>()) >= manyArrays;
     } else {
         return false;
     }
@@ -164,10 +179,10 @@ FERRY_DETAIL_OUTLINE inline bool separate(Work const& work, Rebinding::Slot* slo
     return count >= 2;
 }
 
-/// That copy counts from `begin` up to `end` of a row in an `int`. It may also take a root that the kernel's condition
-/// rules out, so it does not run where that could trap.
-FERRY_DETAIL_OUTLINE inline bool maySeparate(backend::Target const& target, Index begin, Index end) {
-    return target.separate && begin >= INT32_MIN && end <= INT32_MAX && !FloatingPointMode::current().traps();
+/// A second copy counts from `begin` up to `end` of a row in an `int`. It may also take a root that the kernel's
+/// condition rules out, so it does not run where that could trap.
+FERRY_DETAIL_OUTLINE inline bool suitsNarrowLoop(Index begin, Index end) {
+    return begin >= INT32_MIN && end <= INT32_MAX && !FloatingPointMode::current().traps();
 }
 
 } // namespace ferry::inline FERRY_DETAIL_ABI::detail::cpu

@@ -59,15 +59,15 @@ struct Unoptimised {
         }
     }
 
-    /// Calls `row(term, begin, end)`, where `term(i)` is `f` at index `i` of the last dimension, as a `T`.
+    /// Calls `row(term, begin, end, 1)`, where `term(0, i)` is `f` at index `i` of the last dimension, as a `T`.
     template <class T, int Rank, class F, class Row, class... Args>
     static void terms(Vec<Rank> position, Index begin, Index end, Row const& row, F const& f, Args const&... args) {
         row(
-            [&](Index i) FERRY_DETAIL_ACCESSOR {
+            [&](Index /*row*/, Index i) FERRY_DETAIL_ACCESSOR {
                 position.values_[Rank - 1] = i;
                 return static_cast<T>(f(position, args...));
             },
-            begin, end);
+            begin, end, 1);
     }
 
     template <class T, int Rank, class F, class Arg, class Row, class... Later>
@@ -87,7 +87,7 @@ private:
     template <class T, int... D, int Rank, class Row, class F, class... Args>
     static void given(std::integer_sequence<int, D...> /*all*/, TypesOf<Args...> /*held*/, Vec<Rank> position,
                       Index begin, Index end, Row const& row, F const& f, std::type_identity_t<Args> const&... args) {
-        auto const term = [&](Index i) FERRY_DETAIL_ACCESSOR -> T {
+        auto const term = [&](Index /*row*/, Index i) FERRY_DETAIL_ACCESSOR -> T {
             position.values_[Rank - 1] = i;
             if constexpr (callForm<Rank, F const, Args...>() == CallForm::indices) {
                 FERRY_DETAIL_AT(position, position, return static_cast<T>(f(Index{position.values_[D]}..., args...)));
@@ -96,7 +96,7 @@ private:
                                 return static_cast<T>(f(Fresh<Rank>(position.values_[D]...), args...)));
             }
         };
-        row(term, begin, end);
+        row(term, begin, end, 1);
     }
 };
 #pragma GCC diagnostic pop
