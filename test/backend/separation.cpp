@@ -163,7 +163,21 @@ TEST_CASE_METHOD(Fixture, "a kernel on a CPU may reach an argument in ways that 
     }
 }
 
-TEST_CASE_METHOD(Fixture, "separate arguments get positions on both sides of the limits of int", "[core][separation]") {
+TEST_CASE_METHOD(Fixture, "a kernel's only array may be reached by its name", "[core][separation]") {
+    std::iota(globalArray, globalArray + length, 0);
+    auto const byName = [](Index i, Span<int> to, Index count) { accumulate(i, to, globalArray, count); };
+    ferry::forEach(queue, length, byName, ferry::view(globalArray, Vec{length}), Index{rounds});
+    CHECK(std::vector<int>(globalArray, globalArray + length) == expected(true));
+
+    std::iota(globalArray, globalArray + length, 0);
+    ferry::Array<int, 3, Serial> const large = ferry::view(globalArray, Vec{1, 1, length}); // it has room for two
+    ferry::forEach(queue, length, [large, count = Index{rounds}](Index i) {
+        accumulate(i, large.span().slice(0).slice(0), globalArray, count);
+    });
+    CHECK(std::vector<int>(globalArray, globalArray + length) == expected(true));
+}
+
+TEST_CASE_METHOD(Fixture, "a second copy gets positions on both sides of the limits of int", "[core][separation]") {
     auto const seen = ferry::allocate<Index>(queue, length);
     for (Index const limit : {Index{INT32_MIN}, Index{INT32_MAX}, Index{1} << 32}) {
         for (Index const before : {Index{-1}, Index{0}, Index{1}, length - 1, length, length + 1}) {
@@ -174,6 +188,10 @@ TEST_CASE_METHOD(Fixture, "separate arguments get positions on both sides of the
                 [begin](Index i, Span<Index> to, Span<int const> from) { to[i - begin] = i + from[0]; }, seen, a);
             CAPTURE(begin);
             REQUIRE(contents(queue, seen) == counting<Index>(length, begin));
+
+            ferry::forEach(queue, ferry::Range<1>(begin, begin + length),
+                           [begin, to = seen.span()](Index i) { to[i - begin] += 1 - i; });
+            REQUIRE(allEqual(contents(queue, seen), 1));
         }
     }
 }

@@ -56,7 +56,9 @@ TEMPLATE_TEST_CASE("a sum has the same bits under traps, and its terms keep thei
     std::vector<T> values(70000);
     std::generate(values.begin(), values.end(), [&] { return std::uniform_real_distribution<T>(-1, 3)(random); });
     auto const line = upload(with.queue, values);
-    auto const term = [](Index i, Index j, Span<T const, 2> x) { return x(i, j) > 0 ? ferry::math::sqrt(x(i, j)) : 0; };
+    auto const term = [zero = T{0}](Index i, Index j, Span<T const, 2> x) { // hidden, as in without_errno.cpp
+        return x(i, j) > zero ? ferry::math::sqrt(x(i, j)) : 0;
+    };
     double wanted = 0;
     for (T const value : values) {
         wanted += value > 0 ? std::sqrt(value) : 0;

@@ -17,13 +17,15 @@ namespace test::withoutErrno {
 
 namespace math = ferry::math;
 
-/// Runs `kernel(i, out, in)` on this thread, over numbers from -100 on: with separate arrays, and then in place.
+/// Runs `kernel(i, out, in)` on this thread, over numbers from -100 on: with separate arrays, with captured spans, and
+/// then in place.
 template <class T, class Kernel>
 void onNegatives(Kernel const& kernel) {
     ferry::Queue<ferry::Serial> const queue(ferry::Device<ferry::Serial>{}, ferry::blocking);
     auto const in = upload(queue, counting<T>(200, -100));
     auto const out = ferry::allocate<T>(queue, in.extent());
     ferry::forEach(queue, in.extent(), kernel, out, in);
+    ferry::forEach(queue, in.extent(), [kernel, to = out.span(), from = in.span()](Index i) { kernel(i, to, from); });
     ferry::forEach(queue, in.extent(), kernel, in, in);
 }
 
@@ -40,9 +42,10 @@ TEMPLATE_TEST_CASE("a call that a kernel's condition rules out does not trap", "
     if (!FERRY_DETAIL_DROPS_ERRNO || feenableexcept(FE_INVALID) == -1) {
         SKIP("this compiler or processor does not heed traps");
     }
-    onNegatives<T>([](Index i, Span<T> out, Span<T const> in) {
+    // Where g++ 14 sees that a condition rules out errno, it takes the root for all, in a plain loop too.
+    onNegatives<T>([zero = T{0}](Index i, Span<T> out, Span<T const> in) {
         T const x = in[i];
-        out[i] = x > 0 ? math::sqrt(x) : 0;
+        out[i] = x > zero ? math::sqrt(x) : 0;
     });
     onNegatives<T>([negative = -static_cast<T>(fegetexcept())](Index i, Span<T> out, Span<T const> in) {
         out[i] = in[i] > 1000 ? math::log(negative) : 0;

@@ -48,17 +48,18 @@ check() {
         ! grep -Pzq 'movhps\t%xmm\d+, (\S+)\n(.*\n){0,8}\t(movaps|cvtps2pd)\t\1,' "$work/$name.s" ||
             die "half a register is stored, and a whole one loaded"
         ;;
-    narrow-sums)
-        gcc 16 "${flags[@]}" "${warnings[@]}" -O2 -S test/toolchain/narrow_sums.cpp -o "$work/$name.s"
-        grep -q sqrtpd "$work/$name.s" || die "the roots are not vectorised"
-        grep -q cvtdq2pd "$work/$name.s" || die "the coordinates are not vectorised"
+    narrow-loops)
+        gcc 16 "${flags[@]}" "${warnings[@]}" -O2 -S test/toolchain/narrow_loops.cpp -o "$work/$name.s"
+        for instruction in sqrtpd cvtdq2pd sqrtps cvtdq2ps; do
+            grep -q $instruction "$work/$name.s" || die "roots or coordinates are not vectorised: there is no $instruction"
+        done
         ;;
-    interior) # Debian's g++ is too old for these loops, for the one for arrays of one shape, and for those of reductions
+    interior) # Debian's g++ is too old for these loops, and for some second and third copies
         need_catch2
         test/backend/interior.sh "$tools/gcc16/bin/x86_64-conda-linux-gnu-g++" "${flags[@]}"
         local catch2=(-Itest -isystem "$tools/usr/include" -DFERRY_INTERIOR_LOOPS -fopenmp)
         gcc 16 "${flags[@]}" "${catch2[@]}" "${warnings[@]}" -O3 -include test/backend/separation.cpp \
-            -include test/backend/tile_copies.cpp -c test/backend/interior.cpp -o "$work/$name.o"
+            -include test/backend/tile_copies.cpp -include test/backend/without_errno.cpp -c test/backend/interior.cpp -o "$work/$name.o"
         gcc 16 "${flags[@]}" "${catch2[@]}" "$work/$name.o" test/support/{support,main}.cpp -L"$tools/usr/lib" -lCatch2 \
             -static-libstdc++ -o "$work/$name"
         OMP_NUM_THREADS=3 "$work/$name" --accelerator openmp
@@ -117,5 +118,5 @@ if [ "${1:-}" = --one ]; then
 fi
 mkdir -p "$work/include"
 ln -sfn /usr/include/boost "$work/include/boost" # conda's compilers do not look in /usr/include
-[ $# != 0 ] || set -- cuda12.4 clang-cuda rocm7 gcc16-nvcc gcc11 gcc16 widening narrow-sums interior clang10 clang22 no-openmp macros refusals
+[ $# != 0 ] || set -- cuda12.4 clang-cuda rocm7 gcc16-nvcc gcc11 gcc16 widening narrow-loops interior clang10 clang22 no-openmp macros refusals
 printf '%s\n' "$@" | xargs -P "$jobs" -n1 test/toolchain/check.sh --one

@@ -104,27 +104,29 @@ public:
     /// Calls `kernel(position, args...)` for each position of `extent`, which is not empty.
     template <int Rank, class Kernel, class... Args>
     static void forEach(Target const& target, Vec<Rank> const& extent, Kernel const& kernel, Args const&... args) {
-        forEach(target, Range<Rank>({}, extent), kernel, args...);
+        Range<Rank> const range({}, extent);
+        share(target, range.size(), [=](Index first, Index last) { positions(first, last, range, kernel, args...); });
     }
 
     /// The same for a range.
     template <int Rank, class Kernel, class... Args>
     static void forEach(Target const& target, Range<Rank> const& range, Kernel const& kernel, Args const&... args) {
-        // By value: each pointer that the other threads have to follow costs them a cache miss.
-        auto const body = [=, separate = target.separate &&
-                                         detail::cpu::suitsNarrowLoop(range.begin[Rank - 1], range.end[Rank - 1])](
-                              Index first, Index last) {
+        bool const second = target.separate && detail::cpu::suitsNarrowLoop(range.begin[Rank - 1], range.end[Rank - 1]);
+        share(target, range.size(), [=](Index first, Index last) {
             if constexpr (detail::cpu::hasSeparateLoop<Kernel, Args...>) {
                 using Each = std::make_index_sequence<detail::cpu::pointersOf<Kernel, Args...>>;
-                if (separate && trySeparate(Each{}, first, last, range, kernel, args...)) {
+                if (second && trySeparate(Each{}, first, last, range, kernel, args...)) {
+                    return;
+                }
+            } else if constexpr (detail::cpu::hasNarrowLoop<Kernel, Args...>) {
+                if (second) {
+                    narrowPositions(first, last, range, kernel, args...);
                     return;
                 }
             }
-            (void)separate;
+            (void)second;
             positions(first, last, range, kernel, args...);
-        };
-        Index const size = range.size();
-        target.driver.parallelFor(size, Loop(body, detail::costOf<decltype(body)>(size)));
+        });
     }
 
     /// \cond
@@ -134,9 +136,10 @@ public:
                                              [[maybe_unused]] T const&... values) {
         if constexpr (detail::cpu::hasSeparateLoop<T...>) {
             detail::cpu::Pointers<detail::cpu::pointersOf<T...>> pointers(detail::cpu::ifRebound(values)...);
-            return detail::cpu::separate(work, pointers.slots, pointers.count);
+            constexpr int fewest = FERRY_DETAIL_MISREADS_CONDITIONS ? 2 : 1; // one large Array has room for two
+            return pointers.count >= fewest && detail::cpu::separate(work, pointers.slots, pointers.count);
         } else {
-            return false;
+            return detail::cpu::hasNarrowLoop<T...>;
         }
     }
     /// \endcond
@@ -145,18 +148,30 @@ public:
     template <int Rank, class Kernel, class... Args>
     static void launch(Target const& target, Vec<Rank> const& grid, std::size_t sharedBytes, Kernel const& kernel,
                        Args const&... args) {
-        auto const body = [=](Index first, Index last) { blocks(first, last, grid, sharedBytes, kernel, args...); };
-        Index const size = grid.product();
-        target.driver.parallelFor(size, Loop(body, detail::costOf<decltype(body)>(size)));
+        share(target, grid.product(),
+              [=](Index first, Index last) { blocks(first, last, grid, sharedBytes, kernel, args...); });
     }
 
 private:
     template <class>
     friend struct detail::Accumulation;
 
+    /// `body` should hold all by value: each pointer that the other threads have to follow costs them a cache miss.
+    template <class Body>
+    FERRY_DETAIL_INLINE static void share(Target const& target, Index size, Body const& body) {
+        target.driver.parallelFor(size, Loop(body, detail::costOf<Body>(size)));
+    }
+
     template <int Rank, class... T>
     FERRY_DETAIL_HOT_LOOP static void positions(Index first, Index last, Range<Rank> const range, T const&... values) {
         visit<Index>(first, last, range, detail::cpu::localCopy(values)...);
+    }
+
+    template <int Rank, class... T>
+    FERRY_DETAIL_OUTLINE FERRY_DETAIL_HOT_LOOP static void
+    narrowPositions(Index first, Index last, Range<Rank> const range, T const&... values) {
+        detail::enterKernelLoop();
+        visit<int>(first, last, range, detail::cpu::localCopy(values)...);
     }
 
     /// `Counter` holds the last index.

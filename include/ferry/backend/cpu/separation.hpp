@@ -39,6 +39,12 @@ template <class Kernel, class... Args>
 inline constexpr bool hasSeparateLoop = optimises<Kernel> && gainsFromRestrict<Kernel> &&
                                         pointersOf<Kernel, Args...> >= 2 && pointersOf<Kernel, Args...> <= 32;
 
+/// Whether a kernel with no pointers to keep apart has a second copy too, to count in an `int` and do without errno.
+/// Where g++ misreads conditions, that would vectorise kernels that are right only because they stay scalar.
+template <class Kernel, class... Args>
+inline constexpr bool hasNarrowLoop = optimises<Kernel> && gainsFromRestrict<Kernel> &&
+                                      pointersOf<Kernel, Args...> < 2 && !FERRY_DETAIL_MISREADS_CONDITIONS;
+
 /// How many of the arrays that rebinding finds in a value span a loop above rank 1.
 template <int Rank, class T>
 constexpr int spanningArrays() {
@@ -176,7 +182,7 @@ FERRY_DETAIL_OUTLINE inline bool separate(Work const& work, Rebinding::Slot* slo
             return false;
         }
     }
-    return count >= 2;
+    return true;
 }
 
 /// A second copy counts from `begin` up to `end` of a row in an `int`. It may also take a root that the kernel's

@@ -1,4 +1,4 @@
-// Sums that only the second copy of a reduction's loop vectorises. check.sh reads the assembly.
+// What only the second copy of a loop vectorises: sums of doubles, and kernels on floats. check.sh reads the assembly.
 #include <ferry/numeric.hpp>
 
 using ferry::Index;
@@ -14,4 +14,12 @@ double moment(Queue const& queue, Field const& mass) {
     return ferry::transformReduce(
         queue, ferry::Range<2>({1, 1}, mass.extent() - 1), 0.0, ferry::Plus{},
         [](Index i, Index j, ferry::Span<double const, 2> m) { return m(i, j) * static_cast<double>(j); }, mass);
+}
+
+void ramp(Queue const& queue, ferry::Array<float, 2, ferry::Serial> const& u) {
+    ferry::forEach(queue, u.extent(), [=](Index i, Index j) { u(i, j) = 0.01F * static_cast<float>(j); });
+}
+
+void roots(Queue const& queue, ferry::Span<float> from, ferry::Span<float> to) {
+    ferry::forEach(queue, to.extent(), [=](Index i) { to(i) = ferry::math::sqrt(from(i)); });
 }
