@@ -168,13 +168,6 @@ TEST_CASE_METHOD(Fixture, "a kernel's only array may be reached by its name", "[
     auto const byName = [](Index i, Span<int> to, Index count) { accumulate(i, to, globalArray, count); };
     ferry::forEach(queue, length, byName, ferry::view(globalArray, Vec{length}), Index{rounds});
     CHECK(std::vector<int>(globalArray, globalArray + length) == expected(true));
-
-    std::iota(globalArray, globalArray + length, 0);
-    ferry::Array<int, 3, Serial> const large = ferry::view(globalArray, Vec{1, 1, length}); // it has room for two
-    ferry::forEach(queue, length, [large, count = Index{rounds}](Index i) {
-        accumulate(i, large.span().slice(0).slice(0), globalArray, count);
-    });
-    CHECK(std::vector<int>(globalArray, globalArray + length) == expected(true));
 }
 
 TEST_CASE_METHOD(Fixture, "a second copy gets positions on both sides of the limits of int", "[core][separation]") {

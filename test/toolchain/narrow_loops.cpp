@@ -16,8 +16,8 @@ double moment(Queue const& queue, Field const& mass) {
         [](Index i, Index j, ferry::Span<double const, 2> m) { return m(i, j) * static_cast<double>(j); }, mass);
 }
 
-void ramp(Queue const& queue, ferry::Array<float, 2, ferry::Serial> const& u) {
-    ferry::forEach(queue, u.extent(), [=](Index i, Index j) { u(i, j) = 0.01F * static_cast<float>(j); });
+void ramp(Queue const& queue, ferry::Array<float, 3, ferry::Serial> const& u, float step) {
+    ferry::forEach(queue, u.extent(), [=](Index i, Index j, Index k) { u(i, j, k) = step * static_cast<float>(k); });
 }
 
 void roots(Queue const& queue, ferry::Span<float> from, ferry::Span<float> to) {

@@ -136,8 +136,7 @@ public:
                                              [[maybe_unused]] T const&... values) {
         if constexpr (detail::cpu::hasSeparateLoop<T...>) {
             detail::cpu::Pointers<detail::cpu::pointersOf<T...>> pointers(detail::cpu::ifRebound(values)...);
-            constexpr int fewest = FERRY_DETAIL_MISREADS_CONDITIONS ? 2 : 1; // one large Array has room for two
-            return pointers.count >= fewest && detail::cpu::separate(work, pointers.slots, pointers.count);
+            return detail::cpu::separate(work, pointers.slots, pointers.count);
         } else {
             return detail::cpu::hasNarrowLoop<T...>;
         }

@@ -34,26 +34,37 @@ inline constexpr bool optimises =
     false;
 #endif
 
+/// How many of the arrays that rebinding finds in a value have at least this rank.
+template <int Rank, class T>
+constexpr int arraysIn() {
+    if constexpr (pointersIn<T> == 0) {
+        return 0;
+    } else if constexpr (sizeof(T) > 2048) { // looking takes time too
+        return Rank == 1 ? static_cast<int>(pointersIn<T>) : 0;
+    } else {
+        return spansOfRank<Rank, SpansIn<T>>;
+    }
+}
+
+template <class... T>
+constexpr bool hasSeveralArrays() {
+    if constexpr (pointersOf<T...> < 2 || (0 + ... + int{isSpan<T>}) >= 2) {
+        return pointersOf<T...> >= 2;
+    } else {
+        return (0 + ... + cpu::arraysIn<1, T>()) >= 2;
+    }
+}
+
 /// Whether a second copy of the loop can gain enough to pay for compiling it.
 template <class Kernel, class... Args>
 inline constexpr bool hasSeparateLoop = optimises<Kernel> && gainsFromRestrict<Kernel> &&
-                                        pointersOf<Kernel, Args...> >= 2 && pointersOf<Kernel, Args...> <= 32;
+                                        pointersOf<Kernel, Args...> <= 32 && cpu::hasSeveralArrays<Kernel, Args...>();
 
 /// Whether a kernel with no pointers to keep apart has a second copy too, to count in an `int` and do without errno.
 /// Where g++ misreads conditions, that would vectorise kernels that are right only because they stay scalar.
 template <class Kernel, class... Args>
 inline constexpr bool hasNarrowLoop = optimises<Kernel> && gainsFromRestrict<Kernel> &&
-                                      pointersOf<Kernel, Args...> < 2 && !FERRY_DETAIL_MISREADS_CONDITIONS;
-
-/// How many of the arrays that rebinding finds in a value span a loop above rank 1.
-template <int Rank, class T>
-constexpr int spanningArrays() {
-    if constexpr (Rank > 1 && pointersIn<T> != 0 && sizeof(T) <= 2048) { // looking takes time too
-        return spansOfRank<Rank, SpansIn<T>>;
-    } else {
-        return 0;
-    }
-}
+                                      !FERRY_DETAIL_MISREADS_CONDITIONS && !hasSeparateLoop<Kernel, Args...>;
 
 /// With strides of their own, so many arrays use up the registers, and take a kernel's short loops past the size that
 /// g++ unrolls. Fewer gain next to nothing by one shape.
@@ -63,8 +74,8 @@ inline constexpr int manyArrays = 4;
 /// would vectorise kernels that are right only because they stay scalar.
 template <int Rank, class... T>
 constexpr bool hasOneShapeLoop() {
-    if constexpr (!FERRY_DETAIL_MISREADS_CONDITIONS && pointersOf<T...> >= manyArrays) {
-        return (0 + ... + cpu::spanningArrays<Rank, T>()) >= manyArrays;
+    if constexpr (!FERRY_DETAIL_MISREADS_CONDITIONS && Rank > 1 && pointersOf<T...> >= manyArrays) {
+        return (0 + ... + cpu::arraysIn<Rank, T>()) >= manyArrays;
     } else {
         return false;
     }
@@ -182,7 +193,7 @@ FERRY_DETAIL_OUTLINE inline bool separate(Work const& work, Rebinding::Slot* slo
             return false;
         }
     }
-    return true;
+    return count >= 2;
 }
 
 /// A second copy counts from `begin` up to `end` of a row in an `int`. It may also take a root that the kernel's

@@ -21,7 +21,7 @@ template <class F, class Arg>
 inline constexpr bool hasNarrowSum<WithArgument<F, Arg>> = hasNarrowSum<F>;
 
 template <int Rank, class F>
-inline constexpr int arraysOfTerm = cpu::spanningArrays<Rank, F>();
+inline constexpr int arraysOfTerm = cpu::arraysIn<Rank, F>();
 template <int Rank, class F, class Arg>
 inline constexpr int arraysOfTerm<Rank, WithArgument<F, Arg>> = arraysOfTerm<Rank, F> + arraysOfTerm<Rank, Arg>;
 
@@ -83,7 +83,7 @@ public:
 
 private:
     /// The result counts as the array that a forEach would write.
-    static constexpr bool hasOneShapeSum() { return arraysOfTerm<Rank, F> + 1 >= manyArrays; }
+    static constexpr bool hasOneShapeSum() { return Rank > 1 && arraysOfTerm<Rank, F> + 1 >= manyArrays; }
 
     /// This comes before any copy that replaces extents, which a user's copy constructor could see.
     FERRY_DETAIL_OUTLINE __attribute__((flatten)) static TileCopy byExtents(F const& f) {
