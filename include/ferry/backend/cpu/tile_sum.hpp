@@ -69,7 +69,7 @@ private:
     FERRY_DETAIL_INLINE static void visitTerms(Terms<T, Rank, F> const& terms, Index first, Index last,
                                                Sheet const& sheet) {
         auto const stretch = [&](Vec<Rank> const& start, Index begin, Index end, [[maybe_unused]] Index rows = 1)
-                                 FERRY_DETAIL_IN_LOOP {
+                                 FERRY_DETAIL_INLINE {
 #if FERRY_DETAIL_UNOPTIMISED
                                      Unoptimised::terms<T>(start, begin, end, sheet, terms.f);
 #else
@@ -78,7 +78,7 @@ private:
                                      Index const origin = std::same_as<Counter, int>
                                                               ? detail::asGiven(Vec<Rank>{}, terms.f)[Rank - 1]
                                                               : 0;
-                                     auto const term = [&]([[maybe_unused]] Index row, Counter i) FERRY_DETAIL_IN_LOOP {
+                                     auto const term = [&]([[maybe_unused]] Index row, Counter i) FERRY_DETAIL_INLINE {
                                          Vec<Rank> position = start;
                                          if constexpr (Rank > 1) {
                                              position[Rank - 2] += row;
@@ -151,7 +151,7 @@ private:
         Index const enough = streams ? chains + 1 : held; // for rounds in registers
         Index count = 0;                                  // of those that have begun
         Index turn = 0;
-        auto const add = [&](auto const& term, Counter from, Counter end, Index rows) FERRY_DETAIL_IN_LOOP {
+        auto const add = [&](auto const& term, Counter from, Counter end, Index rows) FERRY_DETAIL_INLINE {
             for (Index row = 0; row < rows; ++row) {
                 for (Counter begin = from; begin < end;) {
                     if (!mayStall && count >= enough && end - begin >= 4 * held) {
@@ -191,7 +191,7 @@ private:
         T sum{};
         for (Index start = first; start < last; start += size) {
             Index count = 0;
-            auto const write = [&](auto const& term, Index begin, Index end, Index rows) FERRY_DETAIL_IN_LOOP {
+            auto const write = [&](auto const& term, Index begin, Index end, Index rows) FERRY_DETAIL_INLINE {
                 Index const length = lesser(end - begin, shortRow); // so that the loop is unrolled
                 for (Index row = 0; row < rows; ++row, count += length) {
                     FERRY_DETAIL_INDEPENDENT
