@@ -71,6 +71,24 @@ CODE
     grep -E 'cpu/executor.hpp.*loop vectorized' <<<"$output" || { echo "not vectorised: a wide stencil" && exit 1; }
 fi
 
+# g++ must leave no part of a block kernel or of a sum outside the function that has the options for loops.
+if [[ $report == -fopt-info* ]]; then
+    terms=$(for k in {1..40}; do printf 's += x(i + %d) * x(i - %d) - s / 3; ' $((k % 5)) $((k % 7)); done)
+    output=$("$@" -std=c++20 -O2 -S -o - -I"$(dirname "$0")/../../example" -x c++ - <<CODE
+#include <ferry/numeric.hpp>
+#include <kernels/matrix_product.hpp>
+using namespace ferry;
+double run(Queue<Serial> const& queue, Array<float, 2, Serial> a, Array<float, 1, Serial> x) {
+    launch(queue, ceilDiv(a.extent(), 64), MatrixProduct{}, a, a, a);
+    auto const square = [](Index i, Span<float const> v) { return v(i) * v(i); };
+    auto const lengthy = [=](Index i) { float s = 0; $terms return int{s > 0}; };
+    return transformReduce(queue, x.extent(), 0.0F, Plus{}, square, x) + transformReduce(queue, x.extent(), 0, Plus{}, lengthy);
+}
+CODE
+    )
+    ! grep -E '^_Z(Z?NK13MatrixProduct|ZN5ferry.*cpu7TileSum|Z3run.*cl).*:$' <<<"$output" || { echo "these are not inlined" && exit 1; }
+fi
+
 # Under g++ with glibc on x86-64, math::fast calls the vector forms, and the program links with no flag.
 if [[ $report != -fopt-info* || $("$1" -dumpmachine) != x86_64*-gnu ]]; then exit 0; fi
 functions='exp log pow sin cos' erf=0

@@ -99,15 +99,15 @@ public:
 
     /// Calls `f(position)` for each position of `shape`.
     template <Index... E, class F>
-    FERRY_DETAIL_INLINE FERRY_FN void forEach(Shape<E...> shape, F&& f) const {
+    FERRY_DETAIL_IN_LOOP FERRY_FN void forEach(Shape<E...> shape, F&& f) const {
         detail::requireIndicesHold<F>(Range<Shape<E...>::rank>({}, shape.extent()));
         lanes.visit(shape, f);
     }
 
     /// Calls `f(position)` for each position of `shape` below `limit`. A whole tile runs with no test per position.
     template <Index... E, class F>
-    FERRY_DETAIL_INLINE FERRY_FN void forEach(Shape<E...> shape,
-                                              std::type_identity_t<Vec<Shape<E...>::rank>> const& limit, F&& f) const {
+    FERRY_DETAIL_IN_LOOP FERRY_FN void forEach(Shape<E...> shape,
+                                               std::type_identity_t<Vec<Shape<E...>::rank>> const& limit, F&& f) const {
         if (detail::isBelow(shape.extent() - 1, limit)) {
             forEach(shape, f);
         } else {
@@ -118,7 +118,7 @@ public:
     /// Calls `f(position)` for each position of an extent that is known only at run time. It is taken by value,
     /// since nvcc binds no reference to a global constant.
     template <Extent E, class F>
-    FERRY_DETAIL_INLINE FERRY_FN void forEach(E extent, F&& f) const {
+    FERRY_DETAIL_IN_LOOP FERRY_FN void forEach(E extent, F&& f) const {
         Vec<detail::rankOf<E>> const box = extent;
         if (detail::isBelow(Vec<detail::rankOf<E>>{}, box)) {
             detail::requireIndicesHold<F>(Range<detail::rankOf<E>>({}, box));
@@ -128,26 +128,26 @@ public:
 
     /// The same for an extent in braces.
     template <int N, class F>
-    FERRY_DETAIL_INLINE FERRY_FN void forEach(detail::Braces<N> const& extent, F&& f) const {
+    FERRY_DETAIL_IN_LOOP FERRY_FN void forEach(detail::Braces<N> const& extent, F&& f) const {
         forEach(detail::vecOf(extent), f);
     }
 
     /// Calls `f(position)` for each position of `range`.
     template <int N, class F>
-    FERRY_DETAIL_INLINE FERRY_FN void forEach(Range<N> const& range, F&& f) const {
+    FERRY_DETAIL_IN_LOOP FERRY_FN void forEach(Range<N> const& range, F&& f) const {
         detail::requireIndicesHold<F>(range);
         forEach(range.extent(), detail::Shifted<N, F&>{range.begin, f});
     }
 
     /// Calls `f(item)` for each work item. Only here may `PerItem` values be indexed.
     template <class F>
-    FERRY_DETAIL_INLINE FERRY_FN void forEachItem(F&& f) const {
+    FERRY_DETAIL_IN_LOOP FERRY_FN void forEachItem(F&& f) const {
         lanes.visit(Items{}, f);
     }
 
     /// Calls `f()` once for the block. It does not synchronise.
     template <class F>
-    FERRY_DETAIL_INLINE FERRY_FN void once(F&& f) const {
+    FERRY_DETAIL_IN_LOOP FERRY_FN void once(F&& f) const {
         if (lanes.leads()) {
             f();
         }
@@ -197,9 +197,9 @@ FERRY_FN constexpr std::size_t sharedAlignment() {
 
 /// Runs the body of a block kernel over `shared`, which holds `Shared` and then `dynamicBytes` more.
 template <class Lanes, int Rank, class Kernel, class... Args>
-FERRY_DETAIL_INLINE FERRY_FN inline void runBlock(Lanes const& lanes, Vec<Rank> const& index, Vec<Rank> const& grid,
-                                                  std::byte* shared, std::size_t dynamicBytes, Kernel const& kernel,
-                                                  Args const&... args) {
+FERRY_DETAIL_IN_LOOP FERRY_FN inline void runBlock(Lanes const& lanes, Vec<Rank> const& index, Vec<Rank> const& grid,
+                                                   std::byte* shared, std::size_t dynamicBytes, Kernel const& kernel,
+                                                   Args const&... args) {
     Block<Lanes, Rank> const block(lanes, index, grid, {shared + staticSharedBytes<Kernel>(), dynamicBytes});
     if constexpr (HasShared<Kernel>) {
         FERRY_DETAIL_AT(block, index, kernel(block, *reinterpret_cast<typename Kernel::Shared*>(shared), args...));

@@ -55,6 +55,12 @@ FERRY_DETAIL_INLINE FERRY_FN inline decltype(auto) callWithIndices(std::integer_
                                                                    Vec<N> const& position, Args const&... args) {
     return f(position[D]..., args...);
 }
+
+template <int... D, class F, int N, class... Args>
+FERRY_DETAIL_IN_LOOP FERRY_FN inline decltype(auto)
+callWithIndicesInLoop(std::integer_sequence<int, D...> /*all*/, F& f, Vec<N> const& position, Args const&... args) {
+    return f(position[D]..., args...);
+}
 #pragma GCC diagnostic pop
 
 /// Calls `f(position, args...)`, or `f(i, j, ..., args...)`.
@@ -62,6 +68,16 @@ template <int N, class F, class... Args>
 FERRY_DETAIL_INLINE FERRY_FN inline decltype(auto) callAt(F&& f, Vec<N> const& position, Args const&... args) {
     if constexpr (callForm<N, std::remove_reference_t<F>, Args...>() == CallForm::indices) {
         return detail::callWithIndices(Dimensions<N>{}, f, position, args...);
+    } else {
+        return f(position, args...);
+    }
+}
+
+/// `callAt`, with no function between that g++ always inlines: see FERRY_DETAIL_IN_LOOP.
+template <int N, class F, class... Args>
+FERRY_DETAIL_IN_LOOP FERRY_FN inline decltype(auto) callInLoop(F&& f, Vec<N> const& position, Args const&... args) {
+    if constexpr (callForm<N, std::remove_reference_t<F>, Args...>() == CallForm::indices) {
+        return detail::callWithIndicesInLoop(Dimensions<N>{}, f, position, args...);
     } else {
         return f(position, args...);
     }
@@ -155,8 +171,8 @@ struct Shifted {
     F f;
 
     template <class... Args>
-    FERRY_DETAIL_INLINE FERRY_FN void operator()(Vec<Rank> const& position, Args const&... args) const {
-        FERRY_DETAIL_AT(position, position + begin, detail::callAt(f, position + begin, args...));
+    FERRY_DETAIL_IN_LOOP FERRY_FN void operator()(Vec<Rank> const& position, Args const&... args) const {
+        FERRY_DETAIL_AT(position, position + begin, detail::callInLoop(f, position + begin, args...));
     }
 };
 

@@ -308,12 +308,13 @@
     _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wattributes\"")
 #define FERRY_DETAIL_END_LATE_DEFINITIONS _Pragma("GCC diagnostic pop")
 #define FERRY_DETAIL_INLINE __attribute__((always_inline))
-// For what a flattened loop calls: clang's `flatten` goes only one call deep. g++'s reaches all, and forcing these in
-// earlier makes it keep a struct's running sum in memory.
-#ifdef __clang__
-#define FERRY_DETAIL_IN_LOOP FERRY_DETAIL_INLINE
-#else
+// For what lies between a flattened loop and the user's code. clang's `flatten` goes only one call deep. g++'s reaches
+// all that it has optimised by then, but it does not wait for the callees of a function that is always inlined. Those
+// may then stay outside the loop's function, and without its options.
+#if defined(__GNUC__) && !defined(__clang__) && defined(__OPTIMIZE__) && !FERRY_DETAIL_DEVICE_PASS
 #define FERRY_DETAIL_IN_LOOP
+#else
+#define FERRY_DETAIL_IN_LOOP FERRY_DETAIL_INLINE
 #endif
 
 // For small parts of bookkeeping that are more than an accessor. g++ would not inline them across the bounds above, but

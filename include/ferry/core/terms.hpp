@@ -17,7 +17,7 @@ struct AtPosition {
     template <class... Args>
     FERRY_DETAIL_IN_LOOP FERRY_FN T operator()(Vec<Rank> const& position, Args const&... args) const {
         FERRY_DETAIL_AT(position, shifted(position, Dimensions<Rank>{}),
-                        return static_cast<T>(detail::callAt(f, shifted(position, Dimensions<Rank>{}), args...)));
+                        return static_cast<T>(detail::callInLoop(f, shifted(position, Dimensions<Rank>{}), args...)));
     }
 
     /// With no loop, which g++ would vectorise in place of the one over the terms.

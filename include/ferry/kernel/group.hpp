@@ -26,7 +26,7 @@ public:
 /// Calls `f(group)` for each group of `team`. Groups are unsequenced, and may take different paths. `f` uses the loops
 /// and the `sync` of its group, and not those of the block.
 template <int Width, class Lanes, class F>
-FERRY_DETAIL_INLINE FERRY_FN inline void forEachGroup(Groups<Width, Lanes> const& team, F&& f) {
+FERRY_DETAIL_IN_LOOP FERRY_FN inline void forEachGroup(Groups<Width, Lanes> const& team, F&& f) {
     constexpr Index count = Lanes::Items::size / Width;
     auto const run = [&]<class Own>(Own const& lanes, Index number) {
         ItemGroup<Own> const group(lanes, number, count);

@@ -43,7 +43,7 @@ public:
         detail::requireIndicesHold<F>(range);
     }
 
-    FERRY_DETAIL_INLINE FERRY_FN T reduce(T const& init) const {
+    FERRY_DETAIL_IN_LOOP FERRY_FN T reduce(T const& init) const {
         if constexpr (isSerial<Lanes>) {
             return inOrder(init, [](Vec<Rank> const& /*position*/, T const& /*before*/) {});
         } else if constexpr (std::same_as<Op, Plus> && std::is_arithmetic_v<T>) { // it has an identity
@@ -65,7 +65,7 @@ public:
     }
 
     template <class Write>
-    FERRY_DETAIL_INLINE FERRY_FN T scan(T const& init, Write& write) const {
+    FERRY_DETAIL_IN_LOOP FERRY_FN T scan(T const& init, Write& write) const {
         detail::requireIndicesHold<Write, T>(Range<Rank>(begin_, begin_ + extent_));
         if constexpr (isSerial<Lanes>) {
             return inOrder(init, write);
@@ -86,7 +86,7 @@ public:
                 S const all = ferry::shuffle(team_, through, lesser(count - first, Index{width}) - 1).values[0];
                 eachPosition([&](Item const& item, Vec<Rank> const& position) {
                     S const before = numberOf(item) == 0 ? total : op_(total, earlier[item]);
-                    detail::callAt(write, position, detail::valueOf(before));
+                    detail::callInLoop(write, position, detail::valueOf(before));
                 });
                 total = op_(total, all);
             }
@@ -107,12 +107,12 @@ private:
     FERRY_FN static Index numberOf(Item const& item) { return detail::flatten(item, Lanes::Items::extent()); }
     FERRY_FN Vec<Rank> positionOf(Index number) const { return begin_ + detail::unflatten(number, extent_); }
 
-    FERRY_DETAIL_INLINE FERRY_FN S term(Vec<Rank> const& position) const {
-        return static_cast<S>(detail::callAt(f_, position));
+    FERRY_DETAIL_IN_LOOP FERRY_FN S term(Vec<Rank> const& position) const {
+        return static_cast<S>(detail::callInLoop(f_, position));
     }
 
     /// `sum` combined with one item's terms, from the one with `number` on.
-    FERRY_DETAIL_INLINE FERRY_FN S addFrom(Index number, S sum) const {
+    FERRY_DETAIL_IN_LOOP FERRY_FN S addFrom(Index number, S sum) const {
         for (Index const count = extent_.product(); number < count; number += width) {
             sum = op_(sum, term(positionOf(number)));
         }
@@ -120,7 +120,7 @@ private:
     }
 
     /// The sum of the terms of `item`. A GPU asks for a batch of them before it needs the first, even in the last one.
-    FERRY_DETAIL_INLINE FERRY_FN T sumOf(Index item) const {
+    FERRY_DETAIL_IN_LOOP FERRY_FN T sumOf(Index item) const {
         constexpr int batch = 4;
         auto const zero = static_cast<T>(-T{}); // adding +0.0 would change -0.0
         Index const count = extent_.product();
@@ -144,11 +144,11 @@ private:
     }
 
     template <class Write>
-    FERRY_DETAIL_INLINE FERRY_FN T inOrder(T const& init, Write&& write) const {
+    FERRY_DETAIL_IN_LOOP FERRY_FN T inOrder(T const& init, Write&& write) const {
         S total(init);
         team_.forEach(extent_, [&](Vec<Rank> const& offset) {
             S const next = term(begin_ + offset); // first, since `write` may replace what it reads
-            detail::callAt(write, begin_ + offset, detail::valueOf(total));
+            detail::callInLoop(write, begin_ + offset, detail::valueOf(total));
             total = op_(total, next);
         });
         return detail::valueOf(total);
@@ -162,7 +162,7 @@ private:
 };
 
 template <class T, class Lanes, int Rank, class Op, class F>
-FERRY_DETAIL_INLINE FERRY_FN inline TeamLoop<Lanes, Rank, T, Op, F>
+FERRY_DETAIL_IN_LOOP FERRY_FN inline TeamLoop<Lanes, Rank, T, Op, F>
 teamLoop(Lanes const& lanes, Range<Rank> const& range, Op const& op, F& f) {
     return {lanes, range, op, f};
 }
@@ -180,14 +180,14 @@ concept ExtentOrRange = requires(T const& positions) { detail::positionsOf(posit
 /// For all items of `team`, `init` combined with `f(position)` of each position. `op` is associative and commutative.
 /// It stands between the loops, and does not synchronise.
 template <BlockOrGroup G, ExtentOrRange P, class T, class Op, class F>
-FERRY_DETAIL_INLINE FERRY_FN inline T transformReduce(G const& team, P positions, T const& init, Op const& op, F&& f) {
+FERRY_DETAIL_IN_LOOP FERRY_FN inline T transformReduce(G const& team, P positions, T const& init, Op const& op, F&& f) {
     return detail::teamLoop<T>(team.lanes, detail::positionsOf(positions), op, f).reduce(init);
 }
 
 /// The same for an extent in braces.
 template <BlockOrGroup G, int N, class T, class Op, class F>
-FERRY_DETAIL_INLINE FERRY_FN inline T transformReduce(G const& team, detail::Braces<N> const& extent, T const& init,
-                                                      Op const& op, F&& f) {
+FERRY_DETAIL_IN_LOOP FERRY_FN inline T transformReduce(G const& team, detail::Braces<N> const& extent, T const& init,
+                                                       Op const& op, F&& f) {
     return ferry::transformReduce(team, detail::vecOf(extent), init, op, f);
 }
 
@@ -195,15 +195,15 @@ FERRY_DETAIL_INLINE FERRY_FN inline T transformReduce(G const& team, detail::Bra
 /// row-major order with the values of all earlier ones. Returns the total to all items of `team`. `op` is associative.
 /// It stands between the loops, and does not synchronise.
 template <BlockOrGroup G, ExtentOrRange P, class T, class Op, class F, class Write>
-FERRY_DETAIL_INLINE FERRY_FN inline T transformScan(G const& team, P positions, T const& init, Op const& op, F&& f,
-                                                    Write&& write) {
+FERRY_DETAIL_IN_LOOP FERRY_FN inline T transformScan(G const& team, P positions, T const& init, Op const& op, F&& f,
+                                                     Write&& write) {
     return detail::teamLoop<T>(team.lanes, detail::positionsOf(positions), op, f).scan(init, write);
 }
 
 /// The same for an extent in braces.
 template <BlockOrGroup G, int N, class T, class Op, class F, class Write>
-FERRY_DETAIL_INLINE FERRY_FN inline T transformScan(G const& team, detail::Braces<N> const& extent, T const& init,
-                                                    Op const& op, F&& f, Write&& write) {
+FERRY_DETAIL_IN_LOOP FERRY_FN inline T transformScan(G const& team, detail::Braces<N> const& extent, T const& init,
+                                                     Op const& op, F&& f, Write&& write) {
     return ferry::transformScan(team, detail::vecOf(extent), init, op, f, write);
 }
 

@@ -9,6 +9,7 @@
 #include <ferry/contract/accelerator.hpp>
 #include <ferry/core/block.hpp>
 #include <ferry/core/kernel_loop.hpp>
+#include <ferry/core/strider.hpp>
 
 #include <new>
 
@@ -17,14 +18,14 @@ namespace ferry::inline FERRY_DETAIL_ABI {
 namespace detail {
 
 template <int D = 0, int Rank, class F>
-FERRY_DETAIL_INLINE inline void visitBox(Vec<Rank> const& extent, F& f, Vec<Rank> position = {}) {
+FERRY_DETAIL_IN_LOOP inline void visitBox(Vec<Rank> const& extent, F& f, Vec<Rank> position = {}) {
     Index const length = extent[D];
     for (Index i = 0; i < length; ++i) {
         position[D] = i;
         if constexpr (D + 1 < Rank) {
             detail::visitBox<D + 1>(extent, f, position);
         } else {
-            FERRY_DETAIL_AT(position, position, detail::callAt(f, position));
+            FERRY_DETAIL_AT(position, position, detail::callInLoop(f, position));
         }
     }
 }
@@ -39,17 +40,17 @@ struct SerialLanes {
     FERRY_FN static Index slot(Vec<Items::rank> const& item) { return flatten(item, Items::extent()); }
 
     template <Index... E, class F>
-    FERRY_DETAIL_INLINE void visit(Shape<E...> shape, F& f) const {
+    FERRY_DETAIL_IN_LOOP void visit(Shape<E...> shape, F& f) const {
         detail::visitBox(shape.extent(), f);
     }
 
     template <int Rank, class F>
-    FERRY_DETAIL_INLINE void visit(Vec<Rank> const& extent, F& f) const {
+    FERRY_DETAIL_IN_LOOP void visit(Vec<Rank> const& extent, F& f) const {
         detail::visitBox(extent, f);
     }
 
     template <class S, class F>
-    FERRY_DETAIL_INLINE void visitBelow(S shape, Vec<S::rank> limit, F& f) const {
+    FERRY_DETAIL_IN_LOOP void visitBelow(S shape, Vec<S::rank> limit, F& f) const {
         for (int d = 0; d < S::rank; ++d) {
             limit[d] = lesser(limit[d], shape.extent()[d]);
         }
@@ -279,12 +280,12 @@ private:
     FERRY_DETAIL_HOT_LOOP static void blocks(Index first, Index last, Vec<Rank> const grid, std::size_t dynamicBytes,
                                              Kernel const kernel, Args const... args) {
         detail::SharedBytes const shared(detail::staticSharedBytes<Kernel>() + dynamicBytes);
-        detail::visitRows(Range<Rank>({}, grid), first, last, [&](Vec<Rank> index, Index begin, Index end) {
-            for (index[Rank - 1] = begin; index[Rank - 1] < end; ++index[Rank - 1]) {
-                detail::runBlock(Lanes<typename Kernel::Items>{}, index, grid, shared.data, dynamicBytes, kernel,
-                                 args...);
-            }
-        });
+        detail::Strider<Rank> indices{grid, {}, detail::unflatten(first, grid)};
+        indices.stride[Rank - 1] = 1;
+        for (; first < last; ++first) {
+            detail::runBlock(Lanes<typename Kernel::Items>{}, indices.next(), grid, shared.data, dynamicBytes, kernel,
+                             args...);
+        }
     }
 };
 

@@ -23,26 +23,13 @@ FERRY_DETAIL_INLINE inline void callKernel(Vec<Rank> const& position, Kernel con
     FERRY_DETAIL_AT(position, position, detail::callAt(kernel, position, args...));
 }
 
-#pragma GCC diagnostic ignored "-Wconversion" // as for `callAt`
-#pragma GCC diagnostic ignored "-Wsign-conversion"
-
-/// `callAt` with no function between that is always inlined, past which g++ might not prepare the kernel in time.
-template <int... D, class Kernel, class... Args>
-inline void callDirectly(std::integer_sequence<int, D...> /*all*/, Vec<sizeof...(D)> const& position,
-                         Kernel const& kernel, Args const&... args) {
-    if constexpr (callForm<sizeof...(D), Kernel const, Args...>() == CallForm::indices) {
-        static_cast<void>(kernel(position[D]..., args...));
-    } else {
-        static_cast<void>(kernel(position, args...));
-    }
-}
-
-/// A constant, which is false where the compiler sees that the kernel, the first of `values`, reads none.
-template <int Rank, class... T>
-__attribute__((flatten)) inline bool mayReadExtents(Vec<Rank> const& any, T const&... values) {
+/// A constant, which is false where the compiler sees that the kernel reads none.
+template <int Rank, class Kernel, class... Args>
+__attribute__((flatten)) inline bool mayReadExtents(Vec<Rank> const& any, Kernel const& kernel, Args const&... args) {
     ExtentWatch<Rank> const watch;
     if (watch.watching()) {
-        cpu::callDirectly(Dimensions<Rank>{}, any, cpu::localCopy(values)...);
+        static_cast<void>(
+            detail::callInLoop(static_cast<Kernel const&>(cpu::localCopy(kernel)), any, cpu::localCopy(args)...));
     }
     return watch.maySeeReads();
 }

@@ -94,6 +94,7 @@ private:
     }
 
     FERRY_DETAIL_HOT_LOOP static T general(All const& terms, Index first, Index last, Op const op, bool streams) {
+        cpu::prepareTerms(terms, op);
         return TileSum<Index>::total(cpu::localCopy(terms), first, last, op, streams);
     }
 
@@ -101,6 +102,7 @@ private:
     template <bool OneShape>
     FERRY_DETAIL_OUTLINE FERRY_DETAIL_HOT_LOOP static bool narrow(T& sum, All const& original, Index first, Index last,
                                                                   Op const op, bool streams) {
+        cpu::prepareTerms(original, op);
         detail::enterKernelLoop();
         CommonShape shape{Rank, true};
         Rebinding with{nullptr, 0, true, OneShape ? &shape : nullptr};

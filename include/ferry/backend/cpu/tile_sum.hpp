@@ -32,6 +32,16 @@ FERRY_DETAIL_INLINE inline bool takesBatches(Terms<T, Rank, F> const& terms) {
     return std::floating_point<T> && Rank > 1 && terms.extent[Rank - 1] <= shortRow;
 }
 
+/// Does nothing. But g++ optimises the terms before a function that calls this: see FERRY_DETAIL_IN_LOOP.
+template <class T, int Rank, class F, class Op>
+inline void prepareTerms(Terms<T, Rank, F> const& terms, Op const& op) {
+    bool never = false; // NOLINT(misc-const-correctness): a constant would drop the calls too soon
+    if (!FERRY_DETAIL_UNOPTIMISED && never) {
+        T const term = terms(0);
+        static_cast<void>(op(term, term));
+    }
+}
+
 /// `Counter` holds the last index, which has no bearing on the order of the terms. An `int` has no loop for batches.
 template <class Counter>
 struct TileSum {
@@ -48,7 +58,7 @@ struct TileSum {
             return inChains(terms, first, last, op, streams);
         } else {
             T sum = terms(first);
-            auto const add = [&](auto const& term, Counter begin, Counter end, Index rows) FERRY_DETAIL_IN_LOOP {
+            auto const add = [&](auto const& term, Counter begin, Counter end, Index rows) FERRY_DETAIL_INLINE {
                 for (Index row = 0; row < rows; ++row) {
                     for (Counter i = begin; i < end; ++i) {
                         sum = op(sum, term(row, i));
