@@ -1,5 +1,6 @@
 // Kernels of the kinds that applications have: the set that ferry is tuned on.
 #include "tuning/air_and_sequences.hpp"
+#include "tuning/coordinates_and_norms.hpp"
 #include "tuning/earth_and_signals.hpp"
 #include "tuning/edges_and_walls.hpp"
 #include "tuning/gas_and_particles.hpp"
@@ -26,5 +27,6 @@ int main(int argc, char** argv) {
         apps::trade::rows(suite);
         apps::grain::rows(suite);
         apps::walls::rows(suite);
+        apps::coordinates::rows(suite);
     });
 }
