@@ -1,4 +1,4 @@
-// A CPU has up to three copies of a reduction's loop. Nothing but the speed may show which one ran.
+// A CPU has up to three copies of a reduction's loop. All must take the same terms, in the same order.
 #include "support/support.hpp"
 
 #include <ferry/numeric.hpp>

@@ -23,3 +23,10 @@ void ramp(Queue const& queue, ferry::Array<float, 3, ferry::Serial> const& u, fl
 void roots(Queue const& queue, ferry::Span<float> from, ferry::Span<float> to) {
     ferry::forEach(queue, to.extent(), [=](Index i) { to(i) = ferry::math::sqrt(from(i)); });
 }
+
+/// A round of terms is longer than the table, which must cause no warning.
+double weights(Queue const& queue, Index count) {
+    double const table[] = {1, 2, 3, 4, 5, 6};
+    return ferry::transformReduce(queue, count, 0.0, ferry::Plus{}, [=](int i) { return table[i]; }) +
+           ferry::transformReduce(queue, count, 0.0, ferry::Plus{}, [=](Index i) { return table[i]; });
+}

@@ -7,6 +7,11 @@
 #include <ferry/core/operators.hpp>
 
 FERRY_DETAIL_BEGIN_HOST_PRAGMAS
+// A few terms may index a short array with their position. They never make up a round.
+#pragma GCC diagnostic push
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Waggressive-loop-optimizations"
+#endif
 namespace ferry::inline FERRY_DETAIL_ABI::detail::cpu {
 
 /// Whether `Op` is one comparison, and so one instruction, wherever its first operand is no NaN.
@@ -235,4 +240,5 @@ private:
 };
 
 } // namespace ferry::inline FERRY_DETAIL_ABI::detail::cpu
+#pragma GCC diagnostic pop
 FERRY_DETAIL_END_HOST_PRAGMAS
