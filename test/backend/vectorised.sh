@@ -20,7 +20,7 @@ void run(Queue<Serial> const& queue, HostView<float, 2> const& x, HostView<Half>
 }
 CODE
     )
-    grep -E 'cpu/executor.hpp.*(loop vectorized|vectorized loop)' <<<"$output" || { echo "not vectorised: $kernel" && exit 1; }
+    grep -E 'cpu/(executor|lanes).hpp.*(loop vectorized|vectorized loop)' <<<"$output" || { echo "not vectorised: $kernel" && exit 1; }
 done
 
 # Under g++ the loop over the positions is vectorised around a loop of the kernel's own, which takes `restrict`, and
