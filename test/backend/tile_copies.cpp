@@ -36,7 +36,7 @@ TEMPLATE_TEST_CASE("terms get positions on both sides of the limits of int", "[c
             auto const place = [=](Index k) {
                 return static_cast<T>(k >= begin && k - begin < length ? k - begin : -9);
             };
-            auto const ofRow = static_cast<T>(length * (length - 1) / 2);
+            auto const ofRow = static_cast<T>(length * (length - 1)) / 2;
             CHECK(ferry::transformReduce(with.queue, Range<1>(begin, begin + length), T{0}, Plus{}, place) == ofRow);
 
             Index const far = Index{1} << 40;
