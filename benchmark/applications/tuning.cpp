@@ -6,6 +6,7 @@
 #include "tuning/gas_and_particles.hpp"
 #include "tuning/grain_and_machines.hpp"
 #include "tuning/ice_and_chemistry.hpp"
+#include "tuning/limiters_and_phases.hpp"
 #include "tuning/money_and_medicine.hpp"
 #include "tuning/sand_and_radio.hpp"
 #include "tuning/solids_and_fields.hpp"
@@ -28,5 +29,6 @@ int main(int argc, char** argv) {
         apps::grain::rows(suite);
         apps::walls::rows(suite);
         apps::coordinates::rows(suite);
+        apps::limiters::rows(suite);
     });
 }

@@ -232,13 +232,6 @@ TEST_CASE("the threads of copies do each share once, for several callers, and pa
     CHECK_THROWS_AS(ferry::detail::fanOut(shares, ferry::backend::Loop(meet)), std::runtime_error);
 }
 
-TEST_CASE("FERRY_TUNING takes three words", "[kernel]") {
-    CHECK(gpu::parseTuning(nullptr) == gpu::Tuning::on);
-    CHECK(gpu::parseTuning("off") == gpu::Tuning::off);
-    CHECK(gpu::parseTuning("show") == gpu::Tuning::show);
-    REQUIRE_REFUSED(gpu::parseTuning("0"), invalidArgument, "FERRY_TUNING", "'0'", "off");
-}
-
 template <class... T>
 gpu::Words wordsOf(T... values) {
     void* const addresses[] = {static_cast<void*>(&values)...};

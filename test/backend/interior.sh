@@ -17,6 +17,7 @@ edges=(
     'if (i > 0 && j > 0 && i < m - 1 && j < n - 1) out(i, j) = a(i - 1, j) + a(i, j + 1)'
     'if (i >= m || j >= n) return; out(i, j) = 2 * a(i, j)'
     'float s = 0; for (Int d = -2; d <= 2; ++d) s += a(i, (j + d + n) % n); out(i, j) = s'
+    'float const l = a(i, (j + n - 1) % n), r = a(i, (j + 1) % n); out(i, j) = l * r > 0 ? 2 * l * r / (l + r) : 0'
 )
 {
     cat <<CODE
@@ -47,7 +48,7 @@ CODE
 header=$(grep -o -m1 '^[^:]*cpu/interior\.hpp' "$work/report") || { echo "nothing was vectorised" && exit 1; }
 start=$(grep -n 'Inside<margin> inside' "$header" | cut -d: -f1)
 read -r loops vectorised < <(awk -F: -v start="$start" '
-    /^;; Function/ { interior = /cpu8Interior.*9positions/; loops += interior; seen = 0 }
+    /^;; Function/ { interior = /8Interior.*9positions/; loops += interior; seen = 0 }
     interior && !seen && /interior\.hpp.*loop vectorized/ && $2 >= start { seen = 1; ++vectorised }
     END { print loops + 0, vectorised + 0 }' "$work/report")
 wanted=$((2 * ${#edges[@]}))

@@ -172,7 +172,8 @@ TEST_CASE_METHOD(Fixture, "a kernel's only array may be reached by its name", "[
 
 TEST_CASE_METHOD(Fixture, "a second copy gets positions on both sides of the limits of int", "[core][separation]") {
     auto const seen = ferry::allocate<Index>(queue, length);
-    for (Index const limit : {Index{INT32_MIN}, Index{INT32_MAX}, Index{1} << 32}) {
+    constexpr Index narrow = ferry::detail::cpu::narrowLimit;
+    for (Index const limit : {Index{INT32_MIN}, -narrow, narrow, Index{INT32_MAX}, Index{1} << 32}) {
         for (Index const before : {Index{-1}, Index{0}, Index{1}, length - 1, length, length + 1}) {
             Index const begin = limit - before;
             ferry::fill(queue, seen, 0);

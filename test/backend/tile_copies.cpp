@@ -29,9 +29,9 @@ TEMPLATE_TEST_CASE("terms get positions on both sides of the limits of int", "[c
     using T = TestType;
     Fixture const with;
     for (Index const length : {1, 5, 8, 40, 333}) {
-        Index const top = INT32_MAX - length;
-        for (Index const begin : {Index{0}, Index{-17}, top - 1, top, top + 1, Index{1} << 32, Index{INT32_MIN},
-                                  Index{INT32_MIN} - 1, INT64_MAX - length}) {
+        Index const top = ferry::detail::cpu::narrowLimit - length;
+        for (Index const begin : {Index{0}, Index{-17}, top - 1, top, top + 1, INT32_MAX - length + 1, Index{1} << 32,
+                                  Index{INT32_MIN}, Index{INT32_MIN} - 1, INT64_MAX - length}) {
             CAPTURE(length, begin);
             auto const place = [=](Index k) {
                 return static_cast<T>(k >= begin && k - begin < length ? k - begin : -9);

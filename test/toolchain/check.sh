@@ -53,13 +53,14 @@ check() {
         for instruction in sqrtpd cvtdq2pd sqrtps cvtdq2ps; do
             grep -q $instruction "$work/$name.s" || die "roots or coordinates are not vectorised: there is no $instruction"
         done
+        for level in -O2 -O3; do test/backend/speculation.sh "$tools/gcc16/bin/x86_64-conda-linux-gnu-g++" "${flags[@]}" $level; done
         ;;
     interior) # Debian's g++ is too old for these loops, and for some second and third copies
         need_catch2
         test/backend/interior.sh "$tools/gcc16/bin/x86_64-conda-linux-gnu-g++" "${flags[@]}"
         local catch2=(-Itest -isystem "$tools/usr/include" -DFERRY_INTERIOR_LOOPS -fopenmp)
-        gcc 16 "${flags[@]}" "${catch2[@]}" "${warnings[@]}" -O3 -include test/backend/separation.cpp \
-            -include test/backend/tile_copies.cpp -include test/backend/without_errno.cpp -c test/backend/interior.cpp -o "$work/$name.o"
+        gcc 16 "${flags[@]}" "${catch2[@]}" "${warnings[@]}" -O3 \
+            --include=test/backend/{borrowed,copy_trials,separation,tile_copies,without_errno}.cpp -c test/backend/interior.cpp -o "$work/$name.o"
         gcc 16 "${flags[@]}" "${catch2[@]}" "$work/$name.o" test/support/{support,main}.cpp -L"$tools/usr/lib" -lCatch2 \
             -static-libstdc++ -o "$work/$name"
         OMP_NUM_THREADS=3 "$work/$name" --accelerator openmp

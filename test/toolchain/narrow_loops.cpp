@@ -17,7 +17,8 @@ double moment(Queue const& queue, Field const& mass) {
 }
 
 void ramp(Queue const& queue, ferry::Array<float, 3, ferry::Serial> const& u, float step) {
-    ferry::forEach(queue, u.extent(), [=](Index i, Index j, Index k) { u(i, j, k) = step * static_cast<float>(k); });
+    ferry::forEach(queue, u.extent(),
+                   [=](Index i, Index j, Index k) { u(i, j, k) = step * static_cast<float>(k - 1); });
 }
 
 void roots(Queue const& queue, ferry::Span<float> from, ferry::Span<float> to) {

@@ -77,6 +77,10 @@ struct StreamingTransformKernel {
     }
 };
 
+template <class F, class D, class... S>
+inline constexpr Index elementsPerCall<StreamingTransformKernel<F, D, S...>> =
+    StreamingTransformKernel<F, D, S...>::stretch;
+
 // A function reads all of its sources before the result is stored, so `restrict` would gain nothing.
 template <int Rank, class F, class D, class... S>
 inline constexpr bool gainsFromRestrict<TransformKernel<Rank, F, D, S...>> = false;

@@ -61,11 +61,11 @@ struct LoopCost {
     std::atomic<int> failedIn{-1};     // the period in which it was last found to be slower alone
 };
 
-/// The cost of loops with a `Body` over about `positions`: there is one for each power of two.
-template <class Body>
-LoopCost* costOf(Index positions) {
-    static constinit LoopCost costs[32];
-    return &costs[lesser(63 - __builtin_clzll(static_cast<unsigned long long>(positions) | 1U), 31)];
+/// What has been learnt of loops with a `Body` over about `positions`: there is one note for each power of two.
+template <class Body, class Note = LoopCost>
+Note* costOf(Index positions) {
+    static constinit Note notes[32];
+    return &notes[lesser(63 - __builtin_clzll(static_cast<unsigned long long>(positions) | 1U), 31)];
 }
 } // namespace detail
 

@@ -134,6 +134,18 @@
 #define FERRY_DETAIL_MISREADS_CONDITIONS 0
 #endif
 
+// Whether the second copy of a CPU's loop may work out both sides of a condition: see backend/cpu/speculation.hpp.
+// Timing then chooses between the copies, so their arithmetic must be the same: no FMA, and no flags that reorder it.
+// Before version 14 a kernel may stay outside the loop.
+#if defined(__GNUC__) && __GNUC__ >= 14 && !defined(__clang__) && !defined(__NVCOMPILER) && defined(__OPTIMIZE__) &&   \
+    !FERRY_DETAIL_MISREADS_CONDITIONS && defined(__x86_64__) && defined(__SSE2_MATH__) && !defined(__FP_FAST_FMA) &&   \
+    __GCC_IEC_559 > 0 && !defined(__NO_TRAPPING_MATH__) && !defined(__ROUNDING_MATH__) &&                              \
+    !defined(__SUPPORT_SNAN__) && !FERRY_DETAIL_DEVICE_PASS
+#define FERRY_DETAIL_SPECULATES 1
+#else
+#define FERRY_DETAIL_SPECULATES 0
+#endif
+
 // Whether an unrolled vector loop that makes doubles of floats stalls: it stores half a register, and loads a whole
 // one.
 #if FERRY_DETAIL_MISREADS_CONDITIONS && __GNUC__ >= 13 && defined(__SSE2__) && !defined(__AVX__)

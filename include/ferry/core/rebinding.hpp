@@ -11,6 +11,7 @@ struct Rebinding {
     struct Slot {
         void* offered = nullptr;
         void const* found = nullptr;
+        Index bytes = 0; // from there to the end of the last element; negative where a stride is
     };
 
     Slot* slots;
@@ -34,6 +35,11 @@ struct Rebinding {
         if (count < capacity) {
             Slot& slot = slots[count++];
             slot.found = const_cast<std::remove_cv_t<T>*>(old.data_);
+            if (!FERRY_DETAIL_MISREADS_CONDITIONS && !replaces) {
+                using Size = std::size_t; // a Span may claim any extent
+                Size const last = (... + ((Size(old.extent_.values_[D]) - 1) * Size(old.strides_.values_[D])));
+                slot.bytes = (... | old.strides_.values_[D]) < 0 ? -1 : static_cast<Index>((last + 1) * sizeof(T));
+            }
             result.data_ = replaces ? static_cast<T*>(slot.offered) : old.data_;
         }
         ((result.extent_.values_[D] = number(old.extent_.values_[D])), ...);

@@ -35,7 +35,7 @@ public:
         }
     }
 
-    bool traps() const { return (sse_ & sseMasks) != sseMasks; }
+    bool traps() const { return (sse_ & sseMasks) != sseMasks || (x87_ & x87Masks) != x87Masks; }
 
 private:
     static constexpr unsigned sseFlags = 0x3F;

@@ -11,8 +11,8 @@
 #if FERRY_DETAIL_INTERIOR_LOOPS
 
 // For a function with such a loop. Those two passes would split off a copy of it that never ends.
-#define FERRY_DETAIL_ASSUMING_LOOP                                                                                     \
-    __attribute__((flatten, optimize(FERRY_DETAIL_LOOP_OPTIONS, "no-split-loops", "no-unswitch-loops")))
+#define FERRY_DETAIL_ASSUMING_OPTIONS FERRY_DETAIL_LOOP_OPTIONS, "no-split-loops", "no-unswitch-loops"
+#define FERRY_DETAIL_ASSUMING_LOOP __attribute__((flatten, optimize(FERRY_DETAIL_ASSUMING_OPTIONS)))
 
 // For what states or tests facts. A sanitizer's checks would stay, and take ten times as long as a kernel.
 #define FERRY_DETAIL_FACTS __attribute__((always_inline, no_sanitize("undefined")))

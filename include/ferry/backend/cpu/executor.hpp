@@ -1,11 +1,13 @@
 // Kernels on a CPU: each thread takes a range of positions or blocks, and runs plain loops over it.
 #pragma once
 
+#include <ferry/backend/cpu/copy_trials.hpp>
 #include <ferry/backend/cpu/hot_loop.hpp>
 #include <ferry/backend/cpu/interior.hpp>
 #include <ferry/backend/cpu/lanes.hpp>
 #include <ferry/backend/cpu/rows.hpp>
 #include <ferry/backend/cpu/separation.hpp>
+#include <ferry/backend/cpu/speculation.hpp>
 #include <ferry/backend/cpu/unoptimised.hpp>
 #include <ferry/contract/accelerator.hpp>
 #include <ferry/core/kernel_loop.hpp>
@@ -44,32 +46,32 @@ public:
     /// The same for a range.
     template <int Rank, class Kernel, class... Args>
     static void forEach(Target const& target, Range<Rank> const& range, Kernel const& kernel, Args const&... args) {
-        bool const second = target.separate && detail::cpu::suitsNarrowLoop(range.begin[Rank - 1], range.end[Rank - 1]);
-        share(target, range.size(), [=](Index first, Index last) {
-            if constexpr (detail::cpu::hasSeparateLoop<Kernel, Args...>) {
-                using Each = std::make_index_sequence<detail::cpu::pointersOf<Kernel, Args...>>;
-                if (second && trySeparate(Each{}, first, last, range, kernel, args...)) {
-                    return;
-                }
-            } else if constexpr (detail::cpu::hasNarrowLoop<Kernel, Args...>) {
-                if (second) {
-                    narrowPositions(first, last, range, kernel, args...);
-                    return;
-                }
+        detail::cpu::Plan plan{target.separate &&
+                               detail::cpu::suitsNarrowLoop(range.begin[Rank - 1], range.end[Rank - 1])};
+        Index const size = range.size();
+        if constexpr (FERRY_DETAIL_SPECULATES) {
+            if (plan.second) {
+                plan = detail::costOf<void(Kernel, Args...), detail::cpu::CopyTrials>(size)->plan(target.caption, size);
             }
-            (void)second;
-            positions(first, last, range, kernel, args...);
+        }
+        share(target, size, [=](Index first, Index last) {
+            detail::cpu::Stretch<FERRY_DETAIL_SPECULATES != 0> part(plan, first, last, detail::elementsPerCall<Kernel>);
+            do {
+                if (!part.second || !trySecond(part.first, part.last, range, kernel, args...)) {
+                    positions(part.first, part.last, range, kernel, args...);
+                }
+            } while (part.next());
         });
     }
 
     /// \cond
     /// Whether `forEach` may be told that its target is `separate`.
     template <class... T>
-    FERRY_DETAIL_INLINE static bool separate([[maybe_unused]] detail::Work const& work, Index /*positions*/,
-                                             [[maybe_unused]] T const&... values) {
+    FERRY_DETAIL_INLINE static bool separate([[maybe_unused]] detail::Work const& work,
+                                             [[maybe_unused]] Index positions, [[maybe_unused]] T const&... values) {
         if constexpr (detail::cpu::hasSeparateLoop<T...>) {
             detail::cpu::Pointers<detail::cpu::pointersOf<T...>> pointers(detail::cpu::ifRebound(values)...);
-            return detail::cpu::separate(work, pointers.slots, pointers.count);
+            return detail::cpu::separate(work, positions, pointers.slots, pointers.count);
         } else {
             return detail::cpu::hasNarrowLoop<T...>;
         }
@@ -99,11 +101,27 @@ private:
         visit<Index>(first, last, range, detail::cpu::localCopy(values)...);
     }
 
+    /// Runs the positions in another copy than the general one, or says that it has run none.
     template <int Rank, class... T>
-    FERRY_DETAIL_OUTLINE FERRY_DETAIL_HOT_LOOP static void
+    FERRY_DETAIL_INLINE static bool trySecond([[maybe_unused]] Index first, [[maybe_unused]] Index last,
+                                              [[maybe_unused]] Range<Rank> const& range,
+                                              [[maybe_unused]] T const&... values) {
+        if constexpr (detail::cpu::hasSeparateLoop<T...>) {
+            return trySeparate(std::make_index_sequence<detail::cpu::pointersOf<T...>>{}, first, last, range,
+                               values...);
+        } else if constexpr (detail::cpu::hasNarrowLoop<T...>) {
+            return detail::cpu::speculating<narrowPositions<Rank, T...>>(first, last, range, values...);
+        } else {
+            return false;
+        }
+    }
+
+    template <int Rank, class... T>
+    FERRY_DETAIL_SPECULATED FERRY_DETAIL_HOT_LOOP static bool
     narrowPositions(Index first, Index last, Range<Rank> const range, T const&... values) {
         detail::enterKernelLoop();
         visit<int>(first, last, range, detail::cpu::localCopy(values)...);
+        return true;
     }
 
     /// `Counter` holds the last index.
@@ -115,9 +133,9 @@ private:
             detail::Unoptimised::row(detail::Dimensions<Rank>{}, detail::heldFor<Rank, Kernel, Args...>(), start, begin,
                                      end, kernel, args...);
 #else
-            auto const stop = static_cast<Counter>(end);
+            auto const stop = detail::cpu::counted<Counter>(end);
             FERRY_DETAIL_INDEPENDENT
-            for (auto i = static_cast<Counter>(begin); i < stop; ++i) {
+            for (auto i = detail::cpu::counted<Counter>(begin); i < stop; ++i) {
                 Vec<Rank> position = start;
                 position[Rank - 1] = i;
                 FERRY_DETAIL_AT(position, position, detail::callAt(kernel, position, args...));
@@ -164,13 +182,13 @@ private:
 #endif
         if constexpr (detail::cpu::hasOneShapeLoop<Rank, T...>()) {
             if (!hasShortRows(range) && detail::cpu::haveOneShape<Rank, true>(detail::cpu::ifRebound(values)...) &&
-                Separate<true, I...>::positions(const_cast<void*>(pointers.slots[I].found)..., pointers, first, last,
-                                                range, values...)) {
+                detail::cpu::speculating<Separate<true, I...>::template positions<Rank, T...>, I...>(
+                    const_cast<void*>(pointers.slots[I].found)..., pointers, first, last, range, values...)) {
                 return true;
             }
         }
-        return Separate<false, I...>::positions(const_cast<void*>(pointers.slots[I].found)..., pointers, first, last,
-                                                range, values...);
+        return detail::cpu::speculating<Separate<false, I...>::template positions<Rank, T...>, I...>(
+            const_cast<void*>(pointers.slots[I].found)..., pointers, first, last, range, values...);
     }
 
     /// Compilers heed `restrict` only on parameters. With positive extents, a loop over one inside the kernel needs no
@@ -179,7 +197,7 @@ private:
     struct Separate {
         /// Does nothing, and says so, unless it finds the same pointers as `expected` did, and if need be one shape.
         template <int Rank, class... T>
-        FERRY_DETAIL_OUTLINE FERRY_DETAIL_HOT_LOOP static bool
+        FERRY_DETAIL_SPECULATED FERRY_DETAIL_HOT_LOOP static bool
         positions(typename detail::cpu::Parameter<I>::Type __restrict__... pointers,
                   detail::cpu::Pointers<sizeof...(I)> const& expected, Index first, Index last, Range<Rank> const range,
                   T const&... values) {

@@ -6,6 +6,7 @@
 #include <ferry/backend/cpu/inside.hpp>
 #include <ferry/backend/cpu/rows.hpp>
 #include <ferry/backend/cpu/separation.hpp>
+#include <ferry/backend/cpu/speculation.hpp>
 #include <ferry/core/kernel_loop.hpp>
 
 #if FERRY_DETAIL_INTERIOR_LOOPS
@@ -34,6 +35,8 @@ __attribute__((flatten)) inline bool mayReadExtents(Vec<Rank> const& any, Kernel
     return watch.maySeeReads();
 }
 
+FERRY_DETAIL_SPECULATING(SpeculatingInside, speculatingInside, FERRY_DETAIL_ASSUMING_OPTIONS);
+
 template <class EachPointer, class OuterDimensions>
 class Interior;
 
@@ -51,7 +54,8 @@ public:
         return cpu::mayReadExtents(range.begin, values...) &&
                range.end[rank - 1] - range.begin[rank - 1] >= shortestRow &&
                cpu::haveOneShape<rank, false>(cpu::ifRebound(values)...) &&
-               positions(const_cast<void*>(pointers.slots[I].found)..., pointers, first, last, range, values...);
+               cpu::speculatingInside<positions<T...>, I...>(const_cast<void*>(pointers.slots[I].found)..., pointers,
+                                                             first, last, range, values...);
     }
 
 private:
@@ -72,7 +76,7 @@ private:
 
     // All in one function: g++ optimises each that the facts pass through, also for kernels that never come here.
     template <class... T>
-    FERRY_DETAIL_OUTLINE FERRY_DETAIL_ASSUMING_LOOP static bool
+    FERRY_DETAIL_SPECULATED FERRY_DETAIL_ASSUMING_LOOP static bool
     positions(typename Parameter<I>::Type __restrict__... pointers, Pointers<sizeof...(I)> const& expected, Index first,
               Index last, Range<rank> const range, T const&... values) {
         if (!cpu::mayReadExtents(range.begin, values...)) { // known to the caller, but it spares g++ most of the rest

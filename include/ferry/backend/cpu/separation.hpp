@@ -10,6 +10,7 @@
 #include <ferry/core/rebinding.hpp>
 #include <ferry/core/span_places.hpp>
 #include <ferry/support/floating_point.hpp>
+#include <ferry/support/variables.hpp>
 
 namespace ferry::inline FERRY_DETAIL_ABI::detail::cpu {
 
@@ -60,11 +61,13 @@ template <class Kernel, class... Args>
 inline constexpr bool hasSeparateLoop = optimises<Kernel> && gainsFromRestrict<Kernel> &&
                                         pointersOf<Kernel, Args...> <= 32 && cpu::hasSeveralArrays<Kernel, Args...>();
 
-/// Whether a kernel with no pointers to keep apart has a second copy too, to count in an `int` and do without errno.
-/// Where g++ misreads conditions, that would vectorise kernels that are right only because they stay scalar.
+/// Whether a kernel with no pointers to keep apart has a second copy too, to count in an `int` and do without errno and
+/// traps. The function of a transform is an argument, and sees no index. Where g++ misreads conditions, that copy would
+/// vectorise kernels that are right only because they stay scalar.
 template <class Kernel, class... Args>
-inline constexpr bool hasNarrowLoop = optimises<Kernel> && gainsFromRestrict<Kernel> &&
-                                      !FERRY_DETAIL_MISREADS_CONDITIONS && !hasSeparateLoop<Kernel, Args...>;
+inline constexpr bool hasNarrowLoop =
+    optimises<Kernel> && !FERRY_DETAIL_MISREADS_CONDITIONS && !hasSeparateLoop<Kernel, Args...> &&
+    (gainsFromRestrict<Kernel> || ((FERRY_DETAIL_DROPS_ERRNO || FERRY_DETAIL_SPECULATES) && ... && optimises<Args>));
 
 /// With strides of their own, so many arrays use up the registers, and take a kernel's short loops past the size that
 /// g++ unrolls. Fewer gain next to nothing by one shape.
@@ -133,6 +136,18 @@ FERRY_DETAIL_INLINE inline decltype(auto) ifRebound(T const& value) {
     }
 }
 
+/// The farthest that a second copy counts. The sum of that and an offset of up to 2^20 still fits an `int`.
+inline constexpr Index narrowLimit = INT32_MAX - (1 << 20);
+
+/// An end of a row as a `Counter`. Knowing its limits, g++ can make floats of `i - 1` in vectors.
+template <class Counter>
+FERRY_DETAIL_INLINE inline Counter counted(Index end) {
+    if constexpr (std::same_as<Counter, int> && !FERRY_DETAIL_MISREADS_CONDITIONS) {
+        end = greater(-narrowLimit, lesser(end, narrowLimit));
+    }
+    return static_cast<Counter>(end);
+}
+
 /// For all that the compiler knows, `pointer` may now stand anywhere in memory.
 FERRY_DETAIL_INLINE inline void escape(void* pointer) {
     __asm__ volatile("" : : "r"(pointer) : "memory");
@@ -173,9 +188,8 @@ FERRY_DETAIL_OUTLINE __attribute__((flatten)) bool haveOneShape(T const&... valu
 FERRY_DETAIL_BEGIN_BOOKKEEPING
 namespace ferry::inline FERRY_DETAIL_ABI::detail::cpu {
 
-/// Whether each pointer leads into another allocation of ferry's own. Other memory may be a global array, which a
-/// kernel can use by its name, with no pointer at all.
-FERRY_DETAIL_OUTLINE inline bool separate(Work const& work, Rebinding::Slot* slots, int count) {
+/// Whether each pointer leads into another allocation of ferry's own.
+inline bool inOwnAllocations(Work const& work, Rebinding::Slot* slots, int count) {
     for (int i = 0; i < count; ++i) {
         for (Access const& access : work.accesses) {
             Resource* const resource = access.resource;
@@ -193,13 +207,44 @@ FERRY_DETAIL_OUTLINE inline bool separate(Work const& work, Rebinding::Slot* slo
             return false;
         }
     }
-    return count >= 2;
+    return true;
+}
+
+/// Whether no two Spans overlap, and none is part of a global array, which a kernel can use by its name with no pointer
+/// at all.
+inline bool lieApart(Rebinding::Slot const* slots, int count) {
+    auto const meets = [slots](int some, std::uintptr_t low, std::uintptr_t high) {
+        for (int i = 0; i < some; ++i) {
+            auto const start = reinterpret_cast<std::uintptr_t>(slots[i].found);
+            if (start < high && low < start + static_cast<std::uintptr_t>(slots[i].bytes)) {
+                return true;
+            }
+        }
+        return false;
+    };
+    for (int i = 0; i < count; ++i) {
+        auto const start = reinterpret_cast<std::uintptr_t>(slots[i].found);
+        if (slots[i].bytes <= 0 || meets(i, start, start + static_cast<std::uintptr_t>(slots[i].bytes))) {
+            return false;
+        }
+    }
+    return !loader::anyVariables([&](std::uintptr_t low, std::uintptr_t high) { return meets(count, low, high); });
+}
+
+/// With fewer, asking the loader could take longer than a second copy gains.
+inline constexpr Index positionsForLoader = 4096;
+
+/// Whether the pointers may be `restrict`. Where g++ misreads conditions, no more kernels are to be vectorised.
+FERRY_DETAIL_OUTLINE inline bool separate(Work const& work, Index positions, Rebinding::Slot* slots, int count) {
+    return count >= 2 &&
+           (inOwnAllocations(work, slots, count) ||
+            (!FERRY_DETAIL_MISREADS_CONDITIONS && positions >= positionsForLoader && lieApart(slots, count)));
 }
 
 /// A second copy counts from `begin` up to `end` of a row in an `int`. It may also take a root that the kernel's
 /// condition rules out, so it does not run where that could trap.
 FERRY_DETAIL_OUTLINE inline bool suitsNarrowLoop(Index begin, Index end) {
-    return begin >= INT32_MIN && end <= INT32_MAX && !FloatingPointMode::current().traps();
+    return begin >= -narrowLimit && end <= narrowLimit && !FloatingPointMode::current().traps();
 }
 
 } // namespace ferry::inline FERRY_DETAIL_ABI::detail::cpu

@@ -84,7 +84,7 @@ private:
             indifferentAt_.store(range.size(), std::memory_order_relaxed);
         }
         Start const start = plain ? search.earliest : Start{};
-        bool const backward = range.size() >= manyPositions && gpu::tuning() != gpu::Tuning::off &&
+        bool const backward = range.size() >= manyPositions && tuning() != Tuning::off &&
                               static_cast<GpuStream&>(*target.stream).turnRound();
         auto const run = [&](gpu::LaunchShape const& shape) {
             FERRY_DETAIL_VENDOR::launchShaped(target, range, shape, kernels.of(shape),
@@ -93,7 +93,7 @@ private:
         };
         if (search.tuner.settled() || capturing(target)) {
             run(search.tuner.best());
-        } else if (search.tuner.launchOn(*target.stream, run) && gpu::tuning() == gpu::Tuning::show) {
+        } else if (search.tuner.launchOn(*target.stream, run) && tuning() == Tuning::show) {
             show(search, kernels, extent);
         }
     }
@@ -136,7 +136,7 @@ private:
     // Asking about a kernel loads it, which can wait for the device: so all are loaded by the launch that would anyway.
     FERRY_DETAIL_OUTLINE Search& begin(backend::Driver const& driver, Kernels const& kernels, gpu::Assumes offered,
                                        AnyVec const& extent, std::uint64_t sizes) {
-        bool const tunes = gpu::tuning() != gpu::Tuning::off;
+        bool const tunes = tuning() != Tuning::off;
         OutsideCapture const scope(driver.index());
         FERRY_DETAIL_API(FuncAttributes) general{};
         FERRY_DETAIL_CALL(FuncGetAttributes, &general, kernels.general);

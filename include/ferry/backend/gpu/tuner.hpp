@@ -3,28 +3,13 @@
 #pragma once
 
 #include <ferry/backend/gpu/launch_shape.hpp>
+#include <ferry/backend/tuning.hpp>
 #include <ferry/contract/stream.hpp>
 
 #include <atomic>
-#include <cstdlib>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
 namespace ferry::inline FERRY_DETAIL_ABI::detail::gpu {
-
-enum class Tuning { on, off, show };
-
-FERRY_DETAIL_OUTLINE inline Tuning parseTuning(char const* setting) {
-    std::string_view const text = setting == nullptr || *setting == '\0' ? "on" : setting;
-    if (text != "on" && text != "off" && text != "show") {
-        fail(ErrorCode::invalidArgument, "FERRY_TUNING is '%s', and must be on, off or show", setting);
-    }
-    return text == "on" ? Tuning::on : text == "off" ? Tuning::off : Tuning::show;
-}
-
-inline Tuning tuning() {
-    static Tuning const setting = parseTuning(std::getenv("FERRY_TUNING")); // NOLINT(concurrency-mt-unsafe)
-    return setting;
-}
 
 /// The search for one kernel and one class of extents.
 class Tuner {

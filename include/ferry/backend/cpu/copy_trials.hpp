@@ -1,0 +1,127 @@
+// Whether a forEach runs its second copy or its general one. Working out both sides of a condition can make a loop 20
+// times as fast, or 8 times as slow where a costly side is rare, and only the data can tell. So now and then a launch
+// is a trial: each piece of it times two neighbouring stretches, one in each copy. No position runs twice.
+#pragma once
+
+#include <ferry/backend/tuning.hpp>
+#include <ferry/contract/work.hpp>
+#include <ferry/support/clock.hpp>
+
+FERRY_DETAIL_BEGIN_BOOKKEEPING
+namespace ferry::inline FERRY_DETAIL_ABI::detail::cpu {
+
+class CopyTrials;
+
+/// What one launch does.
+struct Plan {
+    bool second;
+    unsigned launch = 0;         // its number, which says where in a piece the stretches lie
+    CopyTrials* trial = nullptr; // that is to hear of their times
+};
+
+/// For one kernel and class of sizes. Only a hint, so updates that race may be lost. Times are integers here: the
+/// thread has the floating-point mode of the user.
+class CopyTrials {
+public:
+    /// For a launch that may run the second copy.
+    FERRY_DETAIL_OUTLINE Plan plan(Caption const* caption, Index positions) {
+        unsigned const launch = launches_.load(relaxed) + 1;
+        launches_.store(launch, relaxed);
+        bool const doubted = ballot_.load(relaxed) != 0 && count(caption, positions);
+        bool const due = launch % period == 0 || (launch > 1 && launch < period && (launch & (launch - 1)) == 0);
+        return {lead_.load(relaxed) <= margin, launch, (doubted || due) && tuning() != Tuning::off ? this : nullptr};
+    }
+
+    /// Of two stretches of one length. Each pair counts alike, so one that was interrupted does little harm.
+    void vote(Nanoseconds second, Nanoseconds general) {
+        ballot_.fetchAdd(whole * (second - general) / (second + general + 1) * voters + 1, relaxed);
+    }
+
+private:
+    static constexpr auto relaxed = std::memory_order_relaxed;
+    static constexpr unsigned period = 64;
+    static constexpr int whole = 1024;
+    static constexpr int margin = whole / 32;
+    static constexpr Index voters = Index{1} << 32;
+
+    /// Takes in the last trial, and says whether it went against the copy that is in use.
+    FERRY_DETAIL_OUTLINE bool count(Caption const* caption, Index positions) {
+        Index const ballot = ballot_.exchange(0, relaxed);
+        Index const votes = ballot & (voters - 1);
+        if (votes == 0) {
+            return false;
+        }
+        auto const mean = static_cast<int>((ballot - votes) / voters / votes);
+        int const before = lead_.load(relaxed);
+        int const after = (3 * before + mean) / 4;
+        lead_.store(after, relaxed);
+        if ((before > margin) != (after > margin) && caption != nullptr && tuning() == Tuning::show) {
+            std::fprintf(
+                stderr,
+                "ferry: '%s' over %lld positions: the %s copy; the second took %d%% of the general one's time\n",
+                caption->title().c_str(), static_cast<long long>(positions), after > margin ? "general" : "second",
+                100 * (whole + mean) / (whole - mean));
+        }
+        return (mean > margin) != (before > margin);
+    }
+
+    Atomic<Index> ballot_; // the number of votes, and `voters` times their sum
+    Atomic<unsigned> launches_;
+    Atomic<int> lead_; // of the general copy, as the difference of the times over their sum, in parts of `whole`
+};
+
+/// The positions of a piece that are to run next, in order, and in which copy.
+template <bool HasTrials>
+class Stretch {
+public:
+    Index first;
+    Index last;
+    bool second;
+
+    /// Each position stands for `width` of the user's.
+    FERRY_DETAIL_INLINE Stretch(Plan const& plan, Index begin, Index end, Index width)
+        : first(begin), last(end), second(plan.second) {
+        if (HasTrials && plan.trial != nullptr) {
+            cut(plan, width);
+        }
+    }
+
+    /// Moves on, or says that the piece is done.
+    FERRY_DETAIL_INLINE bool next() { return HasTrials && trial_ != nullptr && nextInTrial(); }
+
+private:
+    /// The pair never begins the piece, whose first positions find nothing in the cache.
+    FERRY_DETAIL_OUTLINE void cut(Plan const& plan, Index width) {
+        Index const size = last - first;
+        if (size >= 4 && size * width >= 32) {
+            trial_ = plan.trial;
+            end_ = last;
+            length_ = lesser(size / 4, greater<Index>(size / 64, ceilDiv(1024, width)));
+            last = first + 1 + (size - 2 * length_ - 2) * (8 + (plan.launch * 0x9E3779B9U >> 29U)) / 16;
+        }
+    }
+
+    FERRY_DETAIL_OUTLINE bool nextInTrial() {
+        times_[done_++] = now();
+        first = last;
+        if (done_ < 3) {
+            last += length_;
+            second = !second;
+        } else {
+            Nanoseconds const other = times_[1] - times_[0];
+            Nanoseconds const usual = times_[2] - times_[1];
+            detail::exchange(trial_, nullptr)->vote(second ? usual : other, second ? other : usual);
+            last = end_;
+        }
+        return true;
+    }
+
+    CopyTrials* trial_ = nullptr;
+    Index end_ = 0;
+    Index length_ = 0;
+    Nanoseconds times_[3] = {};
+    int done_ = 0;
+};
+
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail::cpu
+FERRY_DETAIL_END_BOOKKEEPING

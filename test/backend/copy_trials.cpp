@@ -1,0 +1,202 @@
+// A CPU times the two copies of a loop against each other. The choice is tested with made-up times.
+#include "support/support.hpp"
+
+#include <ferry/numeric.hpp>
+
+#include <cfenv>
+#include <cmath>
+
+#if defined(__x86_64__) && defined(__GLIBC__)
+#include <fpu_control.h>
+#endif
+
+namespace test::copyTrials {
+
+using ferry::Serial;
+using ferry::detail::Tuning;
+using ferry::detail::cpu::CopyTrials;
+using ferry::detail::cpu::Plan;
+
+TEST_CASE("FERRY_TUNING takes three words", "[core][trials]") {
+    using ferry::detail::parseTuning;
+    CHECK(parseTuning(nullptr) == Tuning::on);
+    CHECK(parseTuning("off") == Tuning::off);
+    CHECK(parseTuning("show") == Tuning::show);
+    REQUIRE_REFUSED(parseTuning("0"), invalidArgument, "FERRY_TUNING", "'0'", "off");
+}
+
+struct Launches {
+    Launches() {
+        if (ferry::detail::tuning() == Tuning::off) {
+            SKIP("FERRY_TUNING is off");
+        }
+    }
+
+    /// Has `count` launches in which the copies would take so long, and says how many chose the general one.
+    int run(int count, Index second, Index general) {
+        int chosen = 0;
+        for (int i = 0; i < count; ++i) {
+            Plan const plan = trials.plan(nullptr, 1000);
+            chosen += plan.second ? 0 : 1;
+            if (plan.trial != nullptr) {
+                ++tried;
+                plan.trial->vote(second, general);
+            }
+        }
+        return chosen;
+    }
+
+    CopyTrials trials;
+    int tried = 0;
+};
+
+TEST_CASE_METHOD(Launches, "a loop begins in its second copy, and is seldom tried", "[core][trials]") {
+    CHECK(run(1, 8000, 1000) == 0);
+    CHECK(tried == 0);
+    CHECK(run(6399, 1000, 1000) == 0);
+    CHECK(tried == 105);
+}
+
+TEST_CASE_METHOD(Launches, "a loop moves to its general copy where that is faster", "[core][trials]") {
+    SECTION("by far") {
+        CHECK(run(1000, 8000, 1000) == 998);
+    }
+    SECTION("by a tenth") {
+        run(20, 1111, 1000);
+        CHECK(run(1000, 1111, 1000) == 1000);
+    }
+    SECTION("but not by noise") {
+        CHECK(run(1000, 1030, 1000) == 0);
+    }
+}
+
+TEST_CASE_METHOD(Launches, "the choice of a copy follows the data", "[core][trials]") {
+    run(1000, 8000, 1000);
+    CHECK(run(1000, 1000, 8000) < 70);
+    CHECK(run(1000, 8000, 1000) > 930);
+}
+
+TEST_CASE_METHOD(Launches, "an interrupted trial does not cost a loop its second copy", "[core][trials]") {
+    run(127, 1000, 4000);
+    CHECK(run(1, 4'000'000'000, 4000) == 0);
+    CHECK(run(200, 1000, 4000) == 0);
+}
+
+TEST_CASE("the votes of all pieces count", "[core][trials]") {
+    for (int const forGeneral : {3, 7}) {
+        CopyTrials trials;
+        for (int piece = 0; piece < 10; ++piece) {
+            piece < forGeneral ? trials.vote(3000, 1000) : trials.vote(1000, 3000);
+        }
+        CHECK(trials.plan(nullptr, 1000).second == (forGeneral == 3));
+    }
+}
+
+TEST_CASE("a trial runs each position once and in order, and few in the other copy", "[core][trials]") {
+    std::mt19937 random(1);
+    for (int round = 0; round < 2000; ++round) {
+        CopyTrials trials;
+        Index const first = between(random, 0, 1000);
+        Index const size = between(random, 1, Index{2} << between(random, 0, 40));
+        Index const width = round % 3 == 0 ? 8192 : 1;
+        Plan const plan{round % 2 == 0, static_cast<unsigned>(round), &trials};
+        CAPTURE(first, size, width, round);
+        ferry::detail::cpu::Stretch<true> part(plan, first, first + size, width);
+        Index done = 0;
+        Index inOther = 0;
+        do {
+            REQUIRE(part.first == first + done);
+            REQUIRE(part.first < part.last);
+            done += part.last - part.first;
+            inOther += part.second == plan.second ? 0 : part.last - part.first;
+        } while (part.next());
+        REQUIRE(done == size);
+        REQUIRE(inOther <= std::min(size / 4, std::max<Index>(size / 64, 1024)));
+        REQUIRE((size < 32 || inOther > 0));
+    }
+}
+
+/// Divides by zero, and takes the roots of negative numbers, if both sides are worked out.
+struct Limiter {
+    float operator()(float left, float right) const {
+        return left * right > 0 ? ferry::math::sqrt(left * right) / (left + right) : 0.5F * left;
+    }
+};
+
+/// One position at a time, where no vectoriser sees it.
+__attribute__((noinline)) inline float limited(float left, float right) {
+    float const volatile product = left * right;
+    return product > 0 ? std::sqrt(product) / (left + right) : 0.5F * left;
+}
+
+/// Runs the limiter 70 times in each way that has a second copy, on the sum of its earlier results.
+template <class Acc>
+void checkLimiters(ferry::Queue<Acc> const& queue) {
+    constexpr Vec<2> extent{53, 101};
+    constexpr int launches = 70;
+    std::mt19937 random(2);
+    std::vector<float> slopes;
+    while (std::ssize(slopes) <= extent.product()) {
+        slopes.push_back(static_cast<float>(between(random, -3, 3)));
+    }
+    std::vector<float> wanted(extent.product());
+    for (int step = 0; step < launches; ++step) {
+        for (std::size_t i = 0; i < wanted.size(); ++i) {
+            wanted[i] += limited(slopes[i], slopes[i + 1]);
+        }
+    }
+    auto const all = upload(queue, slopes);
+    auto const shifted = upload(queue, std::vector(slopes.begin() + 1, slopes.end()));
+    auto const left = all.subView(0, extent.product()).reshape(extent);
+    auto const right = shifted.reshape(extent);
+    auto const sums = ferry::allocate<float>(queue, extent);
+    auto const check = [&](auto const& step) {
+        ferry::fill(queue, sums, 0);
+        for (int i = 0; i < launches; ++i) {
+            step();
+        }
+        CHECK(difference(contents(queue, sums), wanted) == "none");
+    };
+    auto const separate = [](Vec<2> at, Span<float, 2> to, Span<float, 2> l, Span<float, 2> r) {
+        to[at] += Limiter{}(l[at], r[at]);
+    };
+    auto const narrow = [to = sums.data(), from = all.data()](Index i) { to[i] += Limiter{}(from[i], from[i + 1]); };
+    auto const added = [](float sum, float l, float r) { return sum + Limiter{}(l, r); };
+    check([&] { ferry::forEach(queue, extent, separate, sums, left, right); });
+    check([&] { ferry::forEach(queue, extent.product(), narrow); });
+    check([&] { ferry::transform(queue, sums, added, sums, left, right); });
+}
+
+ACCELERATOR_TEST("conditions give the same bits in both copies, and in trials", "[kernel][trials]") {
+    if constexpr (std::same_as<typename Acc::Executor, ferry::backend::HostExecutor>) {
+        checkLimiters(ferry::Queue<Acc>{});
+    } else {
+        SKIP("this accelerator has other loops");
+    }
+}
+
+TEST_CASE("arithmetic that a kernel's condition rules out does not trap", "[core][trials]") {
+    std::feclearexcept(FE_ALL_EXCEPT);
+    if (!FERRY_DETAIL_SPECULATES || feenableexcept(FE_DIVBYZERO) == -1) {
+        SKIP("this build never works out both sides of a condition");
+    }
+    checkLimiters(ferry::Queue<Serial>{ferry::Device<Serial>{}, ferry::blocking});
+    fedisableexcept(FE_DIVBYZERO);
+    CHECK(std::fetestexcept(FE_DIVBYZERO) == 0);
+}
+
+#if defined(__x86_64__) && defined(__GLIBC__)
+TEST_CASE("traps for long double alone rule out the second copy too", "[core][trials]") {
+    fpu_control_t before = 0;
+    _FPU_GETCW(before);
+    std::feclearexcept(FE_ALL_EXCEPT);
+    fpu_control_t const trapping = before & ~_FPU_MASK_ZM;
+    _FPU_SETCW(trapping);
+    bool const suits = ferry::detail::cpu::suitsNarrowLoop(0, 10);
+    _FPU_SETCW(before);
+    CHECK(!suits);
+    CHECK(ferry::detail::cpu::suitsNarrowLoop(0, 10));
+}
+#endif
+
+} // namespace test::copyTrials
