@@ -134,13 +134,22 @@
 #define FERRY_DETAIL_MISREADS_CONDITIONS 0
 #endif
 
-// Whether the second copy of a CPU's loop may work out both sides of a condition: see backend/cpu/speculation.hpp.
-// Timing then chooses between the copies, so their arithmetic must be the same: no FMA, and no flags that reorder it.
-// Before version 14 a kernel may stay outside the loop.
-#if defined(__GNUC__) && __GNUC__ >= 14 && !defined(__clang__) && !defined(__NVCOMPILER) && defined(__OPTIMIZE__) &&   \
-    !FERRY_DETAIL_MISREADS_CONDITIONS && defined(__x86_64__) && defined(__SSE2_MATH__) && !defined(__FP_FAST_FMA) &&   \
-    __GCC_IEC_559 > 0 && !defined(__NO_TRAPPING_MATH__) && !defined(__ROUNDING_MATH__) &&                              \
-    !defined(__SUPPORT_SNAN__) && !FERRY_DETAIL_DEVICE_PASS
+// Whether timing chooses between the copies of a CPU's loop: see backend/cpu/copy_trials.hpp. Their arithmetic must be
+// the same, so there is no FMA, and nothing that reorders it, as Intel's and NVIDIA's compilers do by default. Where
+// g++ misreads conditions, the general copy of a kernel that has never needed it may be the wrong one.
+#if defined(__x86_64__) && defined(__SSE2_MATH__) && !defined(__FMA__) && !defined(__FMA4__) &&                        \
+    !defined(__AVX512F__) && !defined(__FAST_MATH__) && !__FINITE_MATH_ONLY__ &&                                       \
+    (!defined(__GCC_IEC_559) || __GCC_IEC_559 > 0) && !defined(__INTEL_LLVM_COMPILER) && !defined(__NVCOMPILER) &&     \
+    defined(__OPTIMIZE__) && !FERRY_DETAIL_MISREADS_CONDITIONS && !FERRY_DETAIL_DEVICE_PASS
+#define FERRY_DETAIL_TRIES_COPIES 1
+#else
+#define FERRY_DETAIL_TRIES_COPIES 0
+#endif
+
+// Whether the second copy works out both sides of a condition: see backend/cpu/speculation.hpp. Before g++ 14, a kernel
+// might then stay outside its loop.
+#if FERRY_DETAIL_TRIES_COPIES && !defined(__clang__) && __GNUC__ >= 14 && !defined(__NO_TRAPPING_MATH__) &&            \
+    !defined(__ROUNDING_MATH__) && !defined(__SUPPORT_SNAN__)
 #define FERRY_DETAIL_SPECULATES 1
 #else
 #define FERRY_DETAIL_SPECULATES 0

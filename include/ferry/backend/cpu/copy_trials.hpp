@@ -1,6 +1,6 @@
-// Whether a forEach runs its second copy or its general one. Working out both sides of a condition can make a loop 20
-// times as fast, or 8 times as slow where a costly side is rare, and only the data can tell. So now and then a launch
-// is a trial: each piece of it times two neighbouring stretches, one in each copy. No position runs twice.
+// Whether a forEach runs its second copy or its general one. What the second knows can lead a compiler astray, and
+// working out both sides of a condition can make it 20 times as fast or 8 times as slow, depending on the data. So now
+// and then a launch is a trial: each piece of it times two neighbouring stretches, one in each copy.
 #pragma once
 
 #include <ferry/backend/tuning.hpp>

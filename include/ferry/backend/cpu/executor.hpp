@@ -49,13 +49,14 @@ public:
         detail::cpu::Plan plan{target.separate &&
                                detail::cpu::suitsNarrowLoop(range.begin[Rank - 1], range.end[Rank - 1])};
         Index const size = range.size();
-        if constexpr (FERRY_DETAIL_SPECULATES) {
+        if constexpr (FERRY_DETAIL_TRIES_COPIES) {
             if (plan.second) {
                 plan = detail::costOf<void(Kernel, Args...), detail::cpu::CopyTrials>(size)->plan(target.caption, size);
             }
         }
         share(target, size, [=](Index first, Index last) {
-            detail::cpu::Stretch<FERRY_DETAIL_SPECULATES != 0> part(plan, first, last, detail::elementsPerCall<Kernel>);
+            detail::cpu::Stretch<FERRY_DETAIL_TRIES_COPIES != 0> part(plan, first, last,
+                                                                      detail::elementsPerCall<Kernel>);
             do {
                 if (!part.second || !trySecond(part.first, part.last, range, kernel, args...)) {
                     positions(part.first, part.last, range, kernel, args...);
