@@ -1,6 +1,7 @@
 // Memory that is not ferry's, and parts of one allocation, count as separate on a CPU where their addresses say so.
 #include "support/support.hpp"
 
+#include <dlfcn.h>
 #include <link.h>
 
 #include <cstddef>
@@ -58,7 +59,30 @@ TEST_CASE("Spans on a CPU are separate where they lie apart, and are no variable
         CHECK(!separate(length, grid, Span<int>(variable, 1)));
         CHECK(!separate(length, Span<int>(variable + length - 1, 1), grid));
     }
-    CHECK(!separate(length, grid, Span<char*>(&tzname[0], 1))); // of another library
+}
+
+TEST_CASE("the variables of a library count from the time that it is loaded", "[core][separation]") {
+    loader::Variables variables;
+    auto const meet = [&](void const* byte) {
+        variables.refresh();
+        return variables.meet(reinterpret_cast<std::uintptr_t>(byte), reinterpret_cast<std::uintptr_t>(byte) + 1);
+    };
+    void* const earlier = dlopen("libresolv.so.2", RTLD_NOW);
+    if (earlier == nullptr) {
+        SKIP("there is no such library");
+    }
+    void const* const table = dlsym(earlier, "_res_opcodes");
+    REQUIRE(table != nullptr);
+    dlclose(earlier);
+    bool const whileGone = meet(table);
+    void* const library = dlopen("libresolv.so.2", RTLD_NOW);
+    bool const moved = dlsym(library, "_res_opcodes") != table;
+    bool const whileLoaded = meet(table);
+    dlclose(library);
+    if (whileGone || moved) {
+        SKIP("the library stayed loaded, or has moved");
+    }
+    CHECK(whileLoaded);
 }
 
 struct Fixture {

@@ -25,6 +25,10 @@ TEST_CASE("FERRY_TUNING takes three words", "[core][trials]") {
     REQUIRE_REFUSED(parseTuning("0"), invalidArgument, "FERRY_TUNING", "'0'", "off");
 }
 
+inline bool agree() {
+    return true;
+}
+
 struct Launches {
     Launches() {
         if (ferry::detail::tuning() == Tuning::off) {
@@ -36,7 +40,7 @@ struct Launches {
     int run(int count, Index second, Index general) {
         int chosen = 0;
         for (int i = 0; i < count; ++i) {
-            Plan const plan = trials.plan(nullptr, 1000);
+            Plan const plan = trials.plan(nullptr, 1000, agree);
             chosen += plan.second ? 0 : 1;
             if (plan.trial != nullptr) {
                 ++tried;
@@ -54,7 +58,7 @@ TEST_CASE_METHOD(Launches, "a loop begins in its second copy, and is seldom trie
     CHECK(run(1, 8000, 1000) == 0);
     CHECK(tried == 0);
     CHECK(run(6399, 1000, 1000) == 0);
-    CHECK(tried == 105);
+    CHECK(tried == 6 + 6400 / 61);
 }
 
 TEST_CASE_METHOD(Launches, "a loop moves to its general copy where that is faster", "[core][trials]") {
@@ -77,8 +81,10 @@ TEST_CASE_METHOD(Launches, "the choice of a copy follows the data", "[core][tria
 }
 
 TEST_CASE_METHOD(Launches, "an interrupted trial does not cost a loop its second copy", "[core][trials]") {
-    run(127, 1000, 4000);
+    run(121, 1000, 4000);
+    int const before = tried;
     CHECK(run(1, 4'000'000'000, 4000) == 0);
+    CHECK(tried == before + 1);
     CHECK(run(200, 1000, 4000) == 0);
 }
 
@@ -88,7 +94,7 @@ TEST_CASE("the votes of all pieces count", "[core][trials]") {
         for (int piece = 0; piece < 10; ++piece) {
             piece < forGeneral ? trials.vote(3000, 1000) : trials.vote(1000, 3000);
         }
-        CHECK(trials.plan(nullptr, 1000).second == (forGeneral == 3));
+        CHECK(trials.plan(nullptr, 1000, agree).second == (forGeneral == 3));
     }
 }
 
@@ -111,9 +117,28 @@ TEST_CASE("a trial runs each position once and in order, and few in the other co
             inOther += part.second == plan.second ? 0 : part.last - part.first;
         } while (part.next());
         REQUIRE(done == size);
-        REQUIRE(inOther <= std::min(size / 4, std::max<Index>(size / 64, 1024)));
-        REQUIRE((size < 32 || inOther > 0));
+        REQUIRE((size < 4 || (inOther > 0 && inOther <= std::min(size / 4, std::max<Index>(size / 64, 1024)))));
     }
+}
+
+TEST_CASE("pieces that are too short to cut take turns in the copies", "[core][trials]") {
+    CopyTrials trials;
+    for (int piece = 0; piece < 12; ++piece) {
+        ferry::detail::cpu::Stretch<true> part({piece < 6, 1, &trials}, 10, 11 + piece % 3, 1);
+        CHECK(part.second == (piece % 2 == 0));
+        CHECK(!part.next());
+    }
+    CopyTrials slowSecond;
+    slowSecond.unpaired = 1000 * ferry::detail::oneSecond;
+    ferry::detail::cpu::Stretch<true>({true, 1, &slowSecond}, 0, 1, 1).next();
+    CHECK(!slowSecond.plan(nullptr, 1, agree).second);
+}
+
+TEST_CASE_METHOD(Launches, "copies that may round differently have no trials", "[core][trials]") {
+    for (int launch = 0; launch < 200; ++launch) {
+        REQUIRE(trials.plan(nullptr, 1000, [] { return false; }).trial == nullptr);
+    }
+    CHECK((ferry::detail::cpu::roundsAsWritten<Launches>() || !FERRY_DETAIL_TRIES_COPIES));
 }
 
 /// Divides by zero, and takes the roots of negative numbers, if both sides are worked out.

@@ -11,10 +11,9 @@ calls=(
     'forEach(queue, out.size(), [to = out.data()](Index i) { to[i] = mean(to[i], 2); })'
     "forEach(queue, out.extent(), [=](Index i, Index j) { float s = 0; $terms out(i, j) = mean(s, in(i, j)); })"
     'forEach(queue, out.extent(), [=](Index i, Index j) { if (in(i, j) < 1) out(i, j) = 0; else if (in(i, j) < 2) out(i, j) = 1 / in(i, j); else out(i, j) = 2; })'
-    'forEach(queue, out.extent(), [=](Index i, Index j) { out(i, j) = 1 / math::fmax(math::fmin(in(i, j), a(i, j)), 1.0F); })'
     'transform(queue, out, [](float x, float y) { return mean(x, y); }, a, b)'
 )
-copies=(1 2 1 1 1 1 1 3) # the second has one for arrays of one shape; a transform has rows, a dense line, and streaming
+copies=(1 2 1 1 1 1 3) # the second has one for arrays of one shape; a transform has rows, a dense line, and streaming
 {
     cat <<CODE
 #include <ferry/numeric.hpp>
@@ -30,4 +29,16 @@ for i in "${!calls[@]}"; do
     found=$(awk -v call="5call$i" '/^_Z.*:$/ { wanted = /Speculating/ && index($0, call) } wanted && /divps/ { ++count; wanted = 0 }
         END { print count + 0 }' "$work/kernels.s")
     ((found == copies[i])) || { echo "$found of ${copies[i]} copies are vectorised: ${calls[i]}" && exit 1; }
+done
+
+# No macro tells of a pragma that lets the copies round differently.
+for pragma in 'target("fma")' 'optimize("unroll-loops")'; do
+    if [[ $pragma == target* ]] && ! grep -qw fma /proc/cpuinfo; then continue; fi
+    "$@" -std=c++20 -static-libstdc++ -o "$work/probe" -x c++ - <<CODE
+#pragma GCC $pragma
+#include <ferry/backend/cpu/copy_trials.hpp>
+int main() { return ferry::detail::cpu::roundsAsWritten<int>() ? 0 : 1; }
+CODE
+    if "$work/probe"; then found=same; else found=other; fi
+    [[ $found == $([[ $pragma == *unroll* ]] && echo same || echo other) ]] || { echo "$pragma is taken to give $found bits" && exit 1; }
 done

@@ -90,29 +90,6 @@ TEMPLATE_TEST_CASE("a kernel's math has the bits of the C library", "[core][errn
     }
 }
 
-TEMPLATE_TEST_CASE("a kernel's fmax and fmin prefer the number to NaN", "[core][errno]", float, double) {
-    using T = TestType;
-    using Limits = std::numeric_limits<T>;
-    std::vector<T> const edges{-Limits::infinity(), -2, 0, Limits::denorm_min(), 3, Limits::infinity(),
-                               Limits::quiet_NaN()};
-    auto const size = std::ssize(edges);
-    ferry::Queue<ferry::Serial> const queue;
-    auto const results = ferry::allocate<T>(queue, Vec{2, size, size});
-    auto const kernel = [](Index i, Index j, Span<T, 3> out, Span<T const> x) {
-        out(0, i, j) = math::fmax(x[i], x[j]);
-        out(1, i, j) = math::fmin(x[i], x[j]);
-    };
-    ferry::forEach(queue, Vec{size, size}, kernel, results, upload(queue, edges));
-    std::vector<T> const found = contents(queue, results);
-    for (Index k = 0; k < std::ssize(found); ++k) {
-        T const x = edges[k / size % size];
-        T const y = edges[k % size];
-        T const wanted = k < size * size ? std::fmax(x, y) : std::fmin(x, y);
-        CAPTURE(k, x, y, found[k]);
-        REQUIRE((std::isnan(wanted) ? std::isnan(found[k]) : found[k] == wanted));
-    }
-}
-
 #ifdef __x86_64__ // which can flush results to zero, and still read subnormal operands
 TEST_CASE("flush-to-zero leaves the argument of a kernel's math alone", "[core][errno]") {
     ferry::Queue<ferry::Serial> const queue(ferry::Device<ferry::Serial>{}, ferry::blocking);

@@ -25,8 +25,8 @@ struct HllFlux {
     FERRY_FN void operator()(Int<M> y, Int<M> x) const {
         float const hl = depth(y, x), hr = depth(y, x + 1);
         float const ul = 4 * speed(y, x) - 6, ur = 4 * speed(y, x + 1) - 6;
-        float const slowest = math::fmin(ul - math::sqrt(hl), ur - math::sqrt(hr));
-        float const fastest = math::fmax(ul + math::sqrt(hl), ur + math::sqrt(hr));
+        float const slowest = math::min(ul - math::sqrt(hl), ur - math::sqrt(hr));
+        float const fastest = math::max(ul + math::sqrt(hl), ur + math::sqrt(hr));
         if (slowest >= 0) {
             flux(y, x) = hl * ul;
         } else if (fastest <= 0) {

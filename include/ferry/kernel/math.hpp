@@ -107,8 +107,9 @@ FERRY_DETAIL_MATH_1(lgamma, R) FERRY_DETAIL_MATH_1(log10, R) FERRY_DETAIL_MATH_1
 FERRY_DETAIL_MATH_1(logb, R) FERRY_DETAIL_MATH_1(rint, R) FERRY_DETAIL_MATH_1(nearbyint, R) FERRY_DETAIL_MATH_1(round, R)
 FERRY_DETAIL_MATH_1(sin, R) FERRY_DETAIL_MATH_1(sinh, R) FERRY_DETAIL_MATH_1(tan, R) FERRY_DETAIL_MATH_1(tanh, R)
 FERRY_DETAIL_MATH_1(tgamma, R) FERRY_DETAIL_MATH_1(trunc, R)
-FERRY_DETAIL_MATH_2(atan2) FERRY_DETAIL_MATH_2(copysign) FERRY_DETAIL_MATH_2(fdim) FERRY_DETAIL_MATH_2(fmod)
-FERRY_DETAIL_MATH_2(hypot) FERRY_DETAIL_MATH_2(nextafter) FERRY_DETAIL_MATH_2(remainder)
+FERRY_DETAIL_MATH_2(atan2) FERRY_DETAIL_MATH_2(copysign) FERRY_DETAIL_MATH_2(fdim) FERRY_DETAIL_MATH_2(fmax)
+FERRY_DETAIL_MATH_2(fmin) FERRY_DETAIL_MATH_2(fmod) FERRY_DETAIL_MATH_2(hypot) FERRY_DETAIL_MATH_2(nextafter)
+FERRY_DETAIL_MATH_2(remainder)
 FERRY_DETAIL_MATH_WITH(frexp, int*) FERRY_DETAIL_MATH_WITH(modf, R*)
 
 template <Number T, Number U, Number V, class R = Real<T, U, V>>
@@ -122,7 +123,6 @@ FERRY_DETAIL_MATH(remquo, R, (T x, U y, int* quotient), static_cast<R>(x), stati
 #define FERRY_DETAIL_MATH(name, Result, Parameters, ...) FERRY_FN Result name Parameters { return detail::withoutErrno::name(__VA_ARGS__); }
 #endif
 FERRY_DETAIL_MATH_1(exp, R) FERRY_DETAIL_MATH_1(log, R) FERRY_DETAIL_MATH_1(sqrt, R) FERRY_DETAIL_MATH_2(pow)
-FERRY_DETAIL_MATH_2(fmax) FERRY_DETAIL_MATH_2(fmin)
 #pragma pop_macro("FERRY_DETAIL_MATH")
 
 #if FERRY_DETAIL_SYCL_PASS

@@ -1,6 +1,5 @@
 // The commonest functions of the C library that set errno, for g++ on a CPU. In a kernel's loop they are said to have
 // no effects, so a root becomes a vector instruction, and a call whose arguments do not change leaves the loop.
-// That loop has no traps either, so `fmax` and `fmin` are comparisons there, and no calls.
 #pragma once
 
 #include <ferry/core/kernel_loop.hpp>
@@ -18,17 +17,7 @@ namespace ferry::inline FERRY_DETAIL_ABI::detail::withoutErrno {
         R(*const function) Parameters = ::symbol;                                                                      \
         return detail::inKernelLoop() ? reinterpret_cast<NoEffects>(function)(__VA_ARGS__) : ::symbol(__VA_ARGS__);    \
     }
-#define FERRY_DETAIL_EXTREME(R, name, symbol, beats)                                                                   \
-    FERRY_DETAIL_INLINE inline R name(R x, R y) {                                                                      \
-        if (FERRY_DETAIL_MISREADS_CONDITIONS || !detail::inKernelLoop()) {                                             \
-            return ::symbol(x, y);                                                                                     \
-        }                                                                                                              \
-        R const extreme = y beats x ? y : x; /* one instruction, where a test for NaN in it would make a branch */     \
-        return __builtin_expect(__builtin_isnan(x), 0) ? y : extreme;                                                  \
-    }
 #define FERRY_DETAIL_ALL_WITHOUT_ERRNO(R, f)                                                                           \
-    FERRY_DETAIL_EXTREME(R, fmax, fmax##f, >)                                                                          \
-    FERRY_DETAIL_EXTREME(R, fmin, fmin##f, <)                                                                          \
     FERRY_DETAIL_WITHOUT_ERRNO(R, sqrt, sqrt##f, (R x), x)                                                             \
     FERRY_DETAIL_WITHOUT_ERRNO(R, exp, exp##f, (R x), x)                                                               \
     FERRY_DETAIL_WITHOUT_ERRNO(R, log, log##f, (R x), x)                                                               \
@@ -38,7 +27,6 @@ FERRY_DETAIL_ALL_WITHOUT_ERRNO(float, f)
 FERRY_DETAIL_ALL_WITHOUT_ERRNO(double, )
 
 #undef FERRY_DETAIL_ALL_WITHOUT_ERRNO
-#undef FERRY_DETAIL_EXTREME
 #undef FERRY_DETAIL_WITHOUT_ERRNO
 
 } // namespace ferry::inline FERRY_DETAIL_ABI::detail::withoutErrno

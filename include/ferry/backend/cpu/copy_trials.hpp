@@ -1,11 +1,28 @@
 // Whether a forEach runs its second copy or its general one. What the second knows can lead a compiler astray, and
-// working out both sides of a condition can make it 20 times as fast or 8 times as slow, depending on the data. So now
+// working out both sides of a condition can make it 20 times as fast or 10 times as slow, depending on the data. So now
 // and then a launch is a trial: each piece of it times two neighbouring stretches, one in each copy.
 #pragma once
 
+#include <ferry/backend/cpu/hot_loop.hpp>
 #include <ferry/backend/tuning.hpp>
 #include <ferry/contract/work.hpp>
 #include <ferry/support/clock.hpp>
+
+namespace ferry::inline FERRY_DETAIL_ABI::detail::cpu {
+
+/// Whether loops that are compiled beside `Kernel` round each operation as it is written, so that all their copies give
+/// the same results. No macro tells of a pragma at the top of the file, or of clang's -fassociative-math.
+template <class Kernel>
+FERRY_DETAIL_OUTLINE FERRY_DETAIL_HOT_LOOP bool roundsAsWritten() {
+    return [] { // which has the options that a kernel has, and gives them to this function
+        float const volatile given[] = {1 + 0x1p-12F, -1 - 0x1p-11F, 0x1p30F};
+        float const x = given[0];
+        float const large = given[2];
+        return x * x + given[1] == 0 && x + large - large == 0;
+    }();
+}
+
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail::cpu
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
 namespace ferry::inline FERRY_DETAIL_ABI::detail::cpu {
@@ -23,13 +40,14 @@ struct Plan {
 /// thread has the floating-point mode of the user.
 class CopyTrials {
 public:
-    /// For a launch that may run the second copy.
-    FERRY_DETAIL_OUTLINE Plan plan(Caption const* caption, Index positions) {
+    /// For a launch that may run the second copy. There are trials only where the copies `agree()`.
+    FERRY_DETAIL_OUTLINE Plan plan(Caption const* caption, Index positions, bool (*agree)()) {
         unsigned const launch = launches_.load(relaxed) + 1;
         launches_.store(launch, relaxed);
         bool const doubted = ballot_.load(relaxed) != 0 && count(caption, positions);
-        bool const due = launch % period == 0 || (launch > 1 && launch < period && (launch & (launch - 1)) == 0);
-        return {lead_.load(relaxed) <= margin, launch, (doubted || due) && tuning() != Tuning::off ? this : nullptr};
+        bool const due = launch % period == 0 || (launch > 1 && launch < period && ((launch - 1) & (launch - 2)) == 0);
+        bool const tries = (doubted || due) && setting() != Tuning::off && agree();
+        return {lead_.load(relaxed) <= margin, launch, tries ? this : nullptr};
     }
 
     /// Of two stretches of one length. Each pair counts alike, so one that was interrupted does little harm.
@@ -37,12 +55,28 @@ public:
         ballot_.fetchAdd(whole * (second - general) / (second + general + 1) * voters + 1, relaxed);
     }
 
+    /// Pieces that are too short to cut make pairs with each other. This is what a position took in the first of one.
+    Atomic<Nanoseconds> unpaired;
+
 private:
     static constexpr auto relaxed = std::memory_order_relaxed;
-    static constexpr unsigned period = 64;
+    static constexpr unsigned period = 61; // a prime, since a kernel may be given several fields in turn
     static constexpr int whole = 1024;
     static constexpr int margin = whole / 32;
     static constexpr Index voters = Index{1} << 32;
+
+    /// A CPU's kernels run whatever it is.
+    FERRY_DETAIL_OUTLINE static Tuning setting() {
+        static Tuning const known = [] {
+            try {
+                return tuning();
+            } catch (Error const& error) {
+                std::fprintf(stderr, "%s\n", error.what());
+                return Tuning::on;
+            }
+        }();
+        return known;
+    }
 
     /// Takes in the last trial, and says whether it went against the copy that is in use.
     FERRY_DETAIL_OUTLINE bool count(Caption const* caption, Index positions) {
@@ -55,7 +89,7 @@ private:
         int const before = lead_.load(relaxed);
         int const after = (3 * before + mean) / 4;
         lead_.store(after, relaxed);
-        if ((before > margin) != (after > margin) && caption != nullptr && tuning() == Tuning::show) {
+        if ((before > margin) != (after > margin) && caption != nullptr && setting() == Tuning::show) {
             std::fprintf(
                 stderr,
                 "ferry: '%s' over %lld positions: the %s copy; the second took %d%% of the general one's time\n",
@@ -93,15 +127,24 @@ private:
     /// The pair never begins the piece, whose first positions find nothing in the cache.
     FERRY_DETAIL_OUTLINE void cut(Plan const& plan, Index width) {
         Index const size = last - first;
-        if (size >= 4 && size * width >= 32) {
-            trial_ = plan.trial;
-            end_ = last;
-            length_ = lesser(size / 4, greater<Index>(size / 64, ceilDiv(1024, width)));
+        trial_ = plan.trial;
+        end_ = last;
+        length_ = lesser(size / 4, greater<Index>(size / 64, ceilDiv(1024, width)));
+        if (length_ > 0) {
             last = first + 1 + (size - 2 * length_ - 2) * (8 + (plan.launch * 0x9E3779B9U >> 29U)) / 16;
+        } else {
+            partner_ = trial_->unpaired.exchange(0, std::memory_order_relaxed);
+            second = partner_ == 0;
+            times_[0] = now();
         }
     }
 
     FERRY_DETAIL_OUTLINE bool nextInTrial() {
+        if (length_ == 0) {
+            Nanoseconds const each = (now() - times_[0]) / (last - first) + 1;
+            second ? trial_->unpaired.store(each, std::memory_order_relaxed) : trial_->vote(partner_, each);
+            return false;
+        }
         times_[done_++] = now();
         first = last;
         if (done_ < 3) {
@@ -118,7 +161,8 @@ private:
 
     CopyTrials* trial_ = nullptr;
     Index end_ = 0;
-    Index length_ = 0;
+    Index length_ = 0; // of each of the pair; 0 in a piece that is too short
+    Nanoseconds partner_ = 0;
     Nanoseconds times_[3] = {};
     int done_ = 0;
 };

@@ -51,7 +51,8 @@ public:
         Index const size = range.size();
         if constexpr (FERRY_DETAIL_TRIES_COPIES) {
             if (plan.second) {
-                plan = detail::costOf<void(Kernel, Args...), detail::cpu::CopyTrials>(size)->plan(target.caption, size);
+                plan = detail::costOf<void(Kernel, Args...), detail::cpu::CopyTrials>(size)->plan(
+                    target.caption, size, detail::cpu::roundsAsWritten<Kernel>);
             }
         }
         share(target, size, [=](Index first, Index last) {

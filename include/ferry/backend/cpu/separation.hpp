@@ -213,26 +213,24 @@ inline bool inOwnAllocations(Work const& work, Rebinding::Slot* slots, int count
 /// Whether no two Spans overlap, and none is part of a global array, which a kernel can use by its name with no pointer
 /// at all.
 inline bool lieApart(Rebinding::Slot const* slots, int count) {
-    auto const meets = [slots](int some, std::uintptr_t low, std::uintptr_t high) {
-        for (int i = 0; i < some; ++i) {
-            auto const start = reinterpret_cast<std::uintptr_t>(slots[i].found);
-            if (start < high && low < start + static_cast<std::uintptr_t>(slots[i].bytes)) {
-                return true;
-            }
-        }
-        return false;
-    };
+    auto const low = [slots](int i) { return reinterpret_cast<std::uintptr_t>(slots[i].found); };
+    auto const high = [&](int i) { return low(i) + static_cast<std::uintptr_t>(slots[i].bytes); };
+    loader::variables.refresh();
     for (int i = 0; i < count; ++i) {
-        auto const start = reinterpret_cast<std::uintptr_t>(slots[i].found);
-        if (slots[i].bytes <= 0 || meets(i, start, start + static_cast<std::uintptr_t>(slots[i].bytes))) {
+        if (slots[i].bytes <= 0 || loader::variables.meet(low(i), high(i))) {
             return false;
         }
+        for (int j = 0; j < i; ++j) {
+            if (low(i) < high(j) && low(j) < high(i)) {
+                return false;
+            }
+        }
     }
-    return !loader::anyVariables([&](std::uintptr_t low, std::uintptr_t high) { return meets(count, low, high); });
+    return true;
 }
 
-/// With fewer, asking the loader could take longer than a second copy gains.
-inline constexpr Index positionsForLoader = 4096;
+/// With fewer, that test could take longer than a second copy gains.
+inline constexpr Index positionsForLoader = 512;
 
 /// Whether the pointers may be `restrict`. Where g++ misreads conditions, no more kernels are to be vectorised.
 FERRY_DETAIL_OUTLINE inline bool separate(Work const& work, Index positions, Rebinding::Slot* slots, int count) {
