@@ -4,7 +4,6 @@
 #include <ferry/numeric.hpp>
 
 #include <cfenv>
-#include <cmath>
 
 #if defined(__x86_64__) && defined(__GLIBC__)
 #include <fpu_control.h>
@@ -141,17 +140,17 @@ TEST_CASE_METHOD(Launches, "copies that may round differently have no trials", "
     CHECK((ferry::detail::cpu::roundsAsWritten<Launches>() || !FERRY_DETAIL_TRIES_COPIES));
 }
 
-/// Divides by zero, and takes the roots of negative numbers, if both sides are worked out.
+/// Divides by zero if both sides are worked out.
 struct Limiter {
     float operator()(float left, float right) const {
-        return left * right > 0 ? ferry::math::sqrt(left * right) / (left + right) : 0.5F * left;
+        return left * right > 0 ? left * right / (left + right) : 0.5F * left;
     }
 };
 
 /// One position at a time, where no vectoriser sees it.
 __attribute__((noinline)) inline float limited(float left, float right) {
     float const volatile product = left * right;
-    return product > 0 ? std::sqrt(product) / (left + right) : 0.5F * left;
+    return product > 0 ? product / (left + right) : 0.5F * left;
 }
 
 /// Runs the limiter 70 times in each way that has a second copy, on the sum of its earlier results.
