@@ -1,25 +1,14 @@
-// Memory that is not ferry's, and parts of one allocation, count as separate on a CPU where their addresses say so.
+// Vectors, and parts of one allocation, count as separate on a CPU where they lie apart. No other foreign memory does.
 #include "support/support.hpp"
 
-#include <dlfcn.h>
-#include <link.h>
-
-#include <cstddef>
+#include <sys/mman.h>
+#include <unistd.h>
 
 namespace test::borrowed {
 
-namespace cpu = ferry::detail::cpu;
-namespace loader = ferry::detail::loader;
+using ferry::Serial;
 
-static_assert(sizeof(loader::Segment) == sizeof(Elf64_Phdr) && loader::Segment::loaded == PT_LOAD &&
-              loader::Segment::threadLocal == PT_TLS);
-static_assert(offsetof(loader::Segment, address) == offsetof(Elf64_Phdr, p_vaddr) &&
-              offsetof(loader::Segment, bytes) == offsetof(Elf64_Phdr, p_memsz));
-static_assert(offsetof(loader::Object, segments) == offsetof(dl_phdr_info, dlpi_phdr) &&
-              offsetof(loader::Object, count) == offsetof(dl_phdr_info, dlpi_phnum) &&
-              offsetof(loader::Object, threadLocals) == offsetof(dl_phdr_info, dlpi_tls_data));
-
-constexpr Index length = cpu::positionsForLoader;
+constexpr Index length = 1024;
 constexpr int rounds = 5;
 
 int global[length];
@@ -31,58 +20,34 @@ inline int* ofFunction() {
     return values;
 }
 
-template <class... T>
-bool separate(Index positions, T const&... spans) {
-    cpu::Pointers<sizeof...(T)> pointers(spans...);
-    return cpu::separate(ferry::detail::Work{}, positions, pointers.slots, pointers.count);
+/// Whether a launch with these arguments may run the copy with `restrict` pointers.
+template <class... A>
+bool separate(A&&... arguments) {
+    namespace detail = ferry::detail;
+    ferry::Queue<Serial> const queue;
+    detail::Submission submission(detail::Internals::of(queue), "test", detail::Location::current());
+    detail::cpu::Pointers<sizeof...(A)> pointers(detail::Converter<Serial>(submission)(std::forward<A>(arguments))...);
+    return detail::cpu::separate(submission.work, pointers.slots, pointers.count);
 }
 
-TEST_CASE("Spans on a CPU are separate where they lie apart, and are no variables", "[core][separation]") {
-    if (FERRY_DETAIL_MISREADS_CONDITIONS) {
-        SKIP("this compiler is not given more to vectorise");
-    }
-    std::vector<int> heap(100);
-    int stack[10] = {};
-    Span<int, 2> const grid(heap.data(), {10, 10});
-    Span<int> const local(stack, 10);
-    CHECK(separate(length, grid, local));
-    CHECK(separate(length, grid.slice(0), grid.slice(1), grid.slice(9)));
-    CHECK(separate(length, grid.subView({0, 0}, {3, 5}), Span<int>(&grid(2, 5), 1)));
+TEST_CASE("vectors and slices are separate on a CPU where they lie apart", "[core][separation]") {
+    bool const counts = !FERRY_DETAIL_MISREADS_CONDITIONS;
+    ferry::Queue<Serial> const queue;
+    std::vector<int> one(100);
+    std::vector<int> const other(100);
+    auto const grid = ferry::allocate<int>(queue, Vec{10, 10});
+    auto const lent = ferry::makeAvailable(queue, one);
+    CHECK(separate(one, other, grid) == counts);
+    CHECK(separate(lent, ferry::borrow(other)) == counts);
+    CHECK(separate(lent.subView(0, 50), lent.subView(50, 50)) == counts);
+    CHECK(separate(grid.slice(9), grid.slice(0), grid.slice(1)) == counts);
 
-    CHECK(!separate(length - 1, grid, local));
-    CHECK(!separate(length, local, grid, local));
-    CHECK(!separate(length, grid.subView({0, 0}, {3, 5}), Span<int>(&grid(2, 4), 1)));
-    CHECK(!separate(length, Span<char>(reinterpret_cast<char*>(&grid(9, 9)) + 3, 1), grid));
-    CHECK(!separate(length, Span<int, 2>(&grid(9, 0), {10, 10}, {-10, 1}), grid.slice(0)));
-    CHECK(!separate(length, Span<int>(heap.data(), INT64_MAX), grid.slice(1)));
-    for (int* const variable : {+global, +initialised, +ofThread, ofFunction()}) {
-        CHECK(!separate(length, grid, Span<int>(variable, 1)));
-        CHECK(!separate(length, Span<int>(variable + length - 1, 1), grid));
-    }
-}
-
-TEST_CASE("the variables of a library count from the time that it is loaded", "[core][separation]") {
-    loader::Variables variables;
-    auto const meet = [&](void const* byte) {
-        variables.refresh();
-        return variables.meet(reinterpret_cast<std::uintptr_t>(byte), reinterpret_cast<std::uintptr_t>(byte) + 1);
-    };
-    void* const earlier = dlopen("libresolv.so.2", RTLD_NOW);
-    if (earlier == nullptr) {
-        SKIP("there is no such library");
-    }
-    void const* const table = dlsym(earlier, "_res_opcodes");
-    REQUIRE(table != nullptr);
-    dlclose(earlier);
-    bool const whileGone = meet(table);
-    void* const library = dlopen("libresolv.so.2", RTLD_NOW);
-    bool const moved = dlsym(library, "_res_opcodes") != table;
-    bool const whileLoaded = meet(table);
-    dlclose(library);
-    if (whileGone || moved) {
-        SKIP("the library stayed loaded, or has moved");
-    }
-    CHECK(whileLoaded);
+    CHECK(!separate(one, grid, one));
+    CHECK(!separate(one, lent.subView(99, 1)));
+    CHECK(!separate(lent.subView(50, 50), lent.subView(0, 51)));
+    CHECK(!separate(grid.subView({0, 0}, {3, 5}), grid.slice(2)));
+    CHECK(!separate(grid, ferry::view(one.data(), Vec{100})));
+    CHECK(!separate(grid, ferry::borrow(std::span(one))));
 }
 
 struct Fixture {
@@ -115,22 +80,51 @@ TEST_CASE_METHOD(Fixture, "a kernel may use a borrowed array by its name, or thr
     CHECK(allEqual(accumulate(stack, [&stack] { return +stack; }), 63));
 }
 
-TEST_CASE_METHOD(Fixture, "borrowed arguments may be separate or alias", "[core][separation]") {
-    std::vector<int> values(2 * length);
-    auto const kernel = [](Index i, Span<int> sums, Span<int const> from, Span<int const> count) {
+/// Each round adds 1 and the element of `from` that is as far from its end.
+struct AddUpperPart {
+    void operator()(Index i, Span<int> sums, Span<int const> from, Span<int const> count) const {
         for (Index k = 0; k < count.extent(0); ++k) {
             sums[i] += from[from.extent(0) - length + i] + 1;
         }
-    };
+    }
+};
+
+TEST_CASE_METHOD(Fixture, "parts of a vector may be separate or alias", "[core][separation]") {
+    std::vector<int> values(2 * length);
+    auto const lent = ferry::borrow(values);
     auto const upperHalfAfter = [&](Index begin, Index end) {
         std::ranges::fill(values, 1);
-        ferry::forEach(queue, length, kernel, ferry::view(&values[length], Vec{length}),
-                       ferry::view(&values[begin], Vec{end - begin}), counter);
+        ferry::forEach(queue, length, AddUpperPart{}, lent.subView(length, length), lent.subView(begin, end - begin),
+                       counter);
         return std::vector(values.begin() + length, values.end());
     };
     CHECK(allEqual(upperHalfAfter(0, length), 11));
     CHECK(allEqual(upperHalfAfter(length, 2 * length), 63));
     CHECK(allEqual(upperHalfAfter(0, 2 * length), 63));
+}
+
+TEST_CASE_METHOD(Fixture, "a kernel may be given two mappings of one file", "[core][separation]") {
+    constexpr std::size_t bytes = length * sizeof(int);
+    int const file = memfd_create("twice", 0);
+    REQUIRE(ftruncate(file, bytes) == 0);
+    auto const map = [&] {
+        return static_cast<int*>(mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0));
+    };
+    int* const to = map();
+    int* const from = map();
+    close(file);
+    std::fill_n(to, length, 1);
+    ferry::forEach(queue, length, AddUpperPart{}, ferry::view(to, Vec{length}), ferry::view(from, Vec{length}),
+                   counter);
+    CHECK(allEqual(std::vector(to, to + length), 63));
+    munmap(to, bytes);
+    munmap(from, bytes);
+}
+
+TEST_CASE_METHOD(Fixture, "another thread's variable is not separate", "[core][separation]") {
+    bool found = true;
+    std::thread([&, mine = +ofThread] { found = separate(ferry::view(mine, Vec{length}), counter); }).join();
+    CHECK(!found);
 }
 
 } // namespace test::borrowed

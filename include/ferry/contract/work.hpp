@@ -133,6 +133,7 @@ public:
     bool borrowed = false;      // the last handle waits
     bool owned = true;          // the memory ends with this object
     bool nameless = false;      // ferry allocated it, so it is no variable of the program
+    bool ofVector = false;      // it belongs to a std::vector, so that is true too
     bool temporary = false;     // of a graph, whose replays take turns with it
     bool sameAsSource = false;  // on Checked: a result of makeAvailable, in the memory of a peer
     Ref<Counted> checkedLayout; // where Checked has allocated it, with guard bytes around
@@ -172,6 +173,7 @@ struct Access {
     Box box;
     Kind kind = Kind::reads;
     bool takenAsConst = false; // on Checked: it counts as written, but the kernel cannot change it
+    bool ofVector = false;     // as for a Resource, where there is none
 };
 
 template <class T>

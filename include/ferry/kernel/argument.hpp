@@ -72,7 +72,13 @@ public:
                 return track(parts.span, parts.allocation);
             } else {
                 auto const bound = detail::bindOperand(*submission_, std::forward<A>(argument), Acc::usesHostMemory);
-                return track(bound.span, bound.allocation ? bound.allocation.get() : owner_);
+                auto const span = track(bound.span, bound.allocation ? bound.allocation.get() : owner_);
+                if constexpr (StandardVector<A>) {
+                    for (Access& access : submission_->work.accesses) {
+                        access.ofVector |= access.box.data == static_cast<void const*>(span.data());
+                    }
+                }
+                return span;
             }
         } else {
             return withArrays(std::forward<A>(argument));

@@ -175,7 +175,7 @@ detail::Available<Src, Writes, Target> makeAvailable(Queue<Acc> const& queue, De
         }
     }
     if (!source.allocation && Target::usesHostMemory) {
-        source.allocation = detail::borrowedAllocation(source.box());
+        source.allocation = detail::borrowedFrom<Src>(source.box());
     }
     if (writes && Target::usesHostMemory) {
         source.allocation->written = true;

@@ -4,6 +4,8 @@
 #include <ferry/memory/strided_view.hpp>
 #include <ferry/runtime/submission.hpp>
 
+#include <vector>
+
 FERRY_DETAIL_BEGIN_BOOKKEEPING
 namespace ferry::inline FERRY_DETAIL_ABI {
 namespace detail {
@@ -79,6 +81,15 @@ template <class R>
 using AnyBoundOf = std::conditional_t<StridedLike<R>, StridedBound<ElementOf<R>, operandRank<R>>, BoundOf<R>>;
 
 template <class R>
+inline constexpr bool isVector = false;
+template <class T>
+inline constexpr bool isVector<std::vector<T>> = true;
+
+/// Other containers may keep their elements inside themselves, or in memory that is mapped twice.
+template <class R>
+concept StandardVector = isVector<std::remove_cvref_t<R>>;
+
+template <class R>
 Span<RangeElement<R>> spanOfRange(R& range) {
     return {std::data(range), static_cast<Index>(std::size(range))};
 }
@@ -150,6 +161,14 @@ FERRY_DETAIL_OUTLINE inline Ref<Allocation> borrowedAllocation(Box const& box, P
     return allocation;
 }
 
+/// The same for the memory of an `R`.
+template <class R>
+FERRY_DETAIL_INLINE inline Ref<Allocation> borrowedFrom(Box const& box) {
+    Ref<Allocation> allocation = detail::borrowedAllocation(box);
+    allocation->ofVector = StandardVector<R>;
+    return allocation;
+}
+
 /// Tells Checked whose memory this is.
 inline void announce(Resource const& resource) {
     if (Observer* const observer = installedObserver.load(std::memory_order_acquire)) {
@@ -170,7 +189,7 @@ template <detail::HostRange R>
 HostBuffer<detail::ElementOf<R>> borrow(R&& range, std::string_view label = {}) {
     detail::BoundOf<R> bound = detail::bindMemory(std::forward<R>(range));
     if (!bound.allocation) {
-        bound.allocation = detail::borrowedAllocation(bound.box());
+        bound.allocation = detail::borrowedFrom<R>(bound.box());
     }
     bound.allocation->label = label;
     detail::announce(*bound.allocation);

@@ -69,11 +69,11 @@ public:
     /// \cond
     /// Whether `forEach` may be told that its target is `separate`.
     template <class... T>
-    FERRY_DETAIL_INLINE static bool separate([[maybe_unused]] detail::Work const& work,
-                                             [[maybe_unused]] Index positions, [[maybe_unused]] T const&... values) {
+    FERRY_DETAIL_INLINE static bool separate([[maybe_unused]] detail::Work const& work, Index /*positions*/,
+                                             [[maybe_unused]] T const&... values) {
         if constexpr (detail::cpu::hasSeparateLoop<T...>) {
             detail::cpu::Pointers<detail::cpu::pointersOf<T...>> pointers(detail::cpu::ifRebound(values)...);
-            return detail::cpu::separate(work, positions, pointers.slots, pointers.count);
+            return detail::cpu::separate(work, pointers.slots, pointers.count);
         } else {
             return detail::cpu::hasNarrowLoop<T...>;
         }

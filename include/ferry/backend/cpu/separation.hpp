@@ -10,7 +10,6 @@
 #include <ferry/core/rebinding.hpp>
 #include <ferry/core/span_places.hpp>
 #include <ferry/support/floating_point.hpp>
-#include <ferry/support/variables.hpp>
 
 namespace ferry::inline FERRY_DETAIL_ABI::detail::cpu {
 
@@ -188,55 +187,44 @@ FERRY_DETAIL_OUTLINE __attribute__((flatten)) bool haveOneShape(T const&... valu
 FERRY_DETAIL_BEGIN_BOOKKEEPING
 namespace ferry::inline FERRY_DETAIL_ABI::detail::cpu {
 
-/// Whether each pointer leads into another allocation of ferry's own.
-inline bool inOwnAllocations(Work const& work, Rebinding::Slot* slots, int count) {
-    for (int i = 0; i < count; ++i) {
-        for (Access const& access : work.accesses) {
-            Resource* const resource = access.resource;
-            if (resource != nullptr && resource->nameless && access.box.data == slots[i].found) {
-                slots[i].offered = resource;
-                break;
-            }
+/// The access that begins where a Span does, in memory that ferry or a std::vector has allocated. Other memory may be a
+/// global array, which a kernel can use by its name with no pointer at all, or may be mapped at two addresses.
+inline Access const* allocatedAt(Work const& work, void const* start) {
+    for (Access const& access : work.accesses) {
+        Resource const* const resource = access.resource;
+        bool const ofVector = access.ofVector || (resource != nullptr && resource->ofVector);
+        if (access.box.data == start &&
+            ((resource != nullptr && resource->nameless) || (!FERRY_DETAIL_MISREADS_CONDITIONS && ofVector))) {
+            return &access;
         }
+    }
+    return nullptr;
+}
+
+inline bool liesBefore(Rebinding::Slot const& one, Rebinding::Slot const& other) {
+    auto const low = reinterpret_cast<std::uintptr_t>(one.found);
+    return one.bytes > 0 && other.bytes > 0 &&
+           low + static_cast<std::uintptr_t>(one.bytes) <= reinterpret_cast<std::uintptr_t>(other.found);
+}
+
+/// Whether each two pointers lead into different allocations of ferry's own, or to elements that lie apart. Where g++
+/// misreads conditions, only the first counts, so that no more kernels are vectorised.
+FERRY_DETAIL_OUTLINE inline bool separate(Work const& work, Rebinding::Slot* slots, int count) {
+    for (int i = 0; i < count; ++i) {
+        Access const* const access = allocatedAt(work, slots[i].found);
+        if (access == nullptr) {
+            return false;
+        }
+        slots[i].offered = access->resource != nullptr && access->resource->nameless ? access->resource : nullptr;
         for (int j = 0; j < i; ++j) {
-            if (slots[j].offered == slots[i].offered) {
+            bool const own = slots[i].offered != nullptr && slots[j].offered != nullptr;
+            if (!(own && slots[i].offered != slots[j].offered) && !liesBefore(slots[i], slots[j]) &&
+                !liesBefore(slots[j], slots[i])) {
                 return false;
             }
         }
-        if (slots[i].offered == nullptr) {
-            return false;
-        }
     }
-    return true;
-}
-
-/// Whether no two Spans overlap, and none is part of a global array, which a kernel can use by its name with no pointer
-/// at all.
-inline bool lieApart(Rebinding::Slot const* slots, int count) {
-    auto const low = [slots](int i) { return reinterpret_cast<std::uintptr_t>(slots[i].found); };
-    auto const high = [&](int i) { return low(i) + static_cast<std::uintptr_t>(slots[i].bytes); };
-    loader::variables.refresh();
-    for (int i = 0; i < count; ++i) {
-        if (slots[i].bytes <= 0 || loader::variables.meet(low(i), high(i))) {
-            return false;
-        }
-        for (int j = 0; j < i; ++j) {
-            if (low(i) < high(j) && low(j) < high(i)) {
-                return false;
-            }
-        }
-    }
-    return true;
-}
-
-/// With fewer, that test could take longer than a second copy gains.
-inline constexpr Index positionsForLoader = 512;
-
-/// Whether the pointers may be `restrict`. Where g++ misreads conditions, no more kernels are to be vectorised.
-FERRY_DETAIL_OUTLINE inline bool separate(Work const& work, Index positions, Rebinding::Slot* slots, int count) {
-    return count >= 2 &&
-           (inOwnAllocations(work, slots, count) ||
-            (!FERRY_DETAIL_MISREADS_CONDITIONS && positions >= positionsForLoader && lieApart(slots, count)));
+    return count >= 2;
 }
 
 /// A second copy counts from `begin` up to `end` of a row in an `int`. It may also take a root that the kernel's
