@@ -60,7 +60,7 @@ check() {
         test/backend/interior.sh "$tools/gcc16/bin/x86_64-conda-linux-gnu-g++" "${flags[@]}"
         local catch2=(-Itest -isystem "$tools/usr/include" -DFERRY_INTERIOR_LOOPS -fopenmp)
         gcc 16 "${flags[@]}" "${catch2[@]}" "${warnings[@]}" -O3 \
-            --include=test/backend/{borrowed,copy_trials,separation,tile_copies,without_errno}.cpp -c test/backend/interior.cpp -o "$work/$name.o"
+            --include=test/backend/{borrowed,bypass,copy_trials,output_proof,separation,tile_copies,without_errno}.cpp -c test/backend/interior.cpp -o "$work/$name.o"
         gcc 16 "${flags[@]}" "${catch2[@]}" "$work/$name.o" test/support/{support,main}.cpp -L"$tools/usr/lib" -lCatch2 \
             -static-libstdc++ -o "$work/$name"
         OMP_NUM_THREADS=3 "$work/$name" --accelerator openmp

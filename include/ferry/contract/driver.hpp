@@ -61,11 +61,18 @@ struct LoopCost {
     std::atomic<int> failedIn{-1};     // the period in which it was last found to be slower alone
 };
 
-/// What has been learnt of loops with a `Body` over about `positions`: there is one note for each power of two.
-template <class Body, class Note = LoopCost>
-Note* costOf(Index positions) {
-    static constinit Note notes[32];
-    return &notes[lesser(63 - __builtin_clzll(static_cast<unsigned long long>(positions) | 1U), 31)];
+/// What is learnt of a loop is noted for each power of two of its size.
+inline constexpr int sizeClasses = 32;
+
+FERRY_DETAIL_OUTLINE inline int sizeClass(Index positions) {
+    return lesser(63 - __builtin_clzll(static_cast<unsigned long long>(positions) | 1U), sizeClasses - 1);
+}
+
+/// Of loops with a `Body` over about `positions`.
+template <class Body>
+FERRY_DETAIL_INLINE inline LoopCost* costOf(Index positions) {
+    static constinit LoopCost costs[sizeClasses];
+    return &costs[detail::sizeClass(positions)];
 }
 } // namespace detail
 

@@ -179,6 +179,14 @@
 #else
 #define FERRY_DETAIL_STREAMING_STORES 0
 #endif
+// Whether the compiler tells which arrays a kernel only overwrites: see backend/cpu/output_proof.hpp.
+#if FERRY_DETAIL_STREAMING_STORES && defined(__GNUC__) && __GNUC__ >= 12 && !defined(__clang__) &&                     \
+    !defined(__NVCOMPILER) && defined(__OPTIMIZE__) && defined(__ELF__) && defined(__LP64__) &&                        \
+    !defined(__code_model_large__) && !FERRY_DETAIL_DEVICE_PASS
+#define FERRY_DETAIL_PROVES_OUTPUTS 1
+#else
+#define FERRY_DETAIL_PROVES_OUTPUTS 0
+#endif
 #ifdef __AVX__ // mixing the two encodings is slow
 #define FERRY_DETAIL_STREAMING_STORE "vmovntps {%1, %0|%0, %1}"
 #else

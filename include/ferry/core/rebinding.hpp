@@ -2,6 +2,7 @@
 #pragma once
 
 #include <ferry/core/common_shape.hpp>
+#include <ferry/core/own_element.hpp>
 #include <ferry/core/span.hpp>
 
 namespace ferry::inline FERRY_DETAIL_ABI::detail {
@@ -18,6 +19,7 @@ struct Rebinding {
     int capacity;
     bool replaces;
     CommonShape* shape = nullptr;
+    OwnElements* own = nullptr;
     int count = 0;
     bool positive = true; // all extents and counts that it was shown; if not, the results are of no use
 
@@ -35,12 +37,17 @@ struct Rebinding {
         if (count < capacity) {
             Slot& slot = slots[count++];
             slot.found = const_cast<std::remove_cv_t<T>*>(old.data_);
-            if (!FERRY_DETAIL_MISREADS_CONDITIONS && !replaces) {
+            if (!replaces) {
                 using Size = std::size_t; // a Span may claim any extent
                 Size const last = (... + ((Size(old.extent_.values_[D]) - 1) * Size(old.strides_.values_[D])));
                 slot.bytes = (... | old.strides_.values_[D]) < 0 ? -1 : static_cast<Index>((last + 1) * sizeof(T));
             }
             result.data_ = replaces ? static_cast<T*>(slot.offered) : old.data_;
+            if constexpr (suitsOutput<T>) {
+                if (own != nullptr) {
+                    own->visit(count - 1, result, std::integer_sequence<int, D...>{});
+                }
+            }
         }
         ((result.extent_.values_[D] = number(old.extent_.values_[D])), ...);
         ((result.strides_.values_[D] = old.strides_.values_[D]), ...);

@@ -13,15 +13,19 @@ namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
 inline constexpr std::size_t cacheLine = 64;
 
-/// Whether so many bytes would have left the last-level cache before anything reads them.
-FERRY_DETAIL_OUTLINE inline bool worthStreaming([[maybe_unused]] std::int64_t bytes) {
+/// Its bytes, or more than any array has where that is not known or stores cannot pass it by.
+FERRY_DETAIL_OUTLINE inline std::int64_t lastLevelCache() {
 #if FERRY_DETAIL_STREAMING_STORES && defined(_SC_LEVEL3_CACHE_SIZE)
-    if (bytes > std::int64_t{32} << 20) {
-        static long const cache = ::sysconf(_SC_LEVEL3_CACHE_SIZE);
-        return cache > 0 && bytes > cache;
+    if (static long const bytes = ::sysconf(_SC_LEVEL3_CACHE_SIZE); bytes > 0) {
+        return bytes;
     }
 #endif
-    return false;
+    return INT64_MAX;
+}
+
+/// Whether so many bytes would have left the last-level cache before anything reads them.
+inline bool worthStreaming(std::int64_t bytes) {
+    return bytes > std::int64_t{32} << 20 && bytes > lastLevelCache();
 }
 
 /// How far it is to the start of a line.

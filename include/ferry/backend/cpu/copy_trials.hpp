@@ -4,9 +4,8 @@
 #pragma once
 
 #include <ferry/backend/cpu/hot_loop.hpp>
-#include <ferry/backend/tuning.hpp>
+#include <ferry/backend/cpu/lead.hpp>
 #include <ferry/contract/work.hpp>
-#include <ferry/support/clock.hpp>
 
 namespace ferry::inline FERRY_DETAIL_ABI::detail::cpu {
 
@@ -36,8 +35,7 @@ struct Plan {
     CopyTrials* trial = nullptr; // that is to hear of their times
 };
 
-/// For one kernel and class of sizes. Only a hint, so updates that race may be lost. Times are integers here: the
-/// thread has the floating-point mode of the user.
+/// For one kernel and class of sizes. Only a hint, so updates that race may be lost.
 class CopyTrials {
 public:
     /// For a launch that may run the second copy. There are trials only where the copies `agree()`.
@@ -46,13 +44,13 @@ public:
         launches_.store(launch, relaxed);
         bool const doubted = ballot_.load(relaxed) != 0 && count(caption, positions);
         bool const due = launch % period == 0 || (launch > 1 && launch < period && ((launch - 1) & (launch - 2)) == 0);
-        bool const tries = (doubted || due) && setting() != Tuning::off && agree();
-        return {lead_.load(relaxed) <= margin, launch, tries ? this : nullptr};
+        bool const tries = (doubted || due) && cpu::tuningSetting() != Tuning::off && agree();
+        return {!lead_.holds(), launch, tries ? this : nullptr};
     }
 
     /// Of two stretches of one length. Each pair counts alike, so one that was interrupted does little harm.
     void vote(Nanoseconds second, Nanoseconds general) {
-        ballot_.fetchAdd(whole * (second - general) / (second + general + 1) * voters + 1, relaxed);
+        ballot_.fetchAdd(Lead::between(second, general) * voters + 1, relaxed);
     }
 
     /// Pieces that are too short to cut make pairs with each other. This is what a position took in the first of one.
@@ -61,22 +59,7 @@ public:
 private:
     static constexpr auto relaxed = std::memory_order_relaxed;
     static constexpr unsigned period = 61; // a prime, since a kernel may be given several fields in turn
-    static constexpr int whole = 1024;
-    static constexpr int margin = whole / 32;
     static constexpr Index voters = Index{1} << 32;
-
-    /// A CPU's kernels run whatever it is.
-    FERRY_DETAIL_OUTLINE static Tuning setting() {
-        static Tuning const known = [] {
-            try {
-                return tuning();
-            } catch (Error const& error) {
-                std::fprintf(stderr, "%s\n", error.what());
-                return Tuning::on;
-            }
-        }();
-        return known;
-    }
 
     /// Takes in the last trial, and says whether it went against the copy that is in use.
     FERRY_DETAIL_OUTLINE bool count(Caption const* caption, Index positions) {
@@ -86,22 +69,20 @@ private:
             return false;
         }
         auto const mean = static_cast<int>((ballot - votes) / voters / votes);
-        int const before = lead_.load(relaxed);
-        int const after = (3 * before + mean) / 4;
-        lead_.store(after, relaxed);
-        if ((before > margin) != (after > margin) && caption != nullptr && setting() == Tuning::show) {
+        bool const against = Lead::counts(mean) != lead_.holds();
+        if (lead_.add(mean) && caption != nullptr && cpu::tuningSetting() == Tuning::show) {
             std::fprintf(
                 stderr,
                 "ferry: '%s' over %lld positions: the %s copy; the second took %d%% of the general one's time\n",
-                caption->title().c_str(), static_cast<long long>(positions), after > margin ? "general" : "second",
-                100 * (whole + mean) / (whole - mean));
+                caption->title().c_str(), static_cast<long long>(positions), lead_.holds() ? "general" : "second",
+                Lead::percent(mean));
         }
-        return (mean > margin) != (before > margin);
+        return against;
     }
 
     Atomic<Index> ballot_; // the number of votes, and `voters` times their sum
     Atomic<unsigned> launches_;
-    Atomic<int> lead_; // of the general copy, as the difference of the times over their sum, in parts of `whole`
+    Lead lead_; // of the general copy
 };
 
 /// The positions of a piece that are to run next, in order, and in which copy.

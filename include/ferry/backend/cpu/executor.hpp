@@ -1,10 +1,12 @@
 // Kernels on a CPU: each thread takes a range of positions or blocks, and runs plain loops over it.
 #pragma once
 
-#include <ferry/backend/cpu/copy_trials.hpp>
+#include <ferry/backend/cpu/batches.hpp>
 #include <ferry/backend/cpu/hot_loop.hpp>
 #include <ferry/backend/cpu/interior.hpp>
 #include <ferry/backend/cpu/lanes.hpp>
+#include <ferry/backend/cpu/launch.hpp>
+#include <ferry/backend/cpu/output_proof.hpp>
 #include <ferry/backend/cpu/rows.hpp>
 #include <ferry/backend/cpu/separation.hpp>
 #include <ferry/backend/cpu/speculation.hpp>
@@ -46,24 +48,29 @@ public:
     /// The same for a range.
     template <int Rank, class Kernel, class... Args>
     static void forEach(Target const& target, Range<Rank> const& range, Kernel const& kernel, Args const&... args) {
-        detail::cpu::Plan plan{target.separate &&
-                               detail::cpu::suitsNarrowLoop(range.begin[Rank - 1], range.end[Rank - 1])};
-        Index const size = range.size();
-        if constexpr (FERRY_DETAIL_TRIES_COPIES) {
-            if (plan.second) {
-                plan = detail::costOf<void(Kernel, Args...), detail::cpu::CopyTrials>(size)->plan(
-                    target.caption, size, detail::cpu::roundsAsWritten<Kernel>);
+        constexpr bool tries = FERRY_DETAIL_TRIES_COPIES != 0;
+        static constinit detail::cpu::KernelNotes notes[detail::sizeClasses];
+        bool (*agree)() = nullptr;
+        if constexpr (tries) {
+            agree = detail::cpu::roundsAsWritten<Kernel>;
+        }
+        detail::cpu::LaunchOf launch{
+            detail::cpu::Launch<tries>(target, range, notes, agree, detail::elementsPerCall<Kernel>),
+            [=](Index first, Index last, bool second, detail::cpu::Outputs const* outputs) FERRY_DETAIL_INLINE {
+                if (!second || !trySecond(outputs, first, last, range, kernel, args...)) {
+                    positions(first, last, range, kernel, args...);
+                }
+            }};
+        launch.piece = launch.callBody;
+        if constexpr (detail::cpu::mayHaveOutputs<Rank, Kernel, Args...>) {
+            if (launch.mayBypass()) {
+                using EachPointer = std::make_index_sequence<detail::cpu::pointersOf<Kernel, Args...>>;
+                return launch.run(
+                    target, range,
+                    detail::cpu::OutputProof<EachPointer, detail::Dimensions<Rank>>(kernel, args...).arrays());
             }
         }
-        share(target, size, [=](Index first, Index last) {
-            detail::cpu::Stretch<FERRY_DETAIL_TRIES_COPIES != 0> part(plan, first, last,
-                                                                      detail::elementsPerCall<Kernel>);
-            do {
-                if (!part.second || !trySecond(part.first, part.last, range, kernel, args...)) {
-                    positions(part.first, part.last, range, kernel, args...);
-                }
-            } while (part.next());
-        });
+        launch.run(target);
     }
 
     /// \cond
@@ -103,13 +110,14 @@ private:
         visit<Index>(first, last, range, detail::cpu::localCopy(values)...);
     }
 
-    /// Runs the positions in another copy than the general one, or says that it has run none.
+    /// Runs the positions in another copy than the general one, or says that those from `first` on are left.
     template <int Rank, class... T>
-    FERRY_DETAIL_INLINE static bool trySecond([[maybe_unused]] Index first, [[maybe_unused]] Index last,
+    FERRY_DETAIL_INLINE static bool trySecond([[maybe_unused]] detail::cpu::Outputs const* outputs,
+                                              [[maybe_unused]] Index& first, [[maybe_unused]] Index last,
                                               [[maybe_unused]] Range<Rank> const& range,
                                               [[maybe_unused]] T const&... values) {
         if constexpr (detail::cpu::hasSeparateLoop<T...>) {
-            return trySeparate(std::make_index_sequence<detail::cpu::pointersOf<T...>>{}, first, last, range,
+            return trySeparate(std::make_index_sequence<detail::cpu::pointersOf<T...>>{}, outputs, first, last, range,
                                values...);
         } else if constexpr (detail::cpu::hasNarrowLoop<T...>) {
             return detail::cpu::speculating<narrowPositions<Rank, T...>>(first, last, range, values...);
@@ -173,9 +181,28 @@ private:
     }
 
     template <std::size_t... I, int Rank, class... T>
-    static bool trySeparate(std::index_sequence<I...> /*each*/, Index first, Index last, Range<Rank> const& range,
-                            T const&... values) {
-        detail::cpu::Pointers<sizeof...(I)> const pointers(detail::cpu::ifRebound(values)...);
+    FERRY_DETAIL_INLINE static bool trySeparate(std::index_sequence<I...> each, detail::cpu::Outputs const* outputs,
+                                                Index& first, Index last, Range<Rank> const& range,
+                                                T const&... values) {
+        detail::cpu::Pointers<sizeof...(I)> pointers(detail::cpu::ifRebound(values)...);
+        bool oneShape = false;
+        if constexpr (detail::cpu::hasOneShapeLoop<Rank, T...>()) {
+            oneShape = !hasShortRows(range) && detail::cpu::haveOneShape<Rank, true>(detail::cpu::ifRebound(values)...);
+        }
+        detail::cpu::Batches batch(outputs, pointers.slots, sizeof...(I), first, last);
+        while (tryBatch(each, oneShape, pointers, batch.first, batch.last, range, values...)) {
+            if (!batch.next()) {
+                return true;
+            }
+        }
+        first = batch.first;
+        return false;
+    }
+
+    template <std::size_t... I, int Rank, class... T>
+    FERRY_DETAIL_INLINE static bool tryBatch(std::index_sequence<I...> /*each*/, [[maybe_unused]] bool oneShape,
+                                             detail::cpu::Pointers<sizeof...(I)> const& pointers, Index first,
+                                             Index last, Range<Rank> const& range, T const&... values) {
 #if FERRY_DETAIL_INTERIOR_LOOPS
         using Interior = detail::cpu::Interior<std::index_sequence<I...>, detail::Dimensions<Rank - 1>>;
         if (Interior::tryPositions(pointers, first, last, range, values...)) {
@@ -183,14 +210,13 @@ private:
         }
 #endif
         if constexpr (detail::cpu::hasOneShapeLoop<Rank, T...>()) {
-            if (!hasShortRows(range) && detail::cpu::haveOneShape<Rank, true>(detail::cpu::ifRebound(values)...) &&
-                detail::cpu::speculating<Separate<true, I...>::template positions<Rank, T...>, I...>(
-                    const_cast<void*>(pointers.slots[I].found)..., pointers, first, last, range, values...)) {
+            if (oneShape && detail::cpu::speculating<Separate<true, I...>::template positions<Rank, T...>, I...>(
+                                pointers.slots[I].offered..., pointers, first, last, range, values...)) {
                 return true;
             }
         }
         return detail::cpu::speculating<Separate<false, I...>::template positions<Rank, T...>, I...>(
-            const_cast<void*>(pointers.slots[I].found)..., pointers, first, last, range, values...);
+            pointers.slots[I].offered..., pointers, first, last, range, values...);
     }
 
     /// Compilers heed `restrict` only on parameters. With positive extents, a loop over one inside the kernel needs no

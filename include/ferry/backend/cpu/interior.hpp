@@ -19,11 +19,6 @@ FERRY_DETAIL_BEGIN_HOST_PRAGMAS
 #pragma GCC diagnostic ignored "-Wstringop-overread"
 namespace ferry::inline FERRY_DETAIL_ABI::detail::cpu {
 
-template <int Rank, class Kernel, class... Args>
-FERRY_DETAIL_INLINE inline void callKernel(Vec<Rank> const& position, Kernel const& kernel, Args const&... args) {
-    FERRY_DETAIL_AT(position, position, detail::callAt(kernel, position, args...));
-}
-
 /// A constant, which is false where the compiler sees that the kernel reads none.
 template <int Rank, class Kernel, class... Args>
 __attribute__((flatten)) inline bool mayReadExtents(Vec<Rank> const& any, Kernel const& kernel, Args const&... args) {
@@ -54,8 +49,8 @@ public:
         return cpu::mayReadExtents(range.begin, values...) &&
                range.end[rank - 1] - range.begin[rank - 1] >= shortestRow &&
                cpu::haveOneShape<rank, false>(cpu::ifRebound(values)...) &&
-               cpu::speculatingInside<positions<T...>, I...>(const_cast<void*>(pointers.slots[I].found)..., pointers,
-                                                             first, last, range, values...);
+               cpu::speculatingInside<positions<T...>, I...>(pointers.slots[I].offered..., pointers, first, last, range,
+                                                             values...);
     }
 
 private:

@@ -1,6 +1,7 @@
 // A stretch of row-major positions is a few boxes, and each box is a nest of plain loops.
 #pragma once
 
+#include <ferry/core/call.hpp>
 #include <ferry/core/range.hpp>
 
 namespace ferry::inline FERRY_DETAIL_ABI::detail {
@@ -73,4 +74,12 @@ FERRY_DETAIL_INLINE inline void visitRows(Range<Rank> const& range, Index first,
     }
 }
 
+namespace cpu {
+
+template <int Rank, class Kernel, class... Args>
+FERRY_DETAIL_INLINE inline void callKernel(Vec<Rank> const& position, Kernel const& kernel, Args const&... args) {
+    FERRY_DETAIL_AT(position, position, detail::callAt(kernel, position, args...));
+}
+
+} // namespace cpu
 } // namespace ferry::inline FERRY_DETAIL_ABI::detail

@@ -203,7 +203,7 @@ inline Access const* allocatedAt(Work const& work, void const* start) {
 
 inline bool liesBefore(Rebinding::Slot const& one, Rebinding::Slot const& other) {
     auto const low = reinterpret_cast<std::uintptr_t>(one.found);
-    return one.bytes > 0 && other.bytes > 0 &&
+    return !FERRY_DETAIL_MISREADS_CONDITIONS && one.bytes > 0 && other.bytes > 0 &&
            low + static_cast<std::uintptr_t>(one.bytes) <= reinterpret_cast<std::uintptr_t>(other.found);
 }
 

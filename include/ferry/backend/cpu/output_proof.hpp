@@ -1,0 +1,129 @@
+// Has g++ prove which arrays are outputs of a loop: each call of the kernel sets all of the element at its own
+// position, and does nothing else with the array. Nothing may look at that element meanwhile, by any pointer, call or
+// fence.
+//
+// The proof is a call of the kernel that never runs. Each array's pointer has a witness added to it, which is also
+// stored in the element before the call. After the call the element's value is used, and its life ends. For an output,
+// all those stores and loads are then dead, and so is the witness. Any other use of the array keeps it, and a witness
+// that is kept writes its number into a list in the object file. So a compiler that optimises less proves less.
+#pragma once
+
+#include <ferry/backend/cpu/hot_loop.hpp>
+#include <ferry/backend/cpu/outputs.hpp>
+#include <ferry/backend/cpu/rows.hpp>
+#include <ferry/backend/cpu/separation.hpp>
+#include <ferry/core/kernel_loop.hpp>
+
+namespace ferry::inline FERRY_DETAIL_ABI::detail::cpu {
+
+/// This witness is used after the call. Without it, the compiler has dropped the call itself.
+inline constexpr int lastWitness = 100;
+
+template <int Rank, class T>
+inline constexpr bool mayHoldOutput = cpu::arraysIn<Rank, T>() != 0;
+template <int Rank, class T, int SpanRank>
+inline constexpr bool mayHoldOutput<Rank, Span<T, SpanRank>> = SpanRank == Rank && suitsOutput<T>;
+
+/// Whether a proof is worth compiling.
+template <int Rank, class... T>
+inline constexpr bool mayHaveOutputs =
+    FERRY_DETAIL_PROVES_OUTPUTS && hasSeparateLoop<T...> && (mayHoldOutput<Rank, T> || ...);
+
+template <class EachPointer, class EachDimension>
+class OutputProof;
+
+#if FERRY_DETAIL_PROVES_OUTPUTS
+
+// A vector that stores two members of an element would outlive it. The other passes would only take time.
+#define FERRY_DETAIL_PROOF                                                                                             \
+    __attribute__((noipa, flatten,                                                                                     \
+                   optimize(FERRY_DETAIL_UNROLLING, "no-tree-slp-vectorize", "no-tree-loop-optimize",                  \
+                            "no-schedule-insns2", "no-gcse", "no-rerun-cse-after-loop",                                \
+                            "no-expensive-optimizations")))
+
+/// The numbers of the witnesses that are left in a function, as a string. It ends where the next function's begins.
+FERRY_DETAIL_INLINE inline char const* beginWitnesses() {
+    char const* list = nullptr;
+    __asm__ volatile(".pushsection .rodata.ferry_witnesses, 1, \"a\"\n\t.byte 0\n\t"
+                     ".subsection 0\n\t.byte 0\n.Lferry_witnesses%=:\n\t.popsection\n\t"
+                     "lea {.Lferry_witnesses%=(%%rip), %0|%0, .Lferry_witnesses%=[rip]}"
+                     : "=r"(list));
+    return list;
+}
+
+/// 0, which the compiler does not know.
+template <int Number>
+FERRY_DETAIL_INLINE inline Index witness(char const* list) {
+    Index zero = 0;
+    __asm__(".pushsection .rodata.ferry_witnesses, \"a\"\n\t.byte %c2\n\t.popsection\n\txor %0, %0"
+            : "=r"(zero)
+            : "r"(list), "n"(Number)
+            : "cc");
+    return zero;
+}
+
+template <std::size_t... I, int... D>
+class OutputProof<std::index_sequence<I...>, std::integer_sequence<int, D...>> {
+    static constexpr int rank = sizeof...(D);
+
+public:
+    /// The proof holds for the second copy of the loop, at positions from 0 up to the greatest `int`.
+    template <class... T>
+    FERRY_DETAIL_INLINE explicit OutputProof(T const&... values) : pointers_(cpu::ifRebound(values)...) {
+        witnesses_ = prove(const_cast<void*>(pointers_.slots[I].found)..., *this, values...);
+    }
+
+    FERRY_DETAIL_OUTLINE ProvenArrays arrays() const {
+        bool const sound = witnesses_ != nullptr && std::strchr(witnesses_, lastWitness) != nullptr;
+        std::uint32_t outputs = 0;
+        for (int slot = 0; sound && slot < pointers_.count; ++slot) {
+            if (strides_[slot].each[rank - 1] != 0 && std::strchr(witnesses_, slot + 1) == nullptr) {
+                outputs |= 1U << slot;
+            }
+        }
+        return {pointers_.slots, pointers_.count, strides_, outputs};
+    }
+
+private:
+    FERRY_DETAIL_INLINE static void mark(OwnElement const& own, Index witness) {
+        if (own.exists) {
+            *static_cast<unsigned char*>(own.address) = static_cast<unsigned char>(witness);
+        }
+    }
+
+    template <class... T>
+    FERRY_DETAIL_PROOF static char const* prove(typename Parameter<I>::Type __restrict__... pointers,
+                                                OutputProof& proof, T const&... values) {
+        char const* const list = cpu::beginWitnesses();
+        (cpu::escape(pointers), ...);
+        detail::enterKernelLoop();
+        Index const witnesses[] = {cpu::witness<I + 1>(list)...};
+        Index const position[] = {(proof.anywhere_[D] & INT32_MAX)...};
+        Rebinding::Slot slots[] = {{static_cast<char*>(pointers) + witnesses[I]}...};
+        OwnElement elements[sizeof...(I)];
+        OwnElements own{rank, position, proof.strides_, elements};
+        Rebinding with{slots, static_cast<int>(sizeof...(I)), true, nullptr, &own};
+        auto const call = [... copies = cpu::rebound(with, values)](Vec<rank> const& at)
+                              FERRY_DETAIL_INLINE { cpu::callKernel(at, copies...); };
+        if (proof.never_) {
+            (mark(elements[I], witnesses[I]), ...);
+            call(Vec<rank>(position[D]...));
+            own.ends = true;
+            with.count = 0;
+            (static_cast<void>(cpu::rebound(with, values)), ...);
+            __asm__ volatile("" : : "r"(cpu::witness<lastWitness>(list)));
+            return nullptr;
+        }
+        return (... & int{slots[I].found == proof.pointers_.slots[I].found}) != 0 ? list : nullptr;
+    }
+
+    Pointers<sizeof...(I)> pointers_;
+    ByteStrides strides_[sizeof...(I)] = {};
+    int anywhere_[rank] = {};
+    bool never_ = false;
+    char const* witnesses_;
+};
+
+#endif
+
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail::cpu
