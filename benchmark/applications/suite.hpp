@@ -15,6 +15,7 @@ struct Options {
     std::string filter;
     std::string accelerator;
     Index shrink = 1;
+    Index grow = 1; // of the sizes that memory bounds
     bool blocking = false;
     bool ownMemory = false; // for the baselines, while they are timed
 };
@@ -64,7 +65,7 @@ public:
     }
 
     /// A size for work that memory bounds: two arrays of so many doubles are beyond the caches.
-    Index cells() const { return Hand::cells / options_.shrink; }
+    Index cells() const { return Hand::cells * options_.grow / options_.shrink; }
     /// A size for work that arithmetic bounds.
     Index work() const { return Hand::work / options_.shrink; }
 
@@ -269,10 +270,14 @@ int run(char const* set, int argc, char** argv, Rows const& rows) try {
 #ifndef __CUDACC__
         } else if (option == "--own-memory") {
             options.ownMemory = true;
+        } else if (option == "--large") {
+            options.grow = 6;
 #endif
         } else {
             std::fprintf(stderr, "usage: %s [--filter TEXT] [--accelerator NAME] [--small] [--blocking]\n", argv[0]);
-            std::fputs("On a CPU, --own-memory times the baselines on arrays that they allocate themselves.\n", stderr);
+            std::fputs("On a CPU, --own-memory times the baselines on arrays that they allocate themselves,\n"
+                       "and --large gives the rows that memory bounds six times as many elements.\n",
+                       stderr);
             return 2;
         }
     }
