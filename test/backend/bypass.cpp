@@ -6,43 +6,36 @@
 namespace test::bypass {
 
 using namespace ferry::detail::cpu;
-using ferry::detail::ByteStrides;
+using ferry::detail::OutputLayout;
 using Slot = ferry::detail::Rebinding::Slot;
 
 /// An array of rank 3 in a vector of bytes.
 struct Bytes {
     Bytes(Vec<3> const& extent, Index element, Index offset)
-        : strides{{extent[1] * extent[2] * element, extent[2] * element, element}}, start(offset),
+        : layout{true, false, {extent[1] * extent[2] * element, extent[2] * element, element}}, start(offset),
           memory(static_cast<std::size_t>(offset + extent.product() * element + 70), '-'), wanted(memory) {}
 
     Slot slot() { return {nullptr, memory.data() + start, static_cast<Index>(memory.size()) - start - 70}; }
 
     /// As a loop does, through the pointer that it is offered.
     void set(void* offered, Vec<3> const& at) {
-        Index const offset = at[0] * strides.each[0] + at[1] * strides.each[1] + at[2] * strides.each[2];
-        for (Index b = offset; b < offset + strides.each[2]; ++b) {
+        Index const offset = at[0] * layout.strides[0] + at[1] * layout.strides[1] + at[2] * layout.strides[2];
+        for (Index b = offset; b < offset + layout.strides[2]; ++b) {
             auto const value = static_cast<char>('a' + b % 23);
             // NOLINTNEXTLINE(performance-no-int-to-ptr): the pointer alone may lie outside any object
-            *reinterpret_cast<char*>(reinterpret_cast<std::uintptr_t>(offered) + b) = value;
+            char& byte = *reinterpret_cast<char*>(reinterpret_cast<std::uintptr_t>(offered) + b);
+            stale = stale || (byte != 0 && byte != '-');
+            byte = value;
             wanted[start + b] = value;
         }
     }
 
-    ByteStrides strides;
+    OutputLayout layout;
     Index start;
     std::string memory;
     std::string wanted;
+    bool stale = false; // whether a loop could have met what is no valid element
 };
-
-inline Outputs over(ferry::Range<3> const& range) {
-    Outputs outputs{};
-    outputs.rank = 3;
-    for (int d = 0; d < 3; ++d) {
-        outputs.begin[d] = range.begin[d];
-        outputs.extent[d] = range.extent()[d];
-    }
-    return outputs;
-}
 
 TEST_CASE("batches store just the elements of their positions", "[core][outputs]") {
     std::mt19937 random(7); // NOLINT(cert-msc*)
@@ -56,9 +49,9 @@ TEST_CASE("batches store just the elements of their positions", "[core][outputs]
         Bytes arrays[] = {{range.end, widths[2 + below(3)], below(64)},
                           {range.end + Vec<3>{0, below(2), below(4) / 3}, widths[below(5)], below(64)}};
         Slot slots[] = {arrays[0].slot(), arrays[1].slot()};
-        ByteStrides const strides[] = {arrays[0].strides, arrays[1].strides};
-        Outputs outputs = over(range);
-        if (!outputs.find({slots, 2, strides, static_cast<std::uint32_t>(1 + below(3))}, 0)) {
+        OutputLayout const layouts[] = {arrays[0].layout, arrays[1].layout};
+        Outputs outputs(range);
+        if (!outputs.find({slots, 2, layouts, static_cast<std::uint32_t>(1 + below(3))}, 0)) {
             continue;
         }
         ++bypassed;
@@ -79,6 +72,7 @@ TEST_CASE("batches store just the elements of their positions", "[core][outputs]
         }
         CAPTURE(round);
         REQUIRE(next == last);
+        REQUIRE_FALSE((arrays[0].stale || arrays[1].stale));
         REQUIRE(arrays[0].memory.compare(arrays[0].wanted) == 0);
         REQUIRE(arrays[1].memory.compare(arrays[1].wanted) == 0);
     }
@@ -89,8 +83,8 @@ TEST_CASE("only a loop that uses more than the caches hold has outputs that bypa
     constexpr Index output = 8 * 100 * 100 * 100;
     auto const bypasses = [](ferry::Range<3> const& range, Index input, Index cached) {
         Slot const slots[] = {{nullptr, nullptr, output}, {nullptr, nullptr, input}};
-        ByteStrides const strides[] = {{{80'000, 800, 8}}, {}};
-        return over(range).find({slots, 2, strides, 1}, cached);
+        OutputLayout const layouts[] = {{true, true, {80'000, 800, 8}}, {}};
+        return Outputs(range).find({slots, 2, layouts, 1}, cached);
     };
     ferry::Range<3> const all({}, {100, 100, 100});
     CHECK(bypasses(all, 2 * output, 3 * output - 1));
@@ -98,8 +92,6 @@ TEST_CASE("only a loop that uses more than the caches hold has outputs that bypa
     CHECK_FALSE(bypasses({{}, {50, 100, 100}}, 2 * output, 2 * output));
     CHECK_FALSE(bypasses(all, 1000 * output, 10 * output)); // a table
     CHECK_FALSE(bypasses({{}, {100, 100, 63}}, output, 0)); // short rows
-    CHECK_FALSE(bypasses({{-1, 0, 0}, {99, 100, 100}}, output, 0));
-    CHECK_FALSE(bypasses({{INT32_MAX, 0, 0}, {Index{INT32_MAX} + 2, 100, 100}}, output, 0));
 }
 
 TEST_CASE("outputs bypass the caches while that is faster", "[core][outputs]") {
@@ -129,16 +121,22 @@ struct Pair {
     float low, high;
 };
 
+template <class Acc>
+Index cachedOrSkip(ferry::Queue<Acc> const& queue) {
+    Index const cached = cachedBytes(queue.device().properties().processors);
+    if (!FERRY_DETAIL_PROVES_OUTPUTS || cached > Index{1} << 30) {
+        SKIP("no outputs bypass the caches here");
+    }
+    return cached;
+}
+
 // The fourth launch of a kernel bypasses, whatever the times are.
 ACCELERATOR_TEST("a loop beyond the caches has the same results in every launch", "[kernel][outputs]") {
     if constexpr (!std::same_as<typename Acc::Executor, ferry::backend::HostExecutor>) {
         SKIP("this is no plain CPU");
     } else {
         ferry::Queue<Acc> const queue;
-        Index const cached = cachedBytes(queue.device().properties().processors);
-        if (!FERRY_DETAIL_PROVES_OUTPUTS || cached > Index{1} << 30) {
-            SKIP("no outputs bypass the caches here");
-        }
+        Index const cached = cachedOrSkip(queue);
         Vec<2> const extent{cached / 100 / 700 + 3, 703};
         auto const sums = ferry::allocate<int>(queue, extent);
         auto const pairs = ferry::allocate<Pair>(queue, extent + 1);
@@ -171,6 +169,44 @@ ACCELERATOR_TEST("a loop beyond the caches has the same results in every launch"
             REQUIRE(wrong == 0);
         }
     }
+}
+
+/// Has five launches of `kernel(i, out, table)` from position 1 on, and counts the elements that are not `wanted`.
+template <class T, class Kernel>
+Index wrongElements(ferry::Queue<ferry::Serial> const& queue, Index cached, T wanted, Kernel const& kernel) {
+    auto const out = ferry::allocate<T>(queue, cached / 8 / Index{sizeof(T)});
+    auto const table = ferry::allocate<float>(queue, cached / 2);
+    ferry::fill(queue, table.subView(0, 3), 1);
+    Index wrong = 0;
+    for (int launch = 1; launch <= 5; ++launch) {
+        std::memset(out.data(), 0, out.size() * sizeof(T));
+        std::vector<std::string> junk(8, std::string(sizeof(LineWriter), '?')); // for the buffers to be made of
+        junk.clear();
+        ferry::forEach(queue, ferry::Range<1>(1, out.size()), kernel, out, table);
+        for (Index i = 1; i < out.size(); ++i) {
+            wrong +=
+                std::memcmp(out.data() + i, &wanted, sizeof(T)) == 0 ? 0 : 1; // NOLINT(*-memory-comparison, cert-*)
+        }
+    }
+    return wrong;
+}
+
+TEST_CASE("a kernel may read an output where that makes no difference", "[core][outputs]") {
+    ferry::Queue<ferry::Serial> const queue{ferry::Device<ferry::Serial>{}, ferry::blocking};
+    Index const cached = cachedOrSkip(queue);
+    CHECK(wrongElements(queue, cached, true, [](Index i, Span<bool> out, Span<float const> /*table*/) {
+              if (!out[i]) {
+                  out[i] = true;
+              }
+          }) == 0);
+    CHECK(wrongElements(queue, cached, 2.0F, [](Index i, Span<float> out, Span<float const> table) {
+              float const edge = out[0];
+              auto const at = [&](Index k) { return k < 0 ? edge : table[k & 1]; };
+              out[i] = at(i) + at(i + 1);
+          }) == 0);
+    CHECK(wrongElements(queue, cached, 1.0F, [](Index i, Span<float> out, Span<float const> table) {
+              out[i] = table[0] + static_cast<float>(static_cast<int>(out[0]) * int{i < 0});
+          }) == 0);
 }
 
 } // namespace test::bypass

@@ -73,6 +73,7 @@ TEST_CASE("an array whose own element is always set is an output", "[core][outpu
               }
               b(i, j) = std::exp(in(i - 1, j)) + a(i, j - 1);
           }) == second);
+    CHECK(outputs([](unsigned i, std::size_t j, Out a, Out, In in) { a(i, j) = in(i, j); }) == first);
     CHECK(heldOutputs<std::uint8_t>([](int i, int j, auto const& a, auto const& b) { a(i, j) = b(j, i); }) == first);
     CHECK(heldOutputs<Point>([](int i, int j, auto const& a, auto const& b) {
               Point const p = a(i, j);
@@ -117,6 +118,10 @@ TEST_CASE("an array that is used elsewhere than at the position is no output", "
     CHECK(outputs([](Index i, Index j, Out a, Out, In) { a(i, j) = a(i, j + 1000) = 1; }) == none);
     CHECK(outputs([](Index i, Index j, Out a, Out, In) { a(i, j) = a(i - 1, j); }) == none);
     CHECK(outputs([](Index i, Index j, Out a, Out, In) { a(i, static_cast<short>(j)) = 1; }) == none);
+    CHECK(outputs([](Index i, Index j, Out a, Out, In) { // the loop does not know the positions to be small
+              double const far = a(0, 0);
+              a(i, j) = i < 0 ? far : 1;
+          }) == none);
     CHECK(outputs([](Index i, Index j, Out a, Out, In in) {
               a(i, j) = 1;
               if (in(i, j) == 77) {

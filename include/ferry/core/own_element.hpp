@@ -16,9 +16,11 @@ template <class T>
 inline constexpr bool suitsOutput<T> = true;
 #endif
 
-/// The bytes from an element to the next, in each dimension.
-struct ByteStrides {
-    Index each[maxRank];
+/// Of an array that may be an output.
+struct OutputLayout {
+    bool exists;
+    bool takesAnyBits;      // any bytes make a valid element, unlike those of a bool
+    Index strides[maxRank]; // in bytes
 };
 
 /// The element of an array whose indices are those of the loop's position.
@@ -27,12 +29,12 @@ struct OwnElement {
     void* address = nullptr;
 };
 
-/// Has an entry in `strides` and in `elements` for each slot of a rebinding. A first rebinding sets those of the arrays
+/// Has an entry in `layouts` and in `elements` for each slot of a rebinding. A first rebinding sets those of the arrays
 /// that have the loop's rank. A second one `ends` their elements.
 struct OwnElements {
     int rank;
     Index const* position;
-    ByteStrides* strides;
+    OutputLayout* layouts;
     OwnElement* elements;
     bool ends = false;
 
@@ -49,8 +51,10 @@ struct OwnElements {
             useAndEnd<Word, sizeof(T) / sizeof(Word)>(elements[slot].address);
         } else {
             using Size = std::size_t; // a Span may claim any stride
-            ((strides[slot].each[D] = static_cast<Index>((D + 1 == Rank ? 1 : Size(span.strides()[D])) * sizeof(T))),
-             ...);
+            OutputLayout& layout = layouts[slot];
+            layout.exists = true;
+            layout.takesAnyBits = std::is_arithmetic_v<T> && !std::same_as<T, bool>;
+            ((layout.strides[D] = static_cast<Index>((D + 1 == Rank ? 1 : Size(span.strides()[D])) * sizeof(T))), ...);
             elements[slot] = {true, __builtin_addressof(span[Vec<Rank>(position[D]...)])};
         }
     }
@@ -66,7 +70,13 @@ private:
         };
         auto* const element = static_cast<Element*>(address);
         for (std::size_t k = 0; k < Words; ++k) {
+#pragma GCC diagnostic push // a constructor may leave a member unset
+#pragma GCC diagnostic ignored "-Wuninitialized"
+#if FERRY_DETAIL_PROVES_OUTPUTS
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#endif
             __asm__ volatile("" : : "r"(element->words[k]));
+#pragma GCC diagnostic pop
         }
         element->~Element();
         // g++ forgets that end once nothing else needs the address. This test needs it until all has been inlined.

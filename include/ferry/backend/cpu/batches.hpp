@@ -71,6 +71,9 @@ private:
         last = first + outputs.batch;
         last = runEnd_ - last <= outputs.batch / 2 ? runEnd_ : last - last % outputs.slice;
         for (int k = 0; k < outputs.count; ++k) {
+            if (!outputs.arrays[k].takesAnyBits) { // `if (!flag) flag = true` sets only a valid bool
+                writers_[k].clear(bytes(k, last - first));
+            }
             auto const moved = reinterpret_cast<std::uintptr_t>(outputs.arrays[k].data) + writers_[k].shift();
             // NOLINTNEXTLINE(performance-no-int-to-ptr): it lies outside any object
             slots_[outputs.arrays[k].slot].offered = reinterpret_cast<void*>(moved);

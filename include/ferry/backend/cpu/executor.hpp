@@ -66,7 +66,7 @@ public:
             if (launch.mayBypass()) {
                 using EachPointer = std::make_index_sequence<detail::cpu::pointersOf<Kernel, Args...>>;
                 return launch.run(
-                    target, range,
+                    target, detail::cpu::Outputs(range),
                     detail::cpu::OutputProof<EachPointer, detail::Dimensions<Rank>>(kernel, args...).arrays());
             }
         }

@@ -48,14 +48,7 @@ public:
     }
 
     /// The same, for one that `mayBypass`. A trial of the copies compares stretches that do not.
-    template <int Rank>
-    FERRY_DETAIL_OUTLINE void run(backend::Target const& target, Range<Rank> const& range, ProvenArrays const& arrays) {
-        Outputs outputs;
-        outputs.rank = Rank;
-        for (int d = 0; d < Rank; ++d) {
-            outputs.begin[d] = range.begin[d];
-            outputs.extent[d] = range.end[d] - range.begin[d];
-        }
+    FERRY_DETAIL_OUTLINE void run(backend::Target const& target, Outputs&& outputs, ProvenArrays const& arrays) {
         if (cpu::tuningSetting() == Tuning::off ||
             !outputs.find(arrays, cpu::cachedBytes(target.driver.properties.processors))) {
             return run(target);

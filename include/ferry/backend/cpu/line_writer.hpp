@@ -31,6 +31,9 @@ public:
         return reinterpret_cast<std::uintptr_t>(buffer_ + inLine()) - reinterpret_cast<std::uintptr_t>(to_);
     }
 
+    /// Sets the next bytes to zero, until they come.
+    FERRY_DETAIL_INLINE void clear(std::size_t bytes) { std::memset(buffer_ + inLine() + held_, 0, bytes); }
+
     /// So many more have come.
     FERRY_DETAIL_INLINE void advance(std::size_t bytes) {
         held_ += bytes;

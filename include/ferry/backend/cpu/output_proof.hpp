@@ -1,11 +1,14 @@
 // Has g++ prove which arrays are outputs of a loop: each call of the kernel sets all of the element at its own
-// position, and does nothing else with the array. Nothing may look at that element meanwhile, by any pointer, call or
+// position, and nothing else of the array counts. Nothing may look at that element meanwhile, by any pointer, call or
 // fence.
 //
 // The proof is a call of the kernel that never runs. Each array's pointer has a witness added to it, which is also
 // stored in the element before the call. After the call the element's value is used, and its life ends. For an output,
 // all those stores and loads are then dead, and so is the witness. Any other use of the array keeps it, and a witness
 // that is kept writes its number into a list in the object file. So a compiler that optimises less proves less.
+//
+// A load that is dead here must be dead in the loop too, where it would go through a moved pointer. So the proof is
+// told nothing that the loop does not know, and goes without the passes that reason about ranges and paths.
 #pragma once
 
 #include <ferry/backend/cpu/hot_loop.hpp>
@@ -14,10 +17,28 @@
 #include <ferry/backend/cpu/separation.hpp>
 #include <ferry/core/kernel_loop.hpp>
 
+FERRY_DETAIL_BEGIN_BOOKKEEPING
 namespace ferry::inline FERRY_DETAIL_ABI::detail::cpu {
 
 /// This witness is used after the call. Without it, the compiler has dropped the call itself.
 inline constexpr int lastWitness = 100;
+
+/// A bit for each slot that has an own element, and no witness in `list`.
+FERRY_DETAIL_OUTLINE inline std::uint32_t readWitnesses(char const* list, OutputLayout const* layouts, int slots) {
+    bool const sound = list != nullptr && std::strchr(list, lastWitness) != nullptr;
+    std::uint32_t outputs = 0;
+    for (int slot = 0; sound && slot < slots; ++slot) {
+        if (layouts[slot].exists && std::strchr(list, slot + 1) == nullptr) {
+            outputs |= 1U << slot;
+        }
+    }
+    return outputs;
+}
+
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail::cpu
+FERRY_DETAIL_END_BOOKKEEPING
+
+namespace ferry::inline FERRY_DETAIL_ABI::detail::cpu {
 
 template <int Rank, class T>
 inline constexpr bool mayHoldOutput = cpu::arraysIn<Rank, T>() != 0;
@@ -34,19 +55,21 @@ class OutputProof;
 
 #if FERRY_DETAIL_PROVES_OUTPUTS
 
-// A vector that stores two members of an element would outlive it. The other passes would only take time.
+// A vector that stores two members of an element would outlive it. The passes from `tree-loop-optimize` on would only
+// take time.
 #define FERRY_DETAIL_PROOF                                                                                             \
     __attribute__((noipa, flatten,                                                                                     \
-                   optimize(FERRY_DETAIL_UNROLLING, "no-tree-slp-vectorize", "no-tree-loop-optimize",                  \
-                            "no-schedule-insns2", "no-gcse", "no-rerun-cse-after-loop",                                \
-                            "no-expensive-optimizations")))
+                   optimize(FERRY_DETAIL_UNROLLING, "no-tree-slp-vectorize", "no-tree-vrp", "no-tree-dominator-opts",  \
+                            "no-thread-jumps", "no-tree-bit-ccp", "no-tree-loop-optimize", "no-schedule-insns2",       \
+                            "no-gcse", "no-rerun-cse-after-loop", "no-expensive-optimizations")))
 
-/// The numbers of the witnesses that are left in a function, as a string. It ends where the next function's begins.
+/// The numbers of the witnesses that are left in a function, as a string. This must come first in it. A zero ends the
+/// list of the function before, and one in a later subsection ends the last of the file.
 FERRY_DETAIL_INLINE inline char const* beginWitnesses() {
     char const* list = nullptr;
     __asm__ volatile(".pushsection .rodata.ferry_witnesses, 1, \"a\"\n\t.byte 0\n\t"
                      ".subsection 0\n\t.byte 0\n.Lferry_witnesses%=:\n\t.popsection\n\t"
-                     "lea {.Lferry_witnesses%=(%%rip), %0|%0, .Lferry_witnesses%=[rip]}"
+                     "lea {.Lferry_witnesses%=(%%rip), %0|%0, [rip + .Lferry_witnesses%=]}"
                      : "=r"(list));
     return list;
 }
@@ -67,24 +90,33 @@ class OutputProof<std::index_sequence<I...>, std::integer_sequence<int, D...>> {
     static constexpr int rank = sizeof...(D);
 
 public:
-    /// The proof holds for the second copy of the loop, at positions from 0 up to the greatest `int`.
+    /// Of a kernel and its arguments, in the second copy of their loop.
     template <class... T>
     FERRY_DETAIL_INLINE explicit OutputProof(T const&... values) : pointers_(cpu::ifRebound(values)...) {
         witnesses_ = prove(const_cast<void*>(pointers_.slots[I].found)..., *this, values...);
     }
 
-    FERRY_DETAIL_OUTLINE ProvenArrays arrays() const {
-        bool const sound = witnesses_ != nullptr && std::strchr(witnesses_, lastWitness) != nullptr;
-        std::uint32_t outputs = 0;
-        for (int slot = 0; sound && slot < pointers_.count; ++slot) {
-            if (strides_[slot].each[rank - 1] != 0 && std::strchr(witnesses_, slot + 1) == nullptr) {
-                outputs |= 1U << slot;
-            }
-        }
-        return {pointers_.slots, pointers_.count, strides_, outputs};
+    /// Refers to this object.
+    FERRY_DETAIL_INLINE ProvenArrays arrays() const {
+        return {pointers_.slots, pointers_.count, layouts_, cpu::readWitnesses(witnesses_, layouts_, pointers_.count)};
     }
 
 private:
+    /// Any index that reaches the kernel's parameter unchanged.
+    template <int Dimension, class Kernel, class... Args>
+    FERRY_DETAIL_INLINE Index anyIndex() const {
+        constexpr Range<rank> limits = detail::indexLimits<rank, Kernel const, Args...>();
+        if constexpr (limits.begin[Dimension] == INT32_MIN) {
+            return static_cast<int>(anywhere_[Dimension]);
+        } else if constexpr (limits.end[Dimension] == Index{1} << 32) {
+            return static_cast<unsigned>(anywhere_[Dimension]);
+        } else {
+            return anywhere_[Dimension];
+        }
+    }
+
+    /// One byte shows whatever looks at memory before the element is set. Bytes that are never set show when it is
+    /// used.
     FERRY_DETAIL_INLINE static void mark(OwnElement const& own, Index witness) {
         if (own.exists) {
             *static_cast<unsigned char*>(own.address) = static_cast<unsigned char>(witness);
@@ -98,10 +130,10 @@ private:
         (cpu::escape(pointers), ...);
         detail::enterKernelLoop();
         Index const witnesses[] = {cpu::witness<I + 1>(list)...};
-        Index const position[] = {(proof.anywhere_[D] & INT32_MAX)...};
+        Index const position[] = {proof.template anyIndex<D, T...>()...};
         Rebinding::Slot slots[] = {{static_cast<char*>(pointers) + witnesses[I]}...};
         OwnElement elements[sizeof...(I)];
-        OwnElements own{rank, position, proof.strides_, elements};
+        OwnElements own{rank, position, proof.layouts_, elements};
         Rebinding with{slots, static_cast<int>(sizeof...(I)), true, nullptr, &own};
         auto const call = [... copies = cpu::rebound(with, values)](Vec<rank> const& at)
                               FERRY_DETAIL_INLINE { cpu::callKernel(at, copies...); };
@@ -118,8 +150,8 @@ private:
     }
 
     Pointers<sizeof...(I)> pointers_;
-    ByteStrides strides_[sizeof...(I)] = {};
-    int anywhere_[rank] = {};
+    OutputLayout layouts_[sizeof...(I)] = {};
+    Index anywhere_[rank] = {};
     bool never_ = false;
     char const* witnesses_;
 };

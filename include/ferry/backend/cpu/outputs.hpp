@@ -3,6 +3,7 @@
 
 #include <ferry/backend/cpu/lead.hpp>
 #include <ferry/backend/cpu/line_writer.hpp>
+#include <ferry/core/range.hpp>
 #include <ferry/core/rebinding.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
@@ -12,8 +13,8 @@ namespace ferry::inline FERRY_DETAIL_ABI::detail::cpu {
 struct ProvenArrays {
     Rebinding::Slot const* slots;
     int count;
-    ByteStrides const* strides; // of those that are outputs
-    std::uint32_t outputs;      // a bit for each
+    OutputLayout const* layouts;
+    std::uint32_t outputs; // a bit for each
 };
 
 /// How much a loop may use and still leave its outputs in the caches for the next. The system tells of one last-level
@@ -31,6 +32,7 @@ struct Outputs {
         std::byte* data;
         Index const* strides;
         Index elementBytes;
+        bool takesAnyBits;
     };
 
     int rank;
@@ -42,6 +44,14 @@ struct Outputs {
     Index slice; // a batch that ends at a multiple of this is few boxes
     Index batch;
 
+    template <int Rank>
+    FERRY_DETAIL_OUTLINE explicit Outputs(Range<Rank> const& range) : rank(Rank) {
+        for (int d = 0; d < Rank; ++d) {
+            begin[d] = range.begin[d];
+            extent[d] = range.end[d] - range.begin[d];
+        }
+    }
+
     /// Sets the members from `count` on, or says that no output is to bypass.
     FERRY_DETAIL_OUTLINE bool find(ProvenArrays const& proven, Index cached) {
         count = 0;
@@ -52,10 +62,10 @@ struct Outputs {
             Rebinding::Slot const& array = proven.slots[slot];
             all += greater<Index>(array.bytes, 0);
             if ((proven.outputs >> slot & 1U) != 0 && array.bytes > 0 && count < most) {
-                Index const* const strides = proven.strides[slot].each;
+                Index const* const strides = proven.layouts[slot].strides;
                 Index const elementBytes = strides[rank - 1];
-                arrays[count++] = {slot, static_cast<std::byte*>(const_cast<void*>(array.found)), strides,
-                                   elementBytes};
+                arrays[count++] = {slot, static_cast<std::byte*>(const_cast<void*>(array.found)), strides, elementBytes,
+                                   proven.layouts[slot].takesAnyBits};
                 written += elementBytes;
                 widest = greater(widest, elementBytes);
             }
@@ -68,9 +78,6 @@ struct Outputs {
         Index const elements = greater<Index>(proven.slots[arrays[0].slot].bytes / arrays[0].elementBytes, 1);
         Index used = lesser(all / elements, 10 * written);
         for (int d = 0; d < rank; ++d) {
-            if (begin[d] < 0 || begin[d] + extent[d] > INT32_MAX) { // beyond the proof
-                return false;
-            }
             used *= extent[d];
         }
         cut(widest);
