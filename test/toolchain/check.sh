@@ -65,6 +65,12 @@ check() {
             -static-libstdc++ -o "$work/$name"
         OMP_NUM_THREADS=3 "$work/$name" --accelerator openmp
         ;;
+    outputs)
+        nvcc "${nvcc[@]}" "${flags[@]}" --Werror=all-warnings -O2 test/toolchain/outputs.cpp -o "$work/$name"
+        "$work/$name" || die "under nvcc no output is found"
+        g++ "${flags[@]}" "${warnings[@]}" -O2 -masm=intel test/toolchain/outputs.cpp -o "$work/$name"
+        "$work/$name" || die "with Intel's syntax no output is found"
+        ;;
     clang10 | clang11) runs clang "${name#clang}" -Wno-gnu-zero-variadic-macro-arguments ;;
     no-openmp) clang 11 "${flags[@]}" -O2 test/toolchain/no_openmp.cpp -o "$work/$name" && "$work/$name" ;;
     clang22) runs clang22 -O0 ;;
@@ -119,5 +125,5 @@ if [ "${1:-}" = --one ]; then
 fi
 mkdir -p "$work/include"
 ln -sfn /usr/include/boost "$work/include/boost" # conda's compilers do not look in /usr/include
-[ $# != 0 ] || set -- cuda12.4 clang-cuda rocm7 gcc16-nvcc gcc11 gcc16 widening narrow-loops interior clang10 clang22 no-openmp macros refusals
+[ $# != 0 ] || set -- cuda12.4 clang-cuda rocm7 gcc16-nvcc gcc11 gcc16 widening narrow-loops interior outputs clang10 clang22 no-openmp macros refusals
 printf '%s\n' "$@" | xargs -P "$jobs" -n1 test/toolchain/check.sh --one

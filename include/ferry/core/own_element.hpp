@@ -80,7 +80,7 @@ private:
         }
         element->~Element();
         // g++ forgets that end once nothing else needs the address. This test needs it until all has been inlined.
-        if (__builtin_constant_p(reinterpret_cast<std::uintptr_t>(address) >> 12U)) {
+        if (__builtin_constant_p(static_cast<Word>(reinterpret_cast<std::uintptr_t>(element) >> 12U))) {
             __asm__ volatile("");
         }
     }
