@@ -55,6 +55,10 @@ struct Point {
     float x, y, z;
 };
 
+struct State {
+    double density, px, py, pz, energy;
+};
+
 struct Padded {
     double value;
     char kind;
@@ -79,6 +83,10 @@ TEST_CASE("an array whose own element is always set is an output", "[core][outpu
               Point const p = a(i, j);
               b(i, j) = {p.y, p.z, 2 * p.x};
           }) == second);
+    CHECK(heldOutputs<State>([](int i, int j, auto const& a, auto const& b) {
+              State const s = b(i, j);
+              a(i, j) = {s.px, s.px * s.px / s.density, 2 * s.py, 2 * s.pz, s.energy + 1};
+          }) == first);
 }
 
 TEST_CASE("an array whose old values may count is no output", "[core][outputs]") {

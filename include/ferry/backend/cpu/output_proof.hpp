@@ -55,13 +55,14 @@ class OutputProof;
 
 #if FERRY_DETAIL_PROVES_OUTPUTS
 
-// A vector that stores two members of an element would outlive it. The passes from `tree-loop-optimize` on would only
+// A vector that stores two members of an element would outlive it. The passes from `tree-loop-vectorize` on would only
 // take time.
 #define FERRY_DETAIL_PROOF                                                                                             \
     __attribute__((noipa, flatten,                                                                                     \
                    optimize(FERRY_DETAIL_UNROLLING, "no-tree-slp-vectorize", "no-tree-vrp", "no-tree-dominator-opts",  \
-                            "no-thread-jumps", "no-tree-bit-ccp", "no-tree-loop-optimize", "no-schedule-insns2",       \
-                            "no-gcse", "no-rerun-cse-after-loop", "no-expensive-optimizations")))
+                            "no-thread-jumps", "no-tree-bit-ccp", "no-tree-loop-vectorize", "no-ivopts",               \
+                            "no-schedule-insns2", "no-gcse", "no-rerun-cse-after-loop",                                \
+                            "no-expensive-optimizations")))
 
 /// The numbers of the witnesses that are left in a function, as a string. This must come first in it. A zero ends the
 /// list of the function before, and one in a later subsection ends the last of the file.
