@@ -16,11 +16,11 @@ inline constexpr std::size_t cacheLine = 64;
 /// Its bytes, or more than any array has where that is not known or stores cannot pass it by.
 FERRY_DETAIL_OUTLINE inline std::int64_t lastLevelCache() {
 #if FERRY_DETAIL_STREAMING_STORES && defined(_SC_LEVEL3_CACHE_SIZE)
-    if (static long const bytes = ::sysconf(_SC_LEVEL3_CACHE_SIZE); bytes > 0) {
-        return bytes;
-    }
-#endif
+    static long const bytes = ::sysconf(_SC_LEVEL3_CACHE_SIZE);
+    return bytes > 0 ? bytes : INT64_MAX;
+#else
     return INT64_MAX;
+#endif
 }
 
 /// Whether so many bytes would have left the last-level cache before anything reads them.
