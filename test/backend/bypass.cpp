@@ -15,7 +15,9 @@ struct Bytes {
         : layout{true, false, {extent[1] * extent[2] * element, extent[2] * element, element}}, start(offset),
           memory(static_cast<std::size_t>(offset + extent.product() * element + 70), '-'), wanted(memory) {}
 
-    Slot slot() { return {nullptr, memory.data() + start, static_cast<Index>(memory.size()) - start - 70}; }
+    Slot slot() {
+        return {memory.data() + start, memory.data() + start, static_cast<Index>(memory.size()) - start - 70};
+    }
 
     /// As a loop does, through the pointer that it is offered.
     void set(void* offered, Vec<3> const& at) {
@@ -59,7 +61,7 @@ TEST_CASE("batches store just the elements of their positions", "[core][outputs]
         Index const last = range.size() - below(2) * below(range.size() - first);
         Index next = first;
         {
-            Batches batch(&outputs, slots, 2, first, last);
+            Batches batch(outputs, slots, first, last);
             do {
                 REQUIRE(batch.first == next);
                 REQUIRE(slots[outputs.arrays[0].slot].offered != slots[outputs.arrays[0].slot].found);

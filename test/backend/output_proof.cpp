@@ -13,8 +13,9 @@ using In = Span<double const, 2>;
 
 template <class... T>
 std::uint32_t outputsOf(T const&... values) {
-    using EachPointer = std::make_index_sequence<ferry::detail::cpu::pointersOf<T...>>;
-    return ferry::detail::cpu::OutputProof<EachPointer, ferry::detail::Dimensions<2>>(values...).arrays().outputs;
+    namespace cpu = ferry::detail::cpu;
+    auto const launch = cpu::makeLaunch({ferry::detail::hostDriver()}, ferry::Range<2>({0, 0}, {2, 2}), values...);
+    return cpu::OutputProof{launch}.find(cpu::ProverOf<2, T...>::prove).outputs;
 }
 
 constexpr std::uint32_t none = 0;

@@ -28,16 +28,17 @@ void checkRows(std::mt19937& random) {
         Index const last = between(random, first + 1, range.size());
         std::vector<Index> numbers;
         bool inside = true;
-        ferry::detail::visitRows(range, first, last, [&](Vec<Rank> position, Index begin, Index end) {
-            for (position[Rank - 1] = begin; position[Rank - 1] < end; ++position[Rank - 1]) {
-                Index number = 0;
-                for (int d = 0; d < Rank; ++d) {
-                    inside = inside && position[d] >= range.begin[d] && position[d] < range.end[d];
-                    number = number * (range.end[d] - range.begin[d]) + position[d] - range.begin[d];
+        ferry::detail::visitRows(
+            ferry::detail::Boxes<Rank>(range, first, last), [&](Vec<Rank> position, Index begin, Index end) {
+                for (position[Rank - 1] = begin; position[Rank - 1] < end; ++position[Rank - 1]) {
+                    Index number = 0;
+                    for (int d = 0; d < Rank; ++d) {
+                        inside = inside && position[d] >= range.begin[d] && position[d] < range.end[d];
+                        number = number * (range.end[d] - range.begin[d]) + position[d] - range.begin[d];
+                    }
+                    numbers.push_back(number);
                 }
-                numbers.push_back(number);
-            }
-        });
+            });
         REQUIRE(inside);
         REQUIRE(numbers == counting<Index>(last - first, first));
     }

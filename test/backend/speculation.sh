@@ -26,7 +26,7 @@ CODE
 } >"$work/kernels.cpp"
 "$@" -std=c++20 -S -o "$work/kernels.s" "$work/kernels.cpp"
 for i in "${!calls[@]}"; do
-    found=$(awk -v call="5call$i" '/^_Z.*:$/ { wanted = /Speculating/ && index($0, call) } wanted && /divps/ { ++count; wanted = 0 }
+    found=$(awk -v call="5call$i" '/^_Z.*:$/ { wanted = /11speculating/ && index($0, call) } wanted && /divps/ { ++count; wanted = 0 }
         END { print count + 0 }' "$work/kernels.s")
     ((found == copies[i])) || { echo "$found of ${copies[i]} copies are vectorised: ${calls[i]}" && exit 1; }
 done

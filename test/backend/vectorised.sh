@@ -20,7 +20,7 @@ void run(Queue<Serial> const& queue, HostView<float, 2> const& x, HostView<Half>
 }
 CODE
     )
-    grep -E 'cpu/(executor|lanes).hpp.*(loop vectorized|vectorized loop)' <<<"$output" || { echo "not vectorised: $kernel" && exit 1; }
+    grep -E 'cpu/(loops|lanes).hpp.*(loop vectorized|vectorized loop)' <<<"$output" || { echo "not vectorised: $kernel" && exit 1; }
 done
 
 # Under g++ the loop over the positions is vectorised around a loop of the kernel's own, which takes `restrict`, and
@@ -49,7 +49,7 @@ void run(Queue<Serial> const& queue, Array<float, 1, Serial> out, Array<float co
          Array<float const, 1, Serial> taps) { forEach(queue, out.extent(), $kernel); }
 CODE
     )
-    grep -E 'cpu/executor.hpp.*loop vectorized' <<<"$output" || { echo "not vectorised: $kernel" && exit 1; }
+    grep -E 'cpu/loops.hpp.*loop vectorized' <<<"$output" || { echo "not vectorised: $kernel" && exit 1; }
 done
 
 # What guards the indices of floats must not take a stencil's loop past the size that g++ unrolls.
@@ -68,7 +68,7 @@ void run(Queue<Serial> const& queue, Array<float, 3, Serial> a, Array<float, 3, 
 }
 CODE
     )
-    grep -E 'cpu/executor.hpp.*loop vectorized' <<<"$output" || { echo "not vectorised: a wide stencil" && exit 1; }
+    grep -E 'cpu/loops.hpp.*loop vectorized' <<<"$output" || { echo "not vectorised: a wide stencil" && exit 1; }
 fi
 
 # g++ must leave no part of a block kernel or of a sum outside the function that has the options for loops.

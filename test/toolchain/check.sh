@@ -60,7 +60,7 @@ check() {
         test/backend/interior.sh "$tools/gcc16/bin/x86_64-conda-linux-gnu-g++" "${flags[@]}"
         local catch2=(-Itest -isystem "$tools/usr/include" -DFERRY_INTERIOR_LOOPS -fopenmp)
         gcc 16 "${flags[@]}" "${catch2[@]}" "${warnings[@]}" -O3 \
-            --include=test/backend/{borrowed,bypass,copy_trials,output_proof,separation,tile_copies,without_errno}.cpp -c test/backend/interior.cpp -o "$work/$name.o"
+            --include=test/backend/{borrowed,bypass,copy_trials,output_proof,separation,tile_copies,wide,without_errno}.cpp -c test/backend/interior.cpp -o "$work/$name.o"
         gcc 16 "${flags[@]}" "${catch2[@]}" "$work/$name.o" test/support/{support,main}.cpp -L"$tools/usr/lib" -lCatch2 \
             -static-libstdc++ -o "$work/$name"
         OMP_NUM_THREADS=3 "$work/$name" --accelerator openmp
@@ -70,6 +70,14 @@ check() {
         "$work/$name" || die "under nvcc no output is found"
         g++ "${flags[@]}" "${warnings[@]}" -O2 -masm=intel test/toolchain/outputs.cpp -o "$work/$name"
         "$work/$name" || die "with Intel's syntax no output is found"
+        ;;
+    wide) # in a shared library, with the options of Ubuntu and Fedora
+        gcc 16 "${flags[@]}" "${warnings[@]}" -O2 -fPIC -shared -fstack-protector-strong -fstack-clash-protection -fcf-protection \
+            -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS -static-libstdc++ test/toolchain/wide.cpp -o "$work/libwide.so"
+        cc "$PWD/$work/libwide.so" -o "$work/$name"
+        local lost
+        lost=$("$work/$name")
+        [ -z "$lost" ] || die "these kernels run without AVX2: $lost"
         ;;
     clang10 | clang11) runs clang "${name#clang}" -Wno-gnu-zero-variadic-macro-arguments ;;
     no-openmp) clang 11 "${flags[@]}" -O2 test/toolchain/no_openmp.cpp -o "$work/$name" && "$work/$name" ;;
@@ -125,5 +133,5 @@ if [ "${1:-}" = --one ]; then
 fi
 mkdir -p "$work/include"
 ln -sfn /usr/include/boost "$work/include/boost" # conda's compilers do not look in /usr/include
-[ $# != 0 ] || set -- cuda12.4 clang-cuda rocm7 gcc16-nvcc gcc11 gcc16 widening narrow-loops interior outputs clang10 clang22 no-openmp macros refusals
+[ $# != 0 ] || set -- cuda12.4 clang-cuda rocm7 gcc16-nvcc gcc11 gcc16 widening narrow-loops interior outputs wide clang10 clang22 no-openmp macros refusals
 printf '%s\n' "$@" | xargs -P "$jobs" -n1 test/toolchain/check.sh --one

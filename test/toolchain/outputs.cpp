@@ -7,9 +7,12 @@ struct Twice {
 
 int main() {
 #if FERRY_DETAIL_PROVES_OUTPUTS
-    using Proof = ferry::detail::cpu::OutputProof<std::make_index_sequence<2>, ferry::detail::Dimensions<1>>;
+    namespace cpu = ferry::detail::cpu;
+    using Floats = ferry::Span<float>;
     float cells[2] = {};
-    return Proof(Twice{}, ferry::Span<float>(cells, 1), ferry::Span<float>(cells + 1, 1)).arrays().outputs == 1 ? 0 : 1;
+    auto const launch = cpu::makeLaunch({ferry::detail::hostDriver()}, ferry::Range<1>(0, 1), Twice{}, Floats(cells, 1),
+                                        Floats(cells + 1, 1));
+    return cpu::OutputProof{launch}.find(cpu::ProverOf<1, Twice, Floats, Floats>::prove).outputs == 1 ? 0 : 1;
 #else
     return 1;
 #endif

@@ -89,6 +89,8 @@ public:
     /// \cond
     template <std::invocable<Index, Index> F>
     FERRY_DETAIL_SMALL Loop(F const& body, detail::LoopCost* cost) : body_(&body), call_(call<F>), cost_(cost) {}
+    FERRY_DETAIL_SMALL Loop(void const* body, void (*run)(void const*, Index, Index), detail::LoopCost* cost)
+        : body_(body), call_(run), cost_(cost) {}
 
     detail::LoopCost* cost() const { return cost_; } // null where the loop wants equal shares and nothing else
     /// \endcond

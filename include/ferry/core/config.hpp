@@ -155,6 +155,13 @@
 #define FERRY_DETAIL_SPECULATES 0
 #endif
 
+// Whether that copy is compiled for AVX2 too: see backend/cpu/wide.hpp. The sanitizers' checks would be calls.
+#if FERRY_DETAIL_SPECULATES && !defined(__AVX__) && !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
+#define FERRY_DETAIL_WIDE_LOOPS 1
+#else
+#define FERRY_DETAIL_WIDE_LOOPS 0
+#endif
+
 // Whether an unrolled vector loop that makes doubles of floats stalls: it stores half a register, and loads a whole
 // one.
 #if FERRY_DETAIL_MISREADS_CONDITIONS && __GNUC__ >= 13 && defined(__SSE2__) && !defined(__AVX__)

@@ -38,6 +38,7 @@ struct Rebinding {
             Slot& slot = slots[count++];
             slot.found = const_cast<std::remove_cv_t<T>*>(old.data_);
             if (!replaces) {
+                slot.offered = const_cast<std::remove_cv_t<T>*>(old.data_);
                 using Size = std::size_t; // a Span may claim any extent
                 Size const last = (... + ((Size(old.extent_.values_[D]) - 1) * Size(old.strides_.values_[D])));
                 slot.bytes = (... | old.strides_.values_[D]) < 0 ? -1 : static_cast<Index>((last + 1) * sizeof(T));

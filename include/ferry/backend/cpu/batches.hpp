@@ -15,17 +15,10 @@ public:
     Index first;
     Index last;
 
-    /// With no `outputs`, one batch has all positions, and each pointer is offered in its own place.
-    FERRY_DETAIL_OUTLINE Batches(Outputs const* outputs, Rebinding::Slot* slots, int count, Index begin, Index end)
-        : first(begin), last(end), outputs_(outputs), slots_(slots), end_(end), runEnd_(begin) {
-        for (int slot = 0; slot < count; ++slot) {
-            slots[slot].offered = const_cast<void*>(slots[slot].found);
-        }
-        bool same = outputs != nullptr;
-        for (int k = 0; same && k < outputs->count; ++k) {
-            same = slots[outputs->arrays[k].slot].found == outputs->arrays[k].data;
-        }
-        writers_ = same ? new (std::nothrow) LineWriter[static_cast<std::size_t>(outputs->count)] : nullptr;
+    /// Without memory for the buffers, one batch has all positions, and `slots` stay as they are.
+    FERRY_DETAIL_OUTLINE Batches(Outputs const& outputs, Rebinding::Slot* slots, Index begin, Index end)
+        : first(begin), last(end), outputs_(&outputs), slots_(slots), end_(end), runEnd_(begin),
+          writers_(new(std::nothrow) LineWriter[static_cast<std::size_t>(outputs.count)]) {
         if (writers_ != nullptr) {
             prepare();
         }

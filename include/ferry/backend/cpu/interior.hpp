@@ -4,8 +4,7 @@
 #pragma once
 
 #include <ferry/backend/cpu/inside.hpp>
-#include <ferry/backend/cpu/rows.hpp>
-#include <ferry/backend/cpu/separation.hpp>
+#include <ferry/backend/cpu/launch.hpp>
 #include <ferry/backend/cpu/speculation.hpp>
 #include <ferry/core/kernel_loop.hpp>
 
@@ -30,27 +29,27 @@ __attribute__((flatten)) inline bool mayReadExtents(Vec<Rank> const& any, Kernel
     return watch.maySeeReads();
 }
 
-FERRY_DETAIL_SPECULATING(SpeculatingInside, speculatingInside, FERRY_DETAIL_ASSUMING_OPTIONS);
+FERRY_DETAIL_SPECULATING(speculatingInside, FERRY_DETAIL_ASSUMING_OPTIONS)
 
-template <class EachPointer, class OuterDimensions>
+template <class AnyLaunch, class OuterDimensions>
 class Interior;
 
 /// The loop for separate arguments of one shape.
-template <std::size_t... I, int... Outer>
-class Interior<std::index_sequence<I...>, std::integer_sequence<int, Outer...>> {
-    static constexpr int rank = sizeof...(Outer) + 1;
+template <int Rank, std::size_t... I, std::size_t... J, class... T, int... Outer>
+class Interior<LaunchOf<LaunchWith<Rank, I...>, std::index_sequence<J...>, T...>,
+               std::integer_sequence<int, Outer...>> {
+    using Own = LaunchOf<LaunchWith<Rank, I...>, std::index_sequence<J...>, T...>;
 
 public:
-    /// Runs the positions from `first` up to `last` in order, or says that it has run none. Where the compiler sees
-    /// that the kernel, which is the first of `values`, reads no extent, it makes no code for the loop.
-    template <class... T>
-    __attribute__((flatten)) static bool tryPositions(Pointers<sizeof...(I)> const& pointers, Index first, Index last,
-                                                      Range<rank> const& range, T const&... values) {
-        return cpu::mayReadExtents(range.begin, values...) &&
-               range.end[rank - 1] - range.begin[rank - 1] >= shortestRow &&
-               cpu::haveOneShape<rank, false>(cpu::ifRebound(values)...) &&
-               cpu::speculatingInside<positions<T...>, I...>(pointers.slots[I].offered..., pointers, first, last, range,
-                                                             values...);
+    /// Runs the positions of `piece` in order, or says that it has run none. Where the compiler sees that the kernel
+    /// reads no extent, it makes no code for the loop.
+    __attribute__((flatten)) static bool tryPositions(typename Parameter<I>::Type... pointers, Piece<Rank> const& piece,
+                                                      bool shortRows) {
+        auto const& launch = static_cast<Own const&>(piece.launch);
+        return cpu::mayReadExtents(launch.range.begin, cpu::valueAt<J>(launch)...) &&
+               launch.range.end[Rank - 1] - launch.range.begin[Rank - 1] >= shortestRow &&
+               cpu::haveOneShape<Rank, false>(cpu::ifRebound(cpu::valueAt<J>(launch))...) &&
+               cpu::speculatingInside<positions, Rank, I...>(pointers..., piece, shortRows);
     }
 
 private:
@@ -63,49 +62,48 @@ private:
 
     /// Steps to the next row of `box` in dimension `D`, or goes back to the first and returns false.
     template <int D>
-    FERRY_DETAIL_INLINE static bool step(Vec<rank>& row, Range<rank> const& box) {
+    FERRY_DETAIL_INLINE static bool step(Vec<Rank>& row, Range<Rank> const& box) {
         bool const more = ++row[D] < box.end[D];
         row[D] = more ? row[D] : box.begin[D];
         return more;
     }
 
     // All in one function: g++ optimises each that the facts pass through, also for kernels that never come here.
-    template <class... T>
     FERRY_DETAIL_SPECULATED FERRY_DETAIL_ASSUMING_LOOP static bool
-    positions(typename Parameter<I>::Type __restrict__... pointers, Pointers<sizeof...(I)> const& expected, Index first,
-              Index last, Range<rank> const range, T const&... values) {
-        if (!cpu::mayReadExtents(range.begin, values...)) { // known to the caller, but it spares g++ most of the rest
+    positions(typename Parameter<I>::Type __restrict__... pointers, Piece<Rank> const& piece, bool /*shortRows*/) {
+        auto const& launch = static_cast<Own const&>(piece.launch);
+        // The caller knows this, but it spares g++ most of the rest.
+        if (!cpu::mayReadExtents(launch.range.begin, cpu::valueAt<J>(launch)...)) {
             return false;
         }
         (cpu::escape(pointers), ...);
         Assumptions known;
         detail::enterKernelLoop();
         Rebinding::Slot slots[] = {{pointers}...};
-        CommonShape shape{rank};
+        CommonShape shape{Rank};
         Rebinding with{slots, static_cast<int>(sizeof...(I)), true, &shape};
-        auto const call = [... copies = cpu::rebound(with, values)](Vec<rank> const& position)
+        auto const call = [... copies = cpu::rebound(with, cpu::valueAt<J>(launch))](Vec<Rank> const& position)
                               FERRY_DETAIL_INLINE { cpu::callKernel(position, copies...); };
-        int const extents[] = {shape.extents[Outer]..., shape.extents[rank - 1]};
-        int const extent = extents[rank - 1];
+        int const extents[] = {shape.extents[Outer]..., shape.extents[Rank - 1]};
+        int const extent = extents[Rank - 1];
         int const asExpected =
-            ((int{with.positive} & int{shape.same}) & ... & int{slots[I].found == expected.slots[I].found});
+            ((int{with.positive} & int{shape.same}) & ... & int{slots[I].found == piece.expected[I].found});
         if (__builtin_expect(asExpected == 0 || extent < 1 || extent > longestRow, 0)) {
             return false;
         }
-        for (Boxes<rank> boxes(range, first, last); !boxes.done();) {
-            Range<rank> const found = boxes.next();
-            Range<rank> const box(found.begin, found.end); // a copy whose address no call has seen stays in registers
-            auto const begin = static_cast<int>(box.begin[rank - 1]);
-            auto const end = static_cast<int>(box.end[rank - 1]);
+        for (Range<Rank> const& found : piece.boxes) {
+            Range<Rank> const box(found.begin, found.end); // a copy whose address no call has seen stays in registers
+            auto const begin = static_cast<int>(box.begin[Rank - 1]);
+            auto const end = static_cast<int>(box.end[Rank - 1]);
             int const low = greater(begin, margin);
             int const high = lesser(end, extent - margin);
-            Vec<rank> row = box.begin;
+            Vec<Rank> row = box.begin;
             do {
                 bool const cut = ((low < high) && ... && (row[Outer] > 0 && row[Outer] < extents[Outer] - 1));
                 for (int from = begin, to = cut ? low : end;; from = high, to = end) { // both ends share one copy
                     FERRY_DETAIL_INDEPENDENT
                     for (int i = from; i < to; ++i) {
-                        call(Vec<rank>(row[Outer]..., i));
+                        call(Vec<Rank>(row[Outer]..., i));
                     }
                     if (to == end) {
                         break;
@@ -117,12 +115,12 @@ private:
                     FERRY_DETAIL_INDEPENDENT
                     do {
                         inside.resolve(known, low + done, extent);
-                        call(Vec<rank>(static_cast<int>(row[Outer])..., low + done));
+                        call(Vec<Rank>(static_cast<int>(row[Outer])..., low + done));
                         inside.advance();
                         ++done;
                     } while (done < high - low);
                 }
-            } while ((... || step<rank - 2 - Outer>(row, box)));
+            } while ((... || step<Rank - 2 - Outer>(row, box)));
         }
         return true;
     }

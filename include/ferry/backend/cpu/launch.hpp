@@ -3,9 +3,8 @@
 
 #include <ferry/backend/cpu/bypass_trials.hpp>
 #include <ferry/backend/cpu/copy_trials.hpp>
-#include <ferry/backend/cpu/outputs.hpp>
+#include <ferry/backend/cpu/rows.hpp>
 #include <ferry/backend/cpu/separation.hpp>
-#include <ferry/core/range.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
 namespace ferry::inline FERRY_DETAIL_ABI::detail::cpu {
@@ -17,77 +16,143 @@ struct KernelNotes {
     BypassTrials bypass;
 };
 
-/// Is followed in memory by the kernel: each pointer that the other threads have to follow costs them a cache miss.
-template <bool TriesCopies>
-class Launch {
-public:
-    /// Runs the positions from `first` up to `last`, in the `second` copy if it can.
-    void (*piece)(Launch const&, Index first, Index last, bool second) = nullptr;
+struct Launch;
 
-    /// `notes` has an entry for each class of sizes. `agree` is for `CopyTrials`.
-    template <int Rank>
-    FERRY_DETAIL_OUTLINE Launch(backend::Target const& target, Range<Rank> const& range, KernelNotes* notes,
-                                [[maybe_unused]] bool (*agree)(), Index width)
-        : plan_{target.separate && cpu::suitsNarrowLoop(range.begin[Rank - 1], range.end[Rank - 1])}, width_(width),
-          size_(range.size()), notes_(notes + detail::sizeClass(size_)) {
+/// What is compiled for one kernel. The first two run the positions from `first` up to `last`.
+struct LoopCode {
+    void (*general)(Launch const&, Index first, Index last);
+    /// Says whether a further copy ran them; if not, it has done nothing. `moved` may offer other pointers.
+    bool (*further)(Launch const&, Index first, Index last, Rebinding::Slot const* moved);
+    void (*start)(Launch&, Caption const*);
+    bool (*agree)();    // for `CopyTrials`
+    KernelNotes* notes; // an entry for each class of sizes
+    Index width;        // how many of the user's positions one stands for
+};
+
+/// Is followed in memory by the kernel: each pointer that the other threads have to follow costs them a cache miss.
+struct Launch {
+    LoopCode const& code;
+    Index size;
+    KernelNotes& notes;
+    Plan plan;
+    void (*runPiece)(void const* launch, Index first, Index last) = nullptr;
+
+    FERRY_DETAIL_OUTLINE void run(backend::Target const& target) const {
+        target.driver.parallelFor(size, backend::Loop(this, runPiece, &notes.cost));
+    }
+
+    template <bool TriesCopies>
+    static void start(Launch& launch, [[maybe_unused]] Caption const* caption) {
         if constexpr (TriesCopies) {
-            if (plan_.second) {
-                plan_ = notes_->copies.plan(target.caption, size_, agree);
+            if (launch.plan.second) {
+                launch.plan = launch.notes.copies.plan(caption, launch.size, launch.code.agree);
             }
         }
-    }
-
-    /// Those that bypass the caches, or null.
-    FERRY_DETAIL_INLINE Outputs const* outputs() const { return outputs_; }
-
-    /// Smaller loops seldom fill the caches, and would feel the time that it takes to find out.
-    FERRY_DETAIL_INLINE bool mayBypass() const { return size_ >= Index{1} << 18 && plan_.second; }
-
-    FERRY_DETAIL_INLINE void run(backend::Target const& target) const {
-        target.driver.parallelFor(size_, backend::Loop(*this, &notes_->cost));
-    }
-
-    /// The same, for one that `mayBypass`. A trial of the copies compares stretches that do not.
-    FERRY_DETAIL_OUTLINE void run(backend::Target const& target, Outputs&& outputs, ProvenArrays const& arrays) {
-        if (cpu::tuningSetting() == Tuning::off ||
-            !outputs.find(arrays, cpu::cachedBytes(target.driver.properties.processors))) {
-            return run(target);
-        }
-        bool const bypasses = notes_->bypass.wanted() && plan_.trial == nullptr;
-        outputs_ = bypasses ? &outputs : nullptr;
-        Nanoseconds const start = now();
-        run(target);
-        outputs_ = nullptr;
-        notes_->bypass.note(bypasses, now() - start, size_, target.caption);
-    }
-
-    FERRY_DETAIL_INLINE void operator()(Index first, Index last) const {
-        Stretch<TriesCopies> part(plan_, first, last, width_);
-        do {
-            piece(*this, part.first, part.last, part.second);
-        } while (part.next());
+        launch.runPiece = runStretches<TriesCopies>;
     }
 
 private:
-    Plan plan_;
-    Outputs const* outputs_ = nullptr;
-    Index width_; // how many of the user's positions one stands for
-    Index size_;
-    KernelNotes* notes_;
-};
-
-/// `body(first, last, second, outputs)` holds the kernel by value.
-template <bool TriesCopies, class Body>
-struct LaunchOf : Launch<TriesCopies> {
-    Body body;
-
-    static void callBody(Launch<TriesCopies> const& launch, Index first, Index last, bool second) {
-        static_cast<LaunchOf const&>(launch).body(first, last, second, launch.outputs());
+    template <bool TriesCopies>
+    static void runStretches(void const* self, Index first, Index last) {
+        Launch const& launch = *static_cast<Launch const*>(self);
+        Stretch<TriesCopies> part(launch.plan, first, last, launch.code.width);
+        do {
+            if (!part.second || !launch.code.further(launch, part.first, part.last, nullptr)) {
+                launch.code.general(launch, part.first, part.last);
+            }
+        } while (part.next());
     }
 };
 
-template <bool TriesCopies, class Body>
-LaunchOf(Launch<TriesCopies>, Body) -> LaunchOf<TriesCopies, Body>;
+/// The copies of a loop beside the general one, in the order in which they are tried.
+enum FurtherCopy { forInterior, wideForOneShape, wideCopy, forOneShape, secondCopy, furtherCopies };
+
+template <int Rank>
+struct LaunchOver : Launch {
+    Range<Rank> range;
+    bool shortRows; // in rows of a few positions, getting a vectorised loop ready takes longer than a plain one takes
+    bool suits[furtherCopies];
+
+    FERRY_DETAIL_OUTLINE LaunchOver(LoopCode const& compiled, backend::Target const& target, Range<Rank> const& over,
+                                    bool hasWideVectors, bool oneShape)
+        : LaunchOver(compiled, over, over.size()) {
+        Index const begin = range.begin[Rank - 1];
+        Index const end = range.end[Rank - 1];
+        bool const wide = hasWideVectors && end - begin >= 8;
+        shortRows = Rank > 1 && end - begin <= 5;
+        suits[forInterior] = suits[secondCopy] = true;
+        suits[wideForOneShape] = wide && oneShape;
+        suits[wideCopy] = wide;
+        suits[forOneShape] = oneShape && !shortRows;
+        plan.second = target.separate && cpu::suitsNarrowLoop(begin, end);
+        code.start(*this, target.caption);
+    }
+
+private:
+    FERRY_DETAIL_INLINE LaunchOver(LoopCode const& compiled, Range<Rank> const& over, Index positions)
+        : Launch{compiled, positions, compiled.notes[detail::sizeClass(positions)], {}}, range(over) {}
+};
+
+/// What a further copy is to run.
+template <int Rank>
+struct Piece {
+    LaunchOver<Rank> const& launch;
+    Rebinding::Slot const* expected; // the copy does nothing unless it finds the same pointers
+    Boxes<Rank> boxes;
+};
+
+/// With the pointers of a kernel's arrays, if they are to be `restrict`.
+template <int Rank, std::size_t... I>
+struct LaunchWith : LaunchOver<Rank> {
+    using Copy = bool (*)(typename Parameter<I>::Type... pointers, Piece<Rank> const&, bool shortRows);
+
+    struct Code : LoopCode {
+        Copy copies[furtherCopies]; // or null
+    };
+
+    Pointers<sizeof...(I)> pointers;
+
+    static bool tryFurther(Launch const& any, Index first, Index last, [[maybe_unused]] Rebinding::Slot const* moved) {
+        auto const& launch = static_cast<LaunchWith const&>(any);
+        Piece<Rank> const piece{launch, launch.pointers.slots, {launch.range, first, last}};
+        [[maybe_unused]] Rebinding::Slot const* const slots = moved != nullptr ? moved : piece.expected;
+        for (int kind = 0; kind < furtherCopies; ++kind) {
+            Copy const copy = static_cast<Code const&>(launch.code).copies[kind];
+            if (copy != nullptr && launch.suits[kind] && copy(slots[I].offered..., piece, launch.shortRows)) {
+                return true;
+            }
+        }
+        return false;
+    }
+};
+
+/// The kernel is value 0, and its arguments follow.
+template <std::size_t J, class T>
+struct Held {
+    T value;
+};
+
+template <class With, class EachValue, class... T>
+struct LaunchOf;
+
+template <class With, std::size_t... J, class... T>
+struct LaunchOf<With, std::index_sequence<J...>, T...> : With, Held<J, T>... {};
+
+template <int Rank, std::size_t... I>
+LaunchWith<Rank, I...> launchWith(std::index_sequence<I...>);
+
+template <class... T>
+using EachRestricted = std::make_index_sequence<(hasSeparateLoop<T...> ? pointersOf<T...> : 0)>;
+
+/// For a kernel and its arguments.
+template <int Rank, class... T>
+using LaunchFor =
+    LaunchOf<decltype(cpu::launchWith<Rank>(EachRestricted<T...>{})), std::index_sequence_for<T...>, T...>;
+
+template <std::size_t J, class T>
+FERRY_DETAIL_INLINE inline T const& valueAt(Held<J, T> const& held) {
+    return held.value;
+}
 
 } // namespace ferry::inline FERRY_DETAIL_ABI::detail::cpu
 FERRY_DETAIL_END_BOOKKEEPING

@@ -12,9 +12,8 @@
 #pragma once
 
 #include <ferry/backend/cpu/hot_loop.hpp>
+#include <ferry/backend/cpu/launch.hpp>
 #include <ferry/backend/cpu/outputs.hpp>
-#include <ferry/backend/cpu/rows.hpp>
-#include <ferry/backend/cpu/separation.hpp>
 #include <ferry/core/kernel_loop.hpp>
 
 FERRY_DETAIL_BEGIN_BOOKKEEPING
@@ -35,6 +34,26 @@ FERRY_DETAIL_OUTLINE inline std::uint32_t readWitnesses(char const* list, Output
     return outputs;
 }
 
+/// What a proof is given, and what it finds.
+template <int Rank, std::size_t... I>
+struct OutputProof {
+    using Prove = char const* (*)(typename Parameter<I>::Type... pointers, OutputProof&);
+
+    LaunchWith<Rank, I...> const& launch;
+    OutputLayout layouts[sizeof...(I)] = {};
+    Index anywhere[Rank] = {};
+    bool never = false;
+
+    /// The result refers to this object.
+    FERRY_DETAIL_INLINE ProvenArrays find(Prove prove) {
+        auto const& [slots, count] = launch.pointers;
+        return {slots, count, layouts, cpu::readWitnesses(prove(slots[I].offered..., *this), layouts, count)};
+    }
+};
+
+template <int Rank, std::size_t... I>
+OutputProof(LaunchWith<Rank, I...> const&) -> OutputProof<Rank, I...>;
+
 } // namespace ferry::inline FERRY_DETAIL_ABI::detail::cpu
 FERRY_DETAIL_END_BOOKKEEPING
 
@@ -50,8 +69,11 @@ template <int Rank, class... T>
 inline constexpr bool mayHaveOutputs =
     FERRY_DETAIL_PROVES_OUTPUTS && hasSeparateLoop<T...> && (mayHoldOutput<Rank, T> || ...);
 
-template <class EachPointer, class EachDimension>
-class OutputProof;
+template <class AnyLaunch, class EachDimension>
+class Prover;
+
+template <int Rank, class... T>
+using ProverOf = Prover<LaunchFor<Rank, T...>, Dimensions<Rank>>;
 
 #if FERRY_DETAIL_PROVES_OUTPUTS
 
@@ -86,33 +108,22 @@ FERRY_DETAIL_INLINE inline Index witness(char const* list) {
     return zero;
 }
 
-template <std::size_t... I, int... D>
-class OutputProof<std::index_sequence<I...>, std::integer_sequence<int, D...>> {
-    static constexpr int rank = sizeof...(D);
+/// For a kernel and its arguments, in the second copy of their loop.
+template <int Rank, std::size_t... I, std::size_t... J, class Kernel, class... Args, int... D>
+class Prover<LaunchOf<LaunchWith<Rank, I...>, std::index_sequence<J...>, Kernel, Args...>,
+             std::integer_sequence<int, D...>> {
+    using Own = LaunchOf<LaunchWith<Rank, I...>, std::index_sequence<J...>, Kernel, Args...>;
 
-public:
-    /// Of a kernel and its arguments, in the second copy of their loop.
-    template <class... T>
-    FERRY_DETAIL_INLINE explicit OutputProof(T const&... values) : pointers_(cpu::ifRebound(values)...) {
-        witnesses_ = prove(const_cast<void*>(pointers_.slots[I].found)..., *this, values...);
-    }
-
-    /// Refers to this object.
-    FERRY_DETAIL_INLINE ProvenArrays arrays() const {
-        return {pointers_.slots, pointers_.count, layouts_, cpu::readWitnesses(witnesses_, layouts_, pointers_.count)};
-    }
-
-private:
     /// Any index that reaches the kernel's parameter unchanged.
-    template <int Dimension, class Kernel, class... Args>
-    FERRY_DETAIL_INLINE Index anyIndex() const {
-        constexpr Range<rank> limits = detail::indexLimits<rank, Kernel const, Args...>();
+    template <int Dimension>
+    FERRY_DETAIL_INLINE static Index anyIndex(Index any) {
+        constexpr Range<Rank> limits = detail::indexLimits<Rank, Kernel const, Args...>();
         if constexpr (limits.begin[Dimension] == INT32_MIN) {
-            return static_cast<int>(anywhere_[Dimension]);
+            return static_cast<int>(any);
         } else if constexpr (limits.end[Dimension] == Index{1} << 32) {
-            return static_cast<unsigned>(anywhere_[Dimension]);
+            return static_cast<unsigned>(any);
         } else {
-            return anywhere_[Dimension];
+            return any;
         }
     }
 
@@ -124,37 +135,32 @@ private:
         }
     }
 
-    template <class... T>
+public:
     FERRY_DETAIL_PROOF static char const* prove(typename Parameter<I>::Type __restrict__... pointers,
-                                                OutputProof& proof, T const&... values) {
+                                                OutputProof<Rank, I...>& proof) {
         char const* const list = cpu::beginWitnesses();
         (cpu::escape(pointers), ...);
         detail::enterKernelLoop();
+        auto const& launch = static_cast<Own const&>(proof.launch);
         Index const witnesses[] = {cpu::witness<I + 1>(list)...};
-        Index const position[] = {proof.template anyIndex<D, T...>()...};
+        Index const position[] = {anyIndex<D>(proof.anywhere[D])...};
         Rebinding::Slot slots[] = {{static_cast<char*>(pointers) + witnesses[I]}...};
         OwnElement elements[sizeof...(I)];
-        OwnElements own{rank, position, proof.layouts_, elements};
+        OwnElements own{Rank, position, proof.layouts, elements};
         Rebinding with{slots, static_cast<int>(sizeof...(I)), true, nullptr, &own};
-        auto const call = [... copies = cpu::rebound(with, values)](Vec<rank> const& at)
+        auto const call = [... copies = cpu::rebound(with, cpu::valueAt<J>(launch))](Vec<Rank> const& at)
                               FERRY_DETAIL_INLINE { cpu::callKernel(at, copies...); };
-        if (proof.never_) {
+        if (proof.never) {
             (mark(elements[I], witnesses[I]), ...);
-            call(Vec<rank>(position[D]...));
+            call(Vec<Rank>(position[D]...));
             own.ends = true;
             with.count = 0;
-            (static_cast<void>(cpu::rebound(with, values)), ...);
+            (static_cast<void>(cpu::rebound(with, cpu::valueAt<J>(launch))), ...);
             __asm__ volatile("" : : "r"(cpu::witness<lastWitness>(list)));
             return nullptr;
         }
-        return (... & int{slots[I].found == proof.pointers_.slots[I].found}) != 0 ? list : nullptr;
+        return (... & int{slots[I].found == launch.pointers.slots[I].found}) != 0 ? list : nullptr;
     }
-
-    Pointers<sizeof...(I)> pointers_;
-    OutputLayout layouts_[sizeof...(I)] = {};
-    Index anywhere_[rank] = {};
-    bool never_ = false;
-    char const* witnesses_;
 };
 
 #endif

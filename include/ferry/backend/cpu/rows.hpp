@@ -6,40 +6,50 @@
 
 namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
-/// Cuts the positions from `first` up to `last` into at most 2 Rank - 1 boxes, in order.
+/// The positions of a range from `first` up to `last`, which are some, as boxes in order. None is empty.
 template <int Rank>
 class Boxes {
 public:
-    FERRY_DETAIL_OUTLINE Boxes(Range<Rank> const& range, Index first, Index last)
-        : origin_(range.begin), extent_(range.extent()),
-          position_(first == 0 ? Vec<Rank>{} : detail::unflatten(first, extent_)), left_(last - first) {}
-
-    bool done() const { return left_ == 0; }
-
-    /// The largest box that starts at the first position left. It is not empty.
-    FERRY_DETAIL_OUTLINE Range<Rank> next() {
-        Range<Rank> box(origin_ + position_, origin_ + position_ + 1);
-        int d = Rank - 1;
-        Index slice = 1;
-        for (; d > 0 && position_[d] == 0 && slice * extent_[d] <= left_; --d) {
-            slice *= extent_[d];
-            box.end[d] = origin_[d] + extent_[d];
+    FERRY_DETAIL_OUTLINE Boxes(Range<Rank> const& range, Index first, Index last) {
+        Vec<Rank> const extent = range.extent();
+        Vec<Rank> position = first == 0 ? Vec<Rank>{} : detail::unflatten(first, extent);
+        for (Index left = last - first; left > 0;) { // the largest box that starts at the first position left
+            Range<Rank>& box = boxes_[count_++] = {range.begin + position, range.begin + position + 1};
+            int d = Rank - 1;
+            Index slice = 1;
+            for (; d > 0 && position[d] == 0 && slice * extent[d] <= left; --d) {
+                slice *= extent[d];
+                box.end[d] = range.end[d];
+            }
+            Index const slices = lesser(extent[d] - position[d], left / slice);
+            box.end[d] = box.begin[d] + slices;
+            left -= slices * slice;
+            for (position[d] += slices; d > 0 && position[d] == extent[d]; --d) {
+                position[d] = 0;
+                ++position[d - 1];
+            }
         }
-        Index const slices = lesser(extent_[d] - position_[d], left_ / slice);
-        box.end[d] = box.begin[d] + slices;
-        left_ -= slices * slice;
-        for (position_[d] += slices; d > 0 && position_[d] == extent_[d]; --d) {
-            position_[d] = 0;
-            ++position_[d - 1];
-        }
-        return box;
     }
 
+    FERRY_DETAIL_INLINE Range<Rank> const* begin() const { return boxes_; }
+    FERRY_DETAIL_INLINE Range<Rank> const* end() const { return boxes_ + count_; }
+
 private:
-    Vec<Rank> origin_;
-    Vec<Rank> extent_;
-    Vec<Rank> position_;
-    Index left_;
+    int count_ = 0;
+    Range<Rank> boxes_[2 * Rank - 1];
+};
+
+template <>
+class Boxes<1> {
+public:
+    FERRY_DETAIL_INLINE Boxes(Range<1> const& range, Index first, Index last)
+        : box_(range.begin[0] + first, range.begin[0] + last) {}
+
+    FERRY_DETAIL_INLINE Range<1> const* begin() const { return &box_; }
+    FERRY_DETAIL_INLINE Range<1> const* end() const { return &box_ + 1; }
+
+private:
+    Range<1> box_;
 };
 
 template <bool InSheets, int D, int Rank, class F>
@@ -57,17 +67,16 @@ FERRY_DETAIL_INLINE inline void visitRowsOfBox(Range<Rank> const& box, Vec<Rank>
     }
 }
 
-/// Calls `row(position, begin, end)` for each stretch of the last dimension among the positions of `range` whose
-/// row-major numbers are from `first` up to `last`. `InSheets`, and above rank 1, one call stands for that stretch of
-/// several rows, which follow each other from `position` on, and has their number as a fourth argument.
+/// Calls `row(position, begin, end)` for each stretch of the last dimension in `boxes`. `InSheets`, and above rank 1,
+/// one call stands for that stretch of several rows, which follow each other from `position` on, and has their number
+/// as a fourth argument.
 template <bool InSheets = false, int Rank, class F>
-FERRY_DETAIL_INLINE inline void visitRows(Range<Rank> const& range, Index first, Index last, F const& row) {
+FERRY_DETAIL_INLINE inline void visitRows(Boxes<Rank> const& boxes, F const& row) {
     if constexpr (Rank == 1) {
-        row(Vec<1>{}, range.begin[0] + first, range.begin[0] + last);
+        row(Vec<1>{}, boxes.begin()->begin[0], boxes.begin()->end[0]);
     } else {
-        for (Boxes<Rank> boxes(range, first, last); !boxes.done();) {
-            Range<Rank> const found = boxes.next();
-            Range<Rank> const box(found.begin, found.end); // a copy whose address no call has seen stays in registers
+        for (Range<Rank> const& found : boxes) {
+            Range<Rank> box(found.begin, found.end); // NOLINT(misc-const-correctness): g++ would keep it in memory
             Vec<Rank> position;
             detail::visitRowsOfBox<InSheets, 0>(box, position, row);
         }

@@ -55,10 +55,13 @@ constexpr bool hasSeveralArrays() {
     }
 }
 
+inline constexpr std::size_t mostPointers = 32;
+
 /// Whether a second copy of the loop can gain enough to pay for compiling it.
 template <class Kernel, class... Args>
-inline constexpr bool hasSeparateLoop = optimises<Kernel> && gainsFromRestrict<Kernel> &&
-                                        pointersOf<Kernel, Args...> <= 32 && cpu::hasSeveralArrays<Kernel, Args...>();
+inline constexpr bool hasSeparateLoop =
+    optimises<Kernel> && gainsFromRestrict<Kernel> && pointersOf<Kernel, Args...> <= mostPointers &&
+    cpu::hasSeveralArrays<Kernel, Args...>();
 
 /// Whether a kernel with no pointers to keep apart has a second copy too, to count in an `int` and do without errno and
 /// traps. The function of a transform is an argument, and sees no index. Where g++ misreads conditions, that copy would
@@ -101,9 +104,11 @@ FERRY_DETAIL_COPIES_KERNEL T rebound(Rebinding& with, T const& value) {
         return with.number(value);
     } else if constexpr (mayHoldArrays<T>) {
         struct Scope {
+            Rebinding* before = rebinding;
+
             FERRY_DETAIL_INLINE ~Scope() {
                 rebinds = false;
-                rebinding = nullptr;
+                rebinding = before;
             }
         } const scope;
         rebinding = &with;
@@ -113,6 +118,19 @@ FERRY_DETAIL_COPIES_KERNEL T rebound(Rebinding& with, T const& value) {
         return value;
     }
 }
+
+/// Stands around a rebinding and its loop. With the flag put back as it was, the compiler can drop each store to it. In
+/// a shared library one is a call, which rules out a loop's wide copy.
+template <bool Needed>
+struct KeptRebindingFlag {};
+#if FERRY_DETAIL_WIDE_LOOPS
+template <>
+struct KeptRebindingFlag<true> {
+    bool before = rebinds;
+
+    FERRY_DETAIL_INLINE ~KeptRebindingFlag() { rebinds = before; }
+};
+#endif
 
 /// A copy that no store can change. The compiler sees that its Arrays own nothing, so copying them in a kernel is free.
 template <class T>
@@ -158,7 +176,7 @@ struct Parameter {
     using Type = void*;
 };
 
-/// What has been found in a kernel and its arguments, in order.
+/// What has been found in a kernel and its arguments, in order. Each pointer is offered in its own place.
 template <std::size_t N>
 struct Pointers {
     template <class... T>
@@ -170,6 +188,14 @@ struct Pointers {
 
     Rebinding::Slot slots[N];
     int count;
+};
+
+template <>
+struct Pointers<0> {
+    template <class... T>
+    FERRY_DETAIL_INLINE explicit Pointers(T const&... /*values*/) {}
+
+    static constexpr Rebinding::Slot const* slots = nullptr;
 };
 
 /// Whether the arrays that span a loop of this rank end in the same extents. This comes before any copy that replaces

@@ -8,7 +8,7 @@
 #pragma once
 
 #include <ferry/backend/cpu/hot_loop.hpp>
-#include <ferry/backend/cpu/separation.hpp>
+#include <ferry/backend/cpu/launch.hpp>
 
 namespace ferry::inline FERRY_DETAIL_ABI::detail::cpu {
 
@@ -32,39 +32,40 @@ FERRY_DETAIL_INLINE inline void standInForLoops() {
     }
 }
 
-/// For a function with a loop, which is called only as `name<function, I...>(...)`.
+/// For a function with a loop, which is called only as `name<function, Rank, I...>`.
 #define FERRY_DETAIL_SPECULATED __attribute__((noclone))
 
-/// Defines that `name`, for loops that have these options and begin with a `restrict` pointer for each `I`. With
-/// hoisting, the stores in the branches of an `if` share their address, and can become one.
-#define FERRY_DETAIL_SPECULATING(Caller, name, ...)                                                                    \
-    template <auto Loop, std::size_t... I>                                                                             \
-    struct Caller {                                                                                                    \
-        template <class... T>                                                                                          \
-        FERRY_DETAIL_OUTLINE                                                                                           \
-        __attribute__((noclone, flatten, optimize(__VA_ARGS__, "no-trapping-math", "code-hoisting"))) bool             \
-        operator()(typename Parameter<I>::Type __restrict__... pointers, T const&... others) const {                   \
-            float own;                                                                                                 \
-            __asm__ volatile("" : "=r"(own));                                                                          \
-            if (cpu::notUntilLater(own, true)) {                                                                       \
-                cpu::standInForLoops();                                                                                \
-            }                                                                                                          \
-            return Loop(pointers..., others...);                                                                       \
+/// With hoisting, the stores in the branches of an `if` share their address, and can become one.
+#define FERRY_DETAIL_SPECULATING_OPTIONS(...) __VA_ARGS__, "no-trapping-math", "code-hoisting"
+
+/// Defines that `name`, for a further copy of a loop. The loop is moved into a function with these attributes, and runs
+/// if `condition` holds there.
+#define FERRY_DETAIL_MOVED_LOOP(name, condition, ...)                                                                  \
+    template <auto Loop, int Rank, std::size_t... I>                                                                   \
+    FERRY_DETAIL_OUTLINE __attribute__((noclone, flatten, __VA_ARGS__)) bool name(                                     \
+        typename Parameter<I>::Type __restrict__... pointers, Piece<Rank> const& piece, bool shortRows) {              \
+        float own;                                                                                                     \
+        __asm__ volatile("" : "=r"(own));                                                                              \
+        if (cpu::notUntilLater(own, true)) {                                                                           \
+            cpu::standInForLoops();                                                                                    \
         }                                                                                                              \
-    };                                                                                                                 \
-    template <auto Loop, std::size_t... I>                                                                             \
-    inline constexpr Caller<Loop, I...> name
+        return (condition) && Loop(pointers..., piece, shortRows);                                                     \
+    }
+
+/// The same, for loops that have these options.
+#define FERRY_DETAIL_SPECULATING(name, ...)                                                                            \
+    FERRY_DETAIL_MOVED_LOOP(name, true, optimize(FERRY_DETAIL_SPECULATING_OPTIONS(__VA_ARGS__)))
 
 #else
 
 #define FERRY_DETAIL_SPECULATED FERRY_DETAIL_OUTLINE
 
-#define FERRY_DETAIL_SPECULATING(Caller, name, ...)                                                                    \
-    template <auto Loop, std::size_t... I>                                                                             \
-    inline constexpr auto name = Loop
+#define FERRY_DETAIL_SPECULATING(name, ...)                                                                            \
+    template <auto Loop, int Rank, std::size_t... I>                                                                   \
+    inline constexpr auto name = Loop;
 
 #endif
 
-FERRY_DETAIL_SPECULATING(Speculating, speculating, FERRY_DETAIL_LOOP_OPTIONS);
+FERRY_DETAIL_SPECULATING(speculating, FERRY_DETAIL_LOOP_OPTIONS)
 
 } // namespace ferry::inline FERRY_DETAIL_ABI::detail::cpu

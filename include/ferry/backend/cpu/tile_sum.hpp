@@ -105,7 +105,7 @@ private:
                                            static_cast<Counter>(end + origin), rows);
 #endif
                                  };
-        detail::visitRows<!FERRY_DETAIL_UNOPTIMISED>(Range<Rank>({}, terms.extent), first, last, stretch);
+        detail::visitRows<!FERRY_DETAIL_UNOPTIMISED>(Boxes<Rank>({{}, terms.extent}, first, last), stretch);
     }
 
     /// `op`, where no `sum` is a NaN if it is a comparison.

@@ -1,0 +1,59 @@
+// Kernels of each kind that tell whether their loop was compiled for AVX2.
+#pragma once
+
+#include <ferry/numeric.hpp>
+
+#include <string>
+
+#if FERRY_DETAIL_WIDE_LOOPS
+namespace test::wide {
+
+/// g++ replaces `%~` with a letter that depends on the function which this is inlined into.
+inline float withAvx2() {
+    int letter = 0;
+    __asm__("mov {$'%~', %0|%0, '%~'}" : "=r"(letter));
+    return letter == 'i' ? 1 : 0;
+}
+
+/// Their names. Each is launched only once, since later launches may be trials.
+inline std::string kindsWithoutAvx2() {
+    using namespace ferry;
+    using Grid = Array<float, 2, Serial>;
+    Queue<Serial> const queue{Device<Serial>{}, blocking};
+    auto const zeros = [&](Index rows) {
+        Grid const grid = allocate<float>(queue, Vec<2>{rows, 20});
+        fill(queue, grid, 0);
+        return grid;
+    };
+    Grid const out = zeros(3);
+    Grid const a = zeros(3);
+    Grid const b = zeros(3);
+    Grid const c = zeros(3);
+    Grid const taller = zeros(4);
+    std::string names;
+    auto const note = [&](char const* name) {
+        names += out(2, 19) == 1 ? "" : name;
+        out(2, 19) = 0;
+    };
+    auto const passed = [](Index i, Index j, Span<float, 2> to, Span<float const, 2> from) {
+        to(i, j) = math::sqrt(from(i, j)) + withAvx2();
+    };
+    forEach(queue, out.extent(), passed, out, a);
+    note("arguments; ");
+    forEach(queue, out.extent(), [=](Index i, Index j) { out(i, j) = a(i, j) + withAvx2(); });
+    note("captures; ");
+    forEach(queue, out.extent(), [=](Index i, Index j) { out(i, j) = a(i, j) * b(i, j) + c(i, j) + withAvx2(); });
+    note("one shape; ");
+    forEach(queue, out.extent(), [=](Index i, Index j) { out(i, j) = a(i, j) * b(i, j) + taller(i, j) + withAvx2(); });
+    note("several shapes; ");
+    forEach(queue, out.extent(), [=](Index i, Index j) { out(i, j) = withAvx2(); });
+    note("one array; ");
+    forEach(queue, out.size(), [to = out.data()](Index i) { to[i] = withAvx2(); });
+    note("a pointer; ");
+    transform(queue, out, [](float x) { return x + withAvx2(); }, a);
+    note("transform; ");
+    return names;
+}
+
+} // namespace test::wide
+#endif
