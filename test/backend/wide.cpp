@@ -14,8 +14,8 @@ namespace test::wide {
 using ferry::Serial;
 
 void requireAvx2() {
-    if (!ferry::detail::cpu::hasWideVectors()) {
-        SKIP("this processor has no AVX2");
+    if (!ferry::detail::cpu::hasWideVectors() || ferry::detail::tuning() == ferry::detail::Tuning::off) {
+        SKIP("this processor has no AVX2, or tuning is off");
     }
 }
 
@@ -75,6 +75,23 @@ TEST_CASE("a kernel may pass vectors of 32 bytes to functions that are not inlin
           0);
     auto const failing = [](double x) { return x < 50 ? x : (report({Four{1, 2, 3, x}}), 0); };
     CHECK_THROWS_WITH(wrongCalls(failing, weighted), Catch::Matchers::ContainsSubstring("reached 50"));
+}
+
+TEST_CASE("vectors of 32 bytes need no more alignment than alignof says", "[core][wide]") {
+    requireAvx2();
+    static_assert(alignof(Wrapped) == 16);
+    alignas(32) std::byte memory[16 + 40 * sizeof(Wrapped)];
+    auto* const in = reinterpret_cast<Wrapped*>(memory + 16);
+    Wrapped* const out = in + 20;
+    for (int i = 0; i < 40; ++i) {
+        std::construct_at(in + i, ramp(i));
+    }
+    ferry::Queue<Serial> const queue;
+    ferry::forEach(queue, 20, [in, out](Index i) { out[i].values = in[i].values + in[i].values + withAvx2(); });
+    queue.wait();
+    for (int i = 0; i < 20; ++i) {
+        CHECK(out[i].values[3] == 2 * (i + 3) + 1);
+    }
 }
 
 struct Mixed {

@@ -32,7 +32,7 @@ inline std::string kindsWithoutAvx2() {
     Grid const taller = zeros(4);
     std::string names;
     auto const note = [&](char const* name) {
-        names += out(2, 19) == 1 ? "" : name;
+        names += out(2, 19) == 1 ? "" : std::string("no AVX2 for ") + name;
         out(2, 19) = 0;
     };
     auto const passed = [](Index i, Index j, Span<float, 2> to, Span<float const, 2> from) {

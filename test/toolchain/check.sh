@@ -71,13 +71,13 @@ check() {
         g++ "${flags[@]}" "${warnings[@]}" -O2 -masm=intel test/toolchain/outputs.cpp -o "$work/$name"
         "$work/$name" || die "with Intel's syntax no output is found"
         ;;
-    wide) # in a shared library, with the options of Ubuntu and Fedora
+    wide) # in a shared library, with the options of Ubuntu and Fedora, and a tuning that reserves room for arguments
         gcc 16 "${flags[@]}" "${warnings[@]}" -O2 -fPIC -shared -fstack-protector-strong -fstack-clash-protection -fcf-protection \
-            -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS -static-libstdc++ test/toolchain/wide.cpp -o "$work/libwide.so"
+            -fno-omit-frame-pointer -mtune=intel -D_GLIBCXX_ASSERTIONS -static-libstdc++ test/toolchain/wide.cpp -o "$work/libwide.so"
         cc "$PWD/$work/libwide.so" -o "$work/$name"
-        local lost
-        lost=$("$work/$name")
-        [ -z "$lost" ] || die "these kernels run without AVX2: $lost"
+        local wrong
+        wrong=$("$work/$name")
+        [ -z "$wrong" ] || die "$wrong"
         ;;
     clang10 | clang11) runs clang "${name#clang}" -Wno-gnu-zero-variadic-macro-arguments ;;
     no-openmp) clang 11 "${flags[@]}" -O2 test/toolchain/no_openmp.cpp -o "$work/$name" && "$work/$name" ;;

@@ -1,4 +1,4 @@
-// The one switch for all that ferry chooses by timing a kernel.
+// The one switch for all that ferry chooses by timing a kernel, or by the processor that it finds.
 #pragma once
 
 #include <ferry/core/error.hpp>

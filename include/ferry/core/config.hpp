@@ -156,7 +156,8 @@
 #endif
 
 // Whether that copy is compiled for AVX2 too: see backend/cpu/wide.hpp. The sanitizers' checks would be calls.
-#if FERRY_DETAIL_SPECULATES && !defined(__AVX__) && !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
+#if FERRY_DETAIL_SPECULATES && defined(__ELF__) && !defined(__AVX__) && !defined(__SANITIZE_ADDRESS__) &&              \
+    !defined(__SANITIZE_THREAD__)
 #define FERRY_DETAIL_WIDE_LOOPS 1
 #else
 #define FERRY_DETAIL_WIDE_LOOPS 0

@@ -78,7 +78,7 @@ struct LaunchOver : Launch {
         : LaunchOver(compiled, over, over.size()) {
         Index const begin = range.begin[Rank - 1];
         Index const end = range.end[Rank - 1];
-        bool const wide = hasWideVectors && end - begin >= 8;
+        bool const wide = hasWideVectors && end - begin >= 8 && cpu::tuningSetting() != Tuning::off;
         shortRows = Rank > 1 && end - begin <= 5;
         suits[forInterior] = suits[secondCopy] = true;
         suits[wideForOneShape] = wide && oneShape;

@@ -48,10 +48,10 @@ FERRY_DETAIL_INLINE inline void visitShortRows(Boxes<Rank> const& boxes, Kernel 
 }
 
 template <class AnyLaunch>
-class Loops;
+struct Loops;
 
 template <int Rank, std::size_t... I, std::size_t... J, class Kernel, class... Args>
-class Loops<LaunchOf<LaunchWith<Rank, I...>, std::index_sequence<J...>, Kernel, Args...>> {
+struct Loops<LaunchOf<LaunchWith<Rank, I...>, std::index_sequence<J...>, Kernel, Args...>> {
     using With = LaunchWith<Rank, I...>;
     using Own = LaunchOf<With, std::index_sequence<J...>, Kernel, Args...>;
     using Flag = KeptRebindingFlag<(mayHoldArrays<Kernel> || ... || mayHoldArrays<Args>)>;
@@ -135,8 +135,6 @@ class Loops<LaunchOf<LaunchWith<Rank, I...>, std::index_sequence<J...>, Kernel, 
     }
 
     static inline constinit KernelNotes notes[sizeClasses];
-
-public:
     static inline constinit typename With::Code const code = compiled();
 };
 

@@ -36,7 +36,7 @@ public:
 
 private:
     int count_ = 0;
-    Range<Rank> boxes_[2 * Rank - 1];
+    Range<Rank> boxes_[std::size_t{2 * Rank - 1}];
 };
 
 template <>
@@ -76,7 +76,7 @@ FERRY_DETAIL_INLINE inline void visitRows(Boxes<Rank> const& boxes, F const& row
         row(Vec<1>{}, boxes.begin()->begin[0], boxes.begin()->end[0]);
     } else {
         for (Range<Rank> const& found : boxes) {
-            Range<Rank> box(found.begin, found.end); // NOLINT(misc-const-correctness): g++ would keep it in memory
+            Range<Rank> box(found.begin, found.end); // not const, or g++ would keep it in memory
             Vec<Rank> position;
             detail::visitRowsOfBox<InSheets, 0>(box, position, row);
         }

@@ -1,8 +1,9 @@
-// A program that is built for any x86-64 has vectors of 16 bytes, which cannot even compare two Index. So the second
-// copy of a loop is compiled once more, for the 32 bytes of AVX2. That brings no FMA, and so gives the same results.
+// A program that is built for any x86-64 has vectors of 16 bytes, which cannot even compare two Index. So the further
+// copies of a loop are compiled once more, for the 32 bytes of AVX2. That brings no FMA, and so rounds alike.
 //
-// With AVX, g++ passes a vector of 32 bytes to a function by another convention than the rest of the program, without a
-// word. So the wide copy runs only if it calls nothing at all.
+// A kernel may have vectors of 32 bytes of its own. With AVX, g++ passes them to a function by another convention than
+// the rest of the program, and takes them to be aligned further, without a word. So a wide copy runs only if it calls
+// nothing at all, and it has no aligned moves.
 #pragma once
 
 #include <ferry/backend/cpu/speculation.hpp>
@@ -19,21 +20,36 @@ FERRY_DETAIL_INLINE inline bool hasWideVectors() {
 
 #if FERRY_DETAIL_WIDE_LOOPS
 
+/// For the rest of its file, the assembler takes the moves of AVX that allow any address, which are as fast.
+FERRY_DETAIL_INLINE inline void forgoAlignedMoves() {
+    __asm__ volatile(".ifndef .Lferry_any_address\n\t.set .Lferry_any_address, 1\n\t"
+                     ".macro vmovaps operands:vararg\n\tvmovups \\operands\n\t.endm\n\t"
+                     ".macro vmovapd operands:vararg\n\tvmovupd \\operands\n\t.endm\n\t"
+                     ".macro vmovdqa operands:vararg\n\tvmovdqu \\operands\n\t.endm\n\t.endif"
+                     :
+                     :
+                     : "memory");
+}
+
 /// Whether the function that this is inlined into has no call. Only then may it keep the last 120 bytes of its frame
-/// below the stack pointer, which is otherwise aligned as the frame is.
+/// below the stack pointer, which is otherwise a multiple of 16.
 FERRY_DETAIL_INLINE inline bool callsNothing() {
-    struct alignas(128) Frame { // no array, which would bring in the stack protector and its call
+    // g++ might make do with a multiple of 8 for callees that it knows. This call goes only once it has been counted.
+    if (__builtin_dwarf_sp_column() == 0) {
+        std::abort();
+    }
+    struct alignas(1024) Frame { // no array, which would bring in the stack protector and its call
         char byte;
     };
     [[maybe_unused]] Frame volatile frame;
     frame.byte = 0;
     std::uintptr_t pointer = 0;
     __asm__ volatile("mov {%%rsp, %0|%0, rsp}" : "=r"(pointer));
-    return pointer % 128 == 120;
+    return pointer % alignof(Frame) == 120;
 }
 
 // The last option keeps loops from becoming calls of memset or memcpy.
-FERRY_DETAIL_MOVED_LOOP(wide, !shortRows && cpu::callsNothing(), target("avx2"),
+FERRY_DETAIL_MOVED_LOOP(wide, (cpu::forgoAlignedMoves(), !shortRows && cpu::callsNothing()), target("avx2"),
                         optimize(FERRY_DETAIL_SPECULATING_OPTIONS(FERRY_DETAIL_LOOP_OPTIONS),
                                  "no-tree-loop-distribute-patterns"))
 
