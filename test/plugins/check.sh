@@ -55,6 +55,10 @@ works ./loader ./next.so ./next-copy.so local lA lB qA qB
 works ./loader ./clang.so ./hidden.so global lA lB qA qB
 names_the_flag ./loader ./clang.so ./clang-copy.so local lA lB qA
 
+for n in 1 2; do g++ "${flags[@]}" -fPIC -shared -DSETS=$n "$here/namesake.cpp" -o sets$n.so; done
+g++ "$here/namesake.cpp" -o namesakes
+works ./namesakes ./sets1.so ./sets2.so
+
 works cmake/program ./hidden.so
 works cmake/program ./hidden.so deep
 works cmake/program ./clang.so

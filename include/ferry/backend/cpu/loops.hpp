@@ -135,7 +135,8 @@ struct Loops<LaunchOf<LaunchWith<Rank, I...>, std::index_sequence<J...>, Kernel,
     }
 
     static inline constinit KernelNotes notes[sizeClasses];
-    static inline constinit typename With::Code const code = compiled();
+    // The loader would give all plug-ins one such variable, even where their kernels have only a name in common.
+    __attribute__((visibility("hidden"))) static inline constinit typename With::Code const code = compiled();
 };
 
 #pragma GCC diagnostic pop
