@@ -9,434 +9,516 @@ namespace apps {
 
 namespace math = ferry::math;
 
-/// The sound of a gong: a step of von Karman's thin plate, whose bending is of fourth order in the spacing.
+/// A step towards the shape of a lens that spreads a lamp's light as wanted, by the equation of Monge and Ampere.
 template <class M>
-struct Gong {
-    Out<M, float, 2> next;
-    In<M, float, 2> now, before, stress, thickness;
-
+struct ShapeLens {
     static constexpr int reach = 3;
 
-    FERRY_FN void operator()(Int<M> y, Int<M> x) const {
-        constexpr float second[] = {-1.0F / 12, 4.0F / 3, -2.5F, 4.0F / 3, -1.0F / 12};
-        constexpr float fourth[] = {-1.0F / 6, 2, -6.5F, 28.0F / 3, -6.5F, 2, -1.0F / 6};
-        constexpr float stiffness = 0.004F, coupling = 0.01F, loss = 0.001F;
-        auto const twist = [&](auto const& f) {
-            return f(y + 1, x + 1) - f(y + 1, x - 1) - f(y - 1, x + 1) + f(y - 1, x - 1);
-        };
-        float bending = 0, stretching = -twist(now) * twist(stress) / 8;
-        for (int n = -reach; n <= reach; ++n) {
-            bending += fourth[n + reach] * (now(y, x + n) + now(y + n, x));
-        }
-        for (int j = -2; j <= 2; ++j) {
-            for (int i = -2; i <= 2; ++i) {
-                float const weight = second[j + 2] * second[i + 2];
-                bending += 2 * weight * now(y + j, x + i);
-                stretching += weight * (now(y, x + i) * stress(y + j, x) + now(y + j, x) * stress(y, x + i));
+    FERRY_FN void operator()(Int<M> y, Int<M> x, Out<M, double, 2> next, In<M, double, 2> sag, In<M, double, 2> lamp,
+                             In<M, double, 2> wanted) const {
+        constexpr double first[reach] = {3.0 / 4, -3.0 / 20, 1.0 / 60};
+        constexpr double second[reach] = {3.0 / 2, -3.0 / 20, 1.0 / 90};
+        constexpr double centre = -49.0 / 18, dt = 0.05;
+        double xx = centre * sag(y, x), yy = xx, xy = 0;
+        for (int j = 1; j <= reach; ++j) {
+            xx += second[j - 1] * (sag(y, x + j) + sag(y, x - j));
+            yy += second[j - 1] * (sag(y + j, x) + sag(y - j, x));
+            for (int i = 1; i <= reach; ++i) {
+                xy += first[j - 1] * first[i - 1] *
+                      (sag(y + j, x + i) - sag(y + j, x - i) - sag(y - j, x + i) + sag(y - j, x - i));
             }
         }
-        float const h = thickness(y, x), push = coupling * stretching / h - stiffness * h * h * bending;
-        next(y, x) = (2 * now(y, x) - (1 - loss) * before(y, x) + push) / (1 + loss);
+        double const laplacian = math::sqrt(xx * xx + yy * yy + 2 * xy * xy + 2 * lamp(y, x) / wanted(y, x));
+        next(y, x) = sag(y, x) + dt * (xx + yy - laplacian);
     }
 };
 
-/// What is left of the balance of vertical forces in the Earth's mantle. Each velocity lies on a cell's lower face.
+/// The magnetisation of a memory chip's film precesses and settles in the field of exchange, chirality and anisotropy.
 template <class M>
-struct MantleForces {
-    FERRY_FN void operator()(Int<M> z, Int<M> y, Int<M> x, Out<M, double, 3> residual, In<M, double, 3> u,
-                             In<M, double, 3> v, In<M, double, 3> w, In<M, double, 3> pressure,
-                             In<M, double, 3> viscosity, In<M, double, 3> temperature) const {
-        constexpr double h = 0.05, rayleigh = 1e3;
-        auto const normal = [&](Int<M> k) {
-            return 2 * viscosity(k, y, x) * (w(k + 1, y, x) - w(k, y, x)) / h - pressure(k, y, x);
+struct Skyrmions {
+    Out<M, float, 3> nextX, nextY, nextZ;
+    In<M, float, 3> mx, my, mz, anisotropy;
+
+    FERRY_FN void operator()(Int<M> z, Int<M> y, Int<M> x) const {
+        constexpr float exchange = 0.6F, chirality = 0.15F, applied = 0.2F, damping = 0.3F, dt = 0.02F;
+        auto const laplacian = [&](In<M, float, 3> const& m) {
+            return m(z, y, x - 1) + m(z, y, x + 1) + m(z, y - 1, x) + m(z, y + 1, x) + m(z - 1, y, x) + m(z + 1, y, x) -
+                   6 * m(z, y, x);
         };
-        auto const shear = [&](In<M, double, 3> const& flow, Int<M> j, Int<M> i, int dj, int di) {
-            double const eta = 0.25 * (viscosity(z, j, i) + viscosity(z, j - dj, i - di) + viscosity(z - 1, j, i) +
-                                       viscosity(z - 1, j - dj, i - di));
-            return eta * (w(z, j, i) - w(z, j - dj, i - di) + flow(z, j, i) - flow(z - 1, j, i)) / h;
-        };
-        double const alongX = shear(u, y, x + 1, 0, 1) - shear(u, y, x, 0, 1);
-        double const alongY = shear(v, y + 1, x, 1, 0) - shear(v, y, x, 1, 0);
-        double const buoyancy = 0.5 * rayleigh * (temperature(z, y, x) + temperature(z - 1, y, x));
-        residual(z, y, x) = (normal(z) - normal(z - 1) + alongX + alongY) / h + buoyancy;
+        float const a = mx(z, y, x), b = my(z, y, x), c = mz(z, y, x);
+        float const divergence = mx(z, y, x + 1) - mx(z, y, x - 1) + my(z, y + 1, x) - my(z, y - 1, x);
+        float const hx = exchange * laplacian(mx) + chirality * (mz(z, y, x + 1) - mz(z, y, x - 1));
+        float const hy = exchange * laplacian(my) + chirality * (mz(z, y + 1, x) - mz(z, y - 1, x));
+        float const hz = exchange * laplacian(mz) - chirality * divergence + anisotropy(z, y, x) * c + applied;
+        float const tx = b * hz - c * hy, ty = c * hx - a * hz, tz = a * hy - b * hx;
+        float const u = a - dt * (tx + damping * (b * tz - c * ty));
+        float const v = b - dt * (ty + damping * (c * tx - a * tz));
+        float const w = c - dt * (tz + damping * (a * ty - b * tx));
+        float const length = math::sqrt(u * u + v * v + w * w);
+        nextX(z, y, x) = u / length;
+        nextY(z, y, x) = v / length;
+        nextZ(z, y, x) = w / length;
     }
 };
 
-/// Molten plastic in a mould, on a lattice of 15 speeds. It thins where it is sheared, by Cross's law.
+/// Wind through a porous hedge, on a lattice of 9 speeds that collide by their central moments.
 template <class M>
-struct MoltenPlastic {
-    static constexpr int speeds = 15;
-
-    FERRY_FN void operator()(Int<M> z, Int<M> y, Int<M> x, Out<M, float, 4> next, Out<M, float, 3> nextTau,
-                             In<M, float, 4> now, In<M, float, 3> tau) const {
-        constexpr int cx[speeds] = {0, 1, -1, 0, 0, 0, 0, 1, -1, 1, -1, 1, -1, 1, -1};
-        constexpr int cy[speeds] = {0, 0, 0, 1, -1, 0, 0, 1, 1, -1, -1, 1, 1, -1, -1};
-        constexpr int cz[speeds] = {0, 0, 0, 0, 0, 1, -1, 1, 1, 1, 1, -1, -1, -1, -1};
-        constexpr float restViscosity = 0.5F, memory = 40, thinning = 0.7F;
-        float f[speeds];
-        float density = 0, jx = 0, jy = 0, jz = 0, stress2 = 0;
-        for (int q = 0; q < speeds; ++q) {
-            f[q] = now(q, z - cz[q], y - cy[q], x - cx[q]);
-            density += f[q];
-            jx += static_cast<float>(cx[q]) * f[q];
-            jy += static_cast<float>(cy[q]) * f[q];
-            jz += static_cast<float>(cz[q]) * f[q];
-        }
-        float const u = jx / density, v = jy / density, w = jz / density, omega = 1 / tau(z, y, x);
-        for (int q = 0; q < speeds; ++q) {
-            float const weight = q == 0 ? 2.0F / 9 : q <= 6 ? 1.0F / 9 : 1.0F / 72;
-            float const cu =
-                static_cast<float>(cx[q]) * u + static_cast<float>(cy[q]) * v + static_cast<float>(cz[q]) * w;
-            float const excess =
-                f[q] - weight * density * (1 + 3 * cu + 4.5F * cu * cu - 1.5F * (u * u + v * v + w * w));
-            next(q, z, y, x) = f[q] - omega * excess;
-            stress2 += excess * excess / (4.5F * weight);
-        }
-        float const shearRate = 1.5F * omega * math::sqrt(2 * stress2) / density;
-        nextTau(z, y, x) = 0.5F + 3 * restViscosity / (1 + math::pow(memory * shearRate, thinning));
+struct Hedge {
+    /// Turns what moves back, rests and moves on into its first three moments about the velocity `u`.
+    FERRY_FN static void toMoments(float& a, float& b, float& c, float u) {
+        float const sum = a + b + c, odd = c - a, even = c + a;
+        a = sum;
+        b = odd - u * sum;
+        c = even - 2 * u * odd + u * u * sum;
     }
-};
 
-/// The crystals of sugar of each size in each cell of a boiling pan, which grow into the next size as the syrup allows.
-template <class M>
-struct GrowCrystals {
-    FERRY_FN void operator()(Int<M> z, Int<M> y, Int<M> x, Int<M> size, Out<M, float, 4> next, In<M, float, 4> crystals,
-                             In<M, float, 3> syrup, In<M, float, 3> warmth, In<M, float> growthRate,
-                             In<M, float> width) const {
-        constexpr float dt = 0.1F, nucleation = 0.3F;
-        float const excess = math::max(syrup(z, y, x) / (0.8F + 0.3F * warmth(z, y, x)) - 1, 0.0F);
-        float const here = crystals(z, y, x, size);
-        float const arriving = size == 0 ? nucleation * excess : growthRate(size - 1) * crystals(z, y, x, size - 1);
-        next(z, y, x, size) = here + dt * excess * (arriving - growthRate(size) * here) / width(size);
+    /// The inverse of `toMoments`.
+    FERRY_FN static void fromMoments(float& a, float& b, float& c, float u) {
+        float const odd = b + u * a, even = c + 2 * u * b + u * u * a;
+        b = a - even;
+        a = 0.5F * (even - odd);
+        c = 0.5F * (even + odd);
     }
-};
 
-/// New amplitudes for the excitation of electrons i and j to orbitals a and b, in each geometry of a molecule.
-template <class M>
-struct Amplitudes {
-    Out<M, double, 5> next;
-    In<M, double, 5> amplitude, residual;
-    In<M, double, 2> energy; // of the occupied orbitals below the gap, and then of the empty ones above it
-
-    FERRY_FN void operator()(Int<M> geometry, Int<M> a, Int<M> b, Int<M> i, Int<M> j) const {
-        constexpr double levelShift = 0.1;
-        Int<M> const occupied = amplitude.extent(4);
-        double const gap =
-            energy(geometry, i) + energy(geometry, j) + energy(geometry, occupied + a) + energy(geometry, occupied + b);
-        double const symmetric = residual(geometry, a, b, i, j) + residual(geometry, b, a, j, i);
-        next(geometry, a, b, i, j) = amplitude(geometry, a, b, i, j) - symmetric / (gap + levelShift);
-    }
-};
-
-/// The chance that each person catches a disease today from one of their contacts.
-template <class M>
-struct Contagion {
-    FERRY_FN void operator()(Int<M> person, Out<M, float> risk, In<M, int> firstContact, In<M, int> contacts,
-                             In<M, float> hours, In<M, float> shedding, In<M, float> immunity) const {
-        constexpr float perHour = 0.01F;
-        float spared = 1;
-        for (Int<M> k = firstContact(person); k < firstContact(person + 1); ++k) {
-            spared *= 1 - perHour * hours(k) * shedding(contacts(k));
-        }
-        risk(person) = (1 - spared) / immunity(person);
-    }
-};
-
-/// From 3 to 37 contacts.
-struct FirstContact {
-    static constexpr int mean = 20;
-
-    FERRY_FN int operator()(int person) const { return mean * person + static_cast<int>(hash(person) % 18); }
-};
-
-/// The power of each turbine in each layout of a wind farm, behind the Gaussian wakes of those upwind of it.
-template <class M>
-struct Wakes {
-    Out<M, float, 2> power;
-    In<M, float, 2> east, north;
-    In<M, float> thrust;
-
-    FERRY_FN void operator()(Int<M> layout, Int<M> turbine) const {
-        constexpr float site = 40, spread = 0.035F, wind = 11, rated = 10.5F; // lengths are in rotor diameters
-        float losses = 0;
-        for (Int<M> other = 0; other < east.extent(1); ++other) {
-            float const behind = site * (east(layout, turbine) - east(layout, other));
-            float const aside = site * (north(layout, turbine) - north(layout, other)), width = 0.35F + spread * behind;
-            if (behind > 0 && math::abs(aside) < 6 * width) {
-                float const centre = 1 - math::sqrt(1 - 0.05F * thrust(other) / (width * width));
-                losses += centre * math::exp(-0.5F * aside * aside / (width * width));
+    FERRY_FN void operator()(Int<M> y, Int<M> x, Out<M, float, 3> next, In<M, float, 3> now,
+                             In<M, float, 2> foliage) const {
+        constexpr float omega = 1.8F, leafDrag = 0.2F;
+        float f[3][3];
+        float density = 0, u = 0, v = 0;
+        for (int j = 0; j < 3; ++j) {
+            for (int i = 0; i < 3; ++i) {
+                f[j][i] = now(3 * j + i, y + 1 - j, x + 1 - i);
+                density += f[j][i];
+                u += static_cast<float>(i - 1) * f[j][i];
+                v += static_cast<float>(j - 1) * f[j][i];
             }
         }
-        float const load = math::clamp(wind * (1 - losses) / rated, 0.0F, 1.0F);
-        power(layout, turbine) = load * load * load;
-    }
-};
-
-/// The factor of safety of an embankment against sliding on each trial circle, by Bishop's method of slices.
-template <class M>
-struct SlipCircle {
-    static constexpr int slices = 14;
-
-    FERRY_FN void operator()(Int<M> circle, Out<M, double> safety, In<M, double, 2> weight, In<M, double> radius,
-                             In<M, double> cohesion, In<M, double> friction, In<M, double> wetness) const {
-        constexpr double width = 0.05;
-        double const tanPhi = 0.35 * friction(circle), dry = 1 - 0.2 * wetness(circle);
-        double sine[slices], cosine[slices];
-        double driving = 0, factor = 1;
-        for (int k = 0; k < slices; ++k) {
-            sine[k] = width * (k - 1.5) / radius(circle);
-            cosine[k] = math::sqrt(1 - sine[k] * sine[k]);
-            driving += weight(circle, k) * sine[k];
+        u /= density;
+        v /= density;
+        for (auto& line : f) {
+            toMoments(line[0], line[1], line[2], u);
         }
-        for (int round = 0; round < 4; ++round) {
-            double resisting = 0;
-            for (int k = 0; k < slices; ++k) {
-                double const strength = cohesion(circle) * width + dry * weight(circle, k) * tanPhi;
-                resisting += strength / (cosine[k] + sine[k] * tanPhi / factor);
+        for (int i = 0; i < 3; ++i) {
+            toMoments(f[0][i], f[1][i], f[2][i], v);
+        }
+        float const normal = 0.5F * (1 - omega) * (f[0][2] - f[2][0]);
+        f[0][2] = density / 3 + normal;
+        f[2][0] = density / 3 - normal;
+        f[1][1] *= 1 - omega;
+        f[1][2] = f[2][1] = 0;
+        f[2][2] = density / 9;
+        float const kept = 1 / (1 + leafDrag * foliage(y, x) * math::sqrt(u * u + v * v));
+        for (int i = 0; i < 3; ++i) {
+            fromMoments(f[0][i], f[1][i], f[2][i], kept * v);
+        }
+        for (int j = 0; j < 3; ++j) {
+            fromMoments(f[j][0], f[j][1], f[j][2], kept * u);
+            for (int i = 0; i < 3; ++i) {
+                next(3 * j + i, y, x) = f[j][i];
             }
-            factor = resisting / driving;
         }
-        safety(circle) = factor;
     }
 };
 
-/// How far the wind carries each droplet from a crop sprayer. Small ones fall slowly, and shrink as they do.
+/// What a model of one nerve fibre in free water leaves unexplained of a brain scan, in each direction of the gradient.
 template <class M>
-struct SprayDrift {
-    FERRY_FN void operator()(Int<M> droplet, Out<M, double> drift, Out<M, double> landedSize, In<M, double> size,
-                             In<M, double> boom, In<M, double> wind, In<M, double> dryness) const {
-        constexpr double dt = 0.02, stokes = 30, core = 0.003; // diameters are in millimetres
-        double const s = size(droplet), diameter = 0.06 * s * s * s;
-        double square = diameter * diameter, height = 0.4 * boom(droplet), distance = 0;
-        while (height > 0) {
-            double const fall = stokes * square / (1 + 10 * square);
-            double const time = math::min(dt, height / fall);
-            distance += time * wind(droplet) * height / (height + 0.2);
-            square = math::max(square - 5e-4 * dryness(droplet) * time, core);
-            height -= dt * fall;
-        }
-        drift(droplet) = distance;
-        landedSize(droplet) = math::sqrt(square);
+struct BallAndStick {
+    Out<M, float, 4> residual;
+    In<M, float, 4> signal;
+    In<M, float, 3> unweighted, diffusivity, fibreX, fibreY, fibreZ;
+    In<M, float, 2> gradient;
+
+    FERRY_FN void operator()(Int<M> z, Int<M> y, Int<M> x, Int<M> direction) const {
+        constexpr float weighting = 0.7F, fibreShare = 0.6F, scale = 0.12F;
+        float const cosine =
+            scale * (gradient(direction, 0) * fibreX(z, y, x) + gradient(direction, 1) * fibreY(z, y, x) +
+                     gradient(direction, 2) * fibreZ(z, y, x));
+        float const decay = weighting * diffusivity(z, y, x);
+        float const ball = math::exp(-decay), stick = math::exp(-decay * cosine * cosine);
+        residual(z, y, x, direction) =
+            signal(z, y, x, direction) - unweighted(z, y, x) * ((1 - fibreShare) * ball + fibreShare * stick);
     }
 };
 
-struct House {
-    using Scalar = float;
-    float air, walls, water, integral, electricity, insulation, comfort;
+/// A poker player's regret for each action grows by what it would have won, and the mean strategy follows the last one.
+template <class M>
+struct Regrets {
+    FERRY_FN void operator()(Int<M> board, Int<M> betting, Int<M> seat, Int<M> hand, Int<M> action,
+                             Out<M, double, 5> regret, Out<M, double, 5> meanStrategy, In<M, double, 5> strategy,
+                             In<M, double, 5> payoff, In<M, double, 4> value, In<M, double, 4> reach) const {
+        constexpr double discount = 0.95;
+        double const own = reach(board, betting, seat, hand), opponent = reach(board, betting, 1 - seat, hand);
+        double const missed = payoff(board, betting, seat, hand, action) - value(board, betting, seat, hand);
+        double& r = regret(board, betting, seat, hand, action);
+        r = math::max(discount * r + opponent * missed, 0.0);
+        double& mean = meanStrategy(board, betting, seat, hand, action);
+        mean = discount * mean + (1 - discount) * own * strategy(board, betting, seat, hand, action);
+    }
 };
 
-/// A minute in each house of a town, where a thermostat drives a heat pump. Temperatures are in degrees above 18.
+/// A round of clearing: the share of its debts that each firm can pay, from its cash and what its debtors pay it.
 template <class M>
-struct HeatHouses {
-    Out<M, House> houses;
-    In<M, float> frost, sunshine;
+struct Clearing {
+    Out<M, double> nextShare;
+    In<M, int> firstClaim, debtor;
+    In<M, double> claim, share, cash, debts;
+
+    FERRY_FN void operator()(Int<M> firm) const {
+        constexpr double recovery = 0.55, leverage = 14;
+        double assets = cash(firm);
+        for (Int<M> k = firstClaim(firm); k < firstClaim(firm + 1); ++k) {
+            assets += claim(k) * math::min(recovery * share(debtor(k)), 1.0);
+        }
+        nextShare(firm) = math::min(assets / (leverage * debts(firm)), 1.0);
+    }
+};
+
+/// From 1 to 23 claims.
+struct FirstClaim {
+    static constexpr int mean = 12;
+
+    FERRY_FN int operator()(int firm) const { return mean * firm + static_cast<int>(hash(firm) % mean); }
+};
+
+/// The filter that best predicts each frame of speech from its past, by Levinson and Durbin's recursion.
+template <class M>
+struct PredictSpeech : MixedShapes {
+    static constexpr int order = 10;
+
+    FERRY_FN void operator()(Int<M> frame, Out<M, float, 2> filter, Out<M, float> gain, In<M, float, 2> speech) const {
+        constexpr float silence = 1.5F;
+        float correlation[order + 1];
+        for (int lag = 0; lag <= order; ++lag) {
+            float sum = 0;
+            for (Int<M> t = lag; t < speech.extent(1); ++t) {
+                sum += (speech(frame, t) - silence) * (speech(frame, t - lag) - silence);
+            }
+            correlation[lag] = sum;
+        }
+        float a[order] = {}, previous[order] = {};
+        float error = 1.001F * correlation[0];
+        for (int m = 0; m < order; ++m) {
+            float rest = correlation[m + 1];
+            for (int k = 0; k < m; ++k) {
+                rest -= a[k] * correlation[m - k];
+                previous[k] = a[k];
+            }
+            a[m] = rest / error;
+            for (int k = 0; k < m; ++k) {
+                a[k] -= a[m] * previous[m - 1 - k];
+            }
+            error *= 1 - a[m] * a[m];
+        }
+        for (int k = 0; k < order; ++k) {
+            filter(frame, k) = a[k];
+        }
+        gain(frame) = math::sqrt(error);
+    }
+};
+
+/// The upward part of the Earth's magnetic field at each point of a survey, from Gauss's spherical harmonics.
+template <class M>
+struct Geomagnetism {
+    Out<M, double> upward;
+    In<M, double> colatitude, longitude, radius;
+    In<M, double, 2> g, h;
+
+    static constexpr int degree = 13;
+
+    FERRY_FN void operator()(Int<M> point) const {
+        double const cosTheta = math::cos(colatitude(point)), sinTheta = math::sin(colatitude(point));
+        double const cosPhi = math::cos(longitude(point)), sinPhi = math::sin(longitude(point));
+        double const ratio = 1 / radius(point);
+        double field = 0, diagonal = 1, firstPower = ratio * ratio, c = 1, s = 0;
+        for (int m = 0; m <= degree; ++m) {
+            double legendre = diagonal, before = 0, power = firstPower;
+            for (int n = m; n <= degree; ++n) {
+                if (n > 0) {
+                    field += (n + 1) * power * legendre * (g(n, m) * c + h(n, m) * s);
+                }
+                double const after = cosTheta * legendre - (n * n - m * m) / (4.0 * n * n - 1) * before;
+                before = legendre;
+                legendre = after;
+                power *= ratio;
+            }
+            double const turned = c * cosPhi - s * sinPhi;
+            s = s * cosPhi + c * sinPhi;
+            c = turned;
+            diagonal *= sinTheta;
+            firstPower *= ratio;
+        }
+        upward(point) = field;
+    }
+};
+
+/// Fisher's exact test of whether buyers of each product prefer the new page of a shop. Best sellers take longest.
+template <class M>
+struct ExactTest {
+    FERRY_FN void operator()(Int<M> product, Out<M, double> midP, In<M, int, 2> table) const {
+        constexpr double negligible = 1e-16;
+        // The chance of the tables with more on the diagonal a, d, as a multiple of that of the one observed.
+        auto const tail = [](int a, int b, int c, int d) {
+            double term = 1, sum = 0;
+            for (int k = 0; k < b && k < c && term > negligible * sum; ++k) {
+                term *= static_cast<double>(b - k) * (c - k) / (static_cast<double>(a + k + 1) * (d + k + 1));
+                sum += term;
+            }
+            return sum;
+        };
+        int const a = table(product, 0), b = table(product, 1), c = table(product, 2), d = table(product, 3);
+        double const above = tail(a, b, c, d), below = tail(b, a, d, c);
+        midP(product) = (above + 0.5) / (above + 1 + below);
+    }
+};
+
+/// Tables of four counts near a square from 4 to 4,096. Most are small, and those of a department are alike.
+struct Visits {
+    FERRY_FN int operator()(int i) const {
+        int const product = i / 4, department = product / 700;
+        unsigned const most = 2U << (hash(department + 17) % 6), root = 2 + hash(product) % (most - 1);
+        return static_cast<int>(root * root + hash(hash(i)) % (3 * root));
+    }
+};
+
+struct Tyre {
+    using Scalar = double;
+    double slipAlong, slipAcross, traction, cornering, warmth, wear;
+};
+
+/// The forces on each tyre of a fleet by the brush model. Sliding warms the rubber and wears it, and both change grip.
+template <class M>
+struct RollTyres {
+    Out<M, Tyre> tyres;
+    In<M, double> throttle, steering, load;
 
     FERRY_FN void operator()(Int<M> i) const {
-        constexpr float capacity = 8, carnotShare = 0.45F;
-        House house = houses(i);
-        float const outside = -15 * frost(i), error = 2 * house.comfort - house.air;
-        house.integral = math::clamp(house.integral + 0.002F * error, 0.0F, 1.0F);
-        float const heat = capacity * math::clamp(0.3F * error + house.integral, 0.0F, 1.0F);
-        float const radiated = 0.3F * (house.water - house.air), stored = 0.8F * (house.air - house.walls);
-        house.electricity = heat * (house.water - outside + 10) / (carnotShare * (house.water + 296));
-        house.water += 0.05F * (heat - radiated);
-        house.air += 0.02F * (radiated + 0.3F * sunshine(i) - stored - 0.05F * (house.air - outside));
-        house.walls += 0.002F * (stored - 0.15F * (house.walls - outside) / house.insulation);
-        houses(i) = house;
+        constexpr double relaxation = 0.2, stiffness = 20, bestWarmth = 1.8;
+        Tyre& tyre = tyres(i);
+        tyre.slipAlong += relaxation * (0.05 * throttle(i) - tyre.slipAlong);
+        tyre.slipAcross += relaxation * (0.04 * steering(i) - tyre.slipAcross);
+        double const slip = math::sqrt(tyre.slipAlong * tyre.slipAlong + tyre.slipAcross * tyre.slipAcross);
+        double const off = tyre.warmth - bestWarmth;
+        double const grip = 1.1 * load(i) / ((1 + 0.3 * off * off) * (1 + 0.05 * tyre.wear));
+        double const sliding = math::min(stiffness * slip / (3 * grip), 1.0), sticking = 1 - sliding;
+        double const force = grip * (1 - sticking * sticking * sticking), rubbing = force * slip * sliding;
+        tyre.traction = force * tyre.slipAlong / slip;
+        tyre.cornering = force * tyre.slipAcross / slip;
+        tyre.warmth += 0.1 * rubbing - 0.01 * (tyre.warmth - 1);
+        tyre.wear += 1e-4 * rubbing * tyre.warmth;
     }
 };
 
-/// Mixes a frame of each telephone call with an announcement, and compresses it to bytes by the mu-law.
+/// Evens out the pixels of a thermal camera, and replaces each dead one by the median of its four neighbours.
 template <class M>
-struct EncodeCalls {
-    FERRY_FN void operator()(Int<M> call, Int<M> sample, Out<M, std::uint8_t, 2> encoded, In<M, std::int16_t, 2> voice,
-                             In<M, std::int16_t> announcement, In<M, std::uint8_t> volume) const {
-        constexpr int bias = 132, loudest = 32767;
-        int const mixed = voice(call, sample) * volume(call) / 256 + announcement(sample) / 8;
-        int const magnitude = math::min(math::abs(mixed) + bias, loudest);
-        int segment = 0;
-        for (int limit = 256; limit <= loudest; limit *= 2) {
-            segment += magnitude >= limit ? 1 : 0;
-        }
-        int const sign = mixed < 0 ? 128 : 0, step = (magnitude >> (segment + 3)) & 15;
-        encoded(call, sample) = static_cast<std::uint8_t>(~(sign | segment << 4 | step));
-    }
-};
-
-/// The fare of each journey on a city's railways, from the zones of its two stations and the passenger's card.
-template <class M>
-struct Fares {
-    FERRY_FN void operator()(Int<M> journey, Out<M, float> charged, In<M, int> from, In<M, int> to, In<M, int> cards,
-                             In<M, int> zoneOf, In<M, float, 2> fare, In<M, float> discount,
-                             In<M, float> allowance) const {
-        int const card = cards(journey);
-        float const full = fare(zoneOf(from(journey)), zoneOf(to(journey)));
-        charged(journey) = math::min(2 * full / discount(card), 1.5F * allowance(card));
-    }
-};
-
-/// Any index below `size`.
-struct AnyOf {
-    int size;
-    unsigned seed;
-
-    FERRY_FN int operator()(int i) const { return static_cast<int>(hash(hash(i) + seed) % size); }
-};
-
-/// The weighted sums of a census that give the mean income, three measures of poverty, and Theil's inequality.
-struct Welfare {
-    using Scalar = double;
-    double people, income, poor, gap, severity, theil;
-};
-
-struct AddWelfare {
-    FERRY_FN Welfare operator()(Welfare const& a, Welfare const& b) const {
-        return {a.people + b.people, a.income + b.income,     a.poor + b.poor,
-                a.gap + b.gap,       a.severity + b.severity, a.theil + b.theil};
-    }
-};
-
-/// What one household adds to them.
-template <class M>
-struct HouseholdWelfare {
-    In<M, float> wages, benefits, weight;
-    In<M, int> dependants;
-
-    FERRY_FN Welfare operator()(Int<M> household) const {
-        constexpr double povertyLine = 1.1;
-        double const others = dependants(household), people = weight(household) * (1 + others);
-        double const income = (wages(household) + 0.25 * benefits(household)) / (1 + 0.5 * others);
-        double const gap = math::max(1 - income / povertyLine, 0.0);
-        return {people,       people * income,    gap > 0 ? people : 0,
-                people * gap, people * gap * gap, people * income * math::log(income)};
-    }
-};
-
-/// The weighted misfit of a protein's model to the X-rays that its crystal diffracts, within a limit of resolution.
-template <class M>
-struct DiffractionMisfit {
-    FERRY_FN double operator()(Int<M> h, Int<M> k, Int<M> l, In<M, float, 3> observed, In<M, float, 3> sigma,
-                               In<M, double, 3> real, In<M, double, 3> imaginary) const {
-        constexpr double scale = 0.8, blur = 0.6, limit = 1.0371;
-        double const s2 = static_cast<double>(h * h + k * k + 4 * l * l) / (observed.extent(0) * observed.extent(0));
-        double const amplitude = scale * math::exp(-blur * s2) * math::hypot(real(h, k, l), imaginary(h, k, l));
-        double const misfit = (observed(h, k, l) - amplitude) / sigma(h, k, l);
-        return s2 < limit * limit ? misfit * misfit : 0;
-    }
-};
-
-// The kernels of a step of an avalanche that runs down a gully along x, by Voellmy's model. Velocities and fluxes lie
-// on the faces towards the next cell, and the outermost cells hold boundary values.
-
-inline constexpr double snowStep = 0.04, snowCell = 5, downSlope = 5.6, intoSlope = 8; // the last two make up gravity
-
-/// The height of the top of the snow above the plane of the slope.
-template <class M>
-struct SnowSurface {
-    FERRY_FN void operator()(Int<M> y, Int<M> x, Out<M, double, 2> surface, In<M, double, 2> ground,
-                             In<M, double, 2> cover, In<M, double, 2> depth) const {
-        surface(y, x) = 0.2 * ground(y, x) + 0.3 * cover(y, x) + depth(y, x);
-    }
-};
-
-/// The speed in each cell, and the rate at which dry friction and turbulence take it away.
-template <class M>
-struct SnowFriction {
-    Out<M, double, 2> speed, drag;
-    In<M, double, 2> u, v, depth, roughness;
+struct ThermalCamera {
+    Out<M, std::uint16_t, 2> image;
+    In<M, std::uint16_t, 2> raw;
+    In<M, std::int16_t, 2> offset;
+    In<M, std::uint8_t, 2> gain;
 
     FERRY_FN void operator()(Int<M> y, Int<M> x) const {
-        double const along = 0.5 * (u(y, x - 1) + u(y, x)), across = 0.5 * (v(y - 1, x) + v(y, x));
-        double const s = math::sqrt(along * along + across * across);
-        speed(y, x) = s;
-        drag(y, x) = 0.25 * intoSlope / (s + 0.1) + 0.008 * roughness(y, x) * s / (depth(y, x) + 0.01);
-    }
-};
-
-/// The new velocities, from gravity, pressure and upwind advection. Friction is implicit.
-template <class M>
-struct Slide {
-    FERRY_FN void operator()(Int<M> y, Int<M> x, Out<M, double, 2> nextU, Out<M, double, 2> nextV, In<M, double, 2> u,
-                             In<M, double, 2> v, In<M, double, 2> surface, In<M, double, 2> drag) const {
-        auto const advanced = [&](In<M, double, 2> const& f, double gravity, Int<M> j, Int<M> i) {
-            double const alongX = u(y, x) * (u(y, x) > 0 ? f(y, x) - f(y, x - 1) : f(y, x + 1) - f(y, x));
-            double const alongY = v(y, x) * (v(y, x) > 0 ? f(y, x) - f(y - 1, x) : f(y + 1, x) - f(y, x));
-            double const push = gravity - (intoSlope * (surface(j, i) - surface(y, x)) + alongX + alongY) / snowCell;
-            return (f(y, x) + snowStep * push) / (1 + 0.5 * snowStep * (drag(y, x) + drag(j, i)));
+        constexpr int weakest = 3;
+        auto const corrected = [&](Int<M> j, Int<M> i) {
+            return math::clamp(raw(j, i) * (384 + gain(j, i)) / 512 + offset(j, i) / 16, 0, 65535);
         };
-        nextU(y, x) = advanced(u, downSlope, y, x + 1);
-        nextV(y, x) = advanced(v, 0, y + 1, x);
+        int level = corrected(y, x);
+        if (gain(y, x) < weakest) {
+            int const a = corrected(y, x - 1), b = corrected(y, x + 1);
+            int const c = corrected(y - 1, x), d = corrected(y + 1, x);
+            level = (math::max(math::min(a, b), math::min(c, d)) + math::min(math::max(a, b), math::max(c, d))) / 2;
+        }
+        image(y, x) = static_cast<std::uint16_t>(level);
     }
 };
 
-/// Makes the new velocities the current ones, and finds the snow that they carry through each face.
+/// What an insurer pays for each building after a flood, from the water on its plot and the damage curve of its kind.
 template <class M>
-struct SnowFluxes {
-    Out<M, double, 2> u, v, fluxX, fluxY;
-    In<M, double, 2> nextU, nextV, depth;
+struct FloodLosses {
+    static constexpr int knots = 17;
+
+    FERRY_FN void operator()(Int<M> building, Out<M, float> paid, In<M, int> plot, In<M, int> kind, In<M, float> floor,
+                             In<M, float> worth, In<M, float> water, In<M, float, 2> damage) const {
+        constexpr float knotsPerMetre = 12, deductible = 0.05F, limit = 1.2F;
+        float const depth = water(plot(building)) - 0.7F * floor(building);
+        float const place = math::clamp(knotsPerMetre * depth, 0.0F, knots - 1.0F);
+        int const knot = math::min(static_cast<int>(place), knots - 2), curve = kind(building);
+        float const low = damage(curve, knot), high = damage(curve, knot + 1);
+        float const share = low + (place - static_cast<float>(knot)) * (high - low) - 1;
+        paid(building) = math::clamp(share * worth(building) - deductible, 0.0F, limit);
+    }
+};
+
+/// Any index below `count`.
+struct Among {
+    int count;
+
+    FERRY_FN int operator()(int i) const { return static_cast<int>(hash(~static_cast<unsigned>(i)) % count); }
+};
+
+/// The weighted sums from which Kabsch's method finds the motion that lays one laser scan on another.
+struct Alignment {
+    using Scalar = double;
+    double weight, from[3], to[3], products[3][3];
+};
+
+struct AddAlignments {
+    FERRY_FN Alignment operator()(Alignment a, Alignment const& b) const {
+        a.weight += b.weight;
+        for (int j = 0; j < 3; ++j) {
+            a.from[j] += b.from[j];
+            a.to[j] += b.to[j];
+            for (int i = 0; i < 3; ++i) {
+                a.products[j][i] += b.products[j][i];
+            }
+        }
+        return a;
+    }
+};
+
+/// What one pair of points adds to them. Pairs that lie far apart count for less.
+template <class M>
+struct MatchedPoints {
+    In<M, float, 2> scan, reference;
+
+    FERRY_FN Alignment operator()(Int<M> pair) const {
+        constexpr double tolerance = 0.4;
+        double p[3], q[3], distance2 = 0;
+        for (int d = 0; d < 3; ++d) {
+            p[d] = scan(pair, d);
+            q[d] = reference(pair, d);
+            distance2 += (p[d] - q[d]) * (p[d] - q[d]);
+        }
+        Alignment part{};
+        part.weight = 1 / (1 + distance2 / (tolerance * tolerance));
+        for (int j = 0; j < 3; ++j) {
+            part.from[j] = part.weight * p[j];
+            part.to[j] = part.weight * q[j];
+            for (int i = 0; i < 3; ++i) {
+                part.products[j][i] = part.from[j] * q[i];
+            }
+        }
+        return part;
+    }
+};
+
+/// The elastic energy in each voxel of a loaded bone, whose stiffness grows with the square of its mineral.
+template <class M>
+struct BoneEnergy {
+    FERRY_FN double operator()(Int<M> z, Int<M> y, Int<M> x, In<M, double, 3> u, In<M, double, 3> v, In<M, double, 3> w,
+                               In<M, std::uint8_t, 3> mineral) const {
+        constexpr double lambda = 0.577, mu = 0.385; // for a Young's modulus of 1
+        double const u0 = u(z, y, x), v0 = v(z, y, x), w0 = w(z, y, x);
+        double const xx = u(z, y, x + 1) - u0, yy = v(z, y + 1, x) - v0, zz = w(z + 1, y, x) - w0;
+        double const xy = u(z, y + 1, x) - u0 + v(z, y, x + 1) - v0;
+        double const xz = u(z + 1, y, x) - u0 + w(z, y, x + 1) - w0;
+        double const yz = v(z + 1, y, x) - v0 + w(z, y + 1, x) - w0;
+        double const swelling = xx + yy + zz, density = mineral(z, y, x) / 255.0;
+        return density * density *
+               (0.5 * lambda * swelling * swelling + mu * (xx * xx + yy * yy + zz * zz) +
+                0.5 * mu * (xy * xy + xz * xz + yz * yz));
+    }
+};
+
+// The kernels of a step of plankton in a reservoir. The water flows along x, z counts down from the surface, and the
+// outermost cells hold boundary values.
+
+inline constexpr double lakeStep = 0.02;
+
+/// Sunlight fades down each column, and faster where algae shade it.
+template <class M>
+struct Shade {
+    FERRY_FN void operator()(Int<M> y, Int<M> x, Out<M, double, 3> light, In<M, double, 3> algae,
+                             In<M, double, 2> sun) const {
+        double left = sun(y, x);
+        for (Int<M> z = 1; z < light.extent(0) - 1; ++z) {
+            light(z, y, x) = left;
+            left /= 1.04 + 0.03 * algae(z, y, x);
+        }
+    }
+};
+
+/// The sun and the air warm the surface, and nothing else passes it.
+template <class M>
+struct LakeSurface {
+    Out<M, double, 3> warmth, nutrient, algae, grazers;
+    In<M, double, 2> sun;
 
     FERRY_FN void operator()(Int<M> y, Int<M> x) const {
-        u(y, x) = nextU(y, x);
-        v(y, x) = nextV(y, x);
-        fluxX(y, x) = u(y, x) * (u(y, x) > 0 ? depth(y, x) : depth(y, x + 1));
-        fluxY(y, x) = v(y, x) * (v(y, x) > 0 ? depth(y, x) : depth(y + 1, x));
+        warmth(0, y, x) = 0.7 * warmth(1, y, x) + 0.4 * sun(y, x);
+        nutrient(0, y, x) = nutrient(1, y, x);
+        algae(0, y, x) = algae(1, y, x);
+        grazers(0, y, x) = grazers(1, y, x);
     }
 };
 
-/// Nothing passes the sides of the gully.
+/// The mud on the bed gives off nutrient, and more of it when warm.
 template <class M>
-struct GullySides {
-    FERRY_FN void operator()(Int<M> x, Out<M, double, 2> v, Out<M, double, 2> fluxY) const {
-        Int<M> const last = v.extent(0) - 2;
-        v(0, x) = v(last, x) = fluxY(0, x) = fluxY(last, x) = 0;
+struct LakeBed {
+    FERRY_FN void operator()(Int<M> y, Int<M> x, Out<M, double, 3> nutrient, In<M, double, 3> warmth,
+                             In<M, double, 2> mud) const {
+        Int<M> const bed = nutrient.extent(0) - 1;
+        nutrient(bed, y, x) = 0.5 * nutrient(bed - 1, y, x) + 0.4 * mud(y, x) * warmth(bed - 1, y, x);
     }
 };
 
-/// Snow gathers where more of it enters than leaves.
+/// How strongly eddies mix each cell with the one above. Warm water over cold damps them.
 template <class M>
-struct MoveSnow {
-    FERRY_FN void operator()(Int<M> y, Int<M> x, Out<M, double, 2> depth, In<M, double, 2> fluxX,
-                             In<M, double, 2> fluxY) const {
-        depth(y, x) -= snowStep / snowCell * (fluxX(y, x) - fluxX(y, x - 1) + fluxY(y, x) - fluxY(y - 1, x));
+struct Eddies {
+    FERRY_FN void operator()(Int<M> z, Int<M> y, Int<M> x, Out<M, double, 3> mixing, In<M, double, 3> warmth,
+                             In<M, double, 3> current) const {
+        double const shear = current(z - 1, y, x) - current(z, y, x);
+        double const richardson = math::max(warmth(z - 1, y, x) - warmth(z, y, x), 0.0) / (shear * shear + 0.05);
+        mixing(z, y, x) = 0.05 + 2 / ((1 + 5 * richardson) * (1 + 5 * richardson));
     }
 };
 
-/// Fast snow ploughs up the cover beneath it, and packs it.
+/// The current carries something downstream, and the eddies spread it.
 template <class M>
-struct Entrain {
-    Out<M, double, 2> depth, cover;
-    In<M, double, 2> speed;
-
-    FERRY_FN void operator()(Int<M> y, Int<M> x) const {
-        double const taken = math::min(cover(y, x), 0.002 * snowStep * speed(y, x));
-        cover(y, x) -= taken;
-        depth(y, x) += 0.3 * taken;
+struct Stir {
+    FERRY_FN void operator()(Int<M> z, Int<M> y, Int<M> x, Out<M, double, 3> next, In<M, double, 3> now,
+                             In<M, double, 3> mixing, In<M, double, 3> current) const {
+        constexpr double sideways = 0.3;
+        double const here = now(z, y, x);
+        double const vertical =
+            mixing(z, y, x) * (now(z - 1, y, x) - here) + mixing(z + 1, y, x) * (now(z + 1, y, x) - here);
+        double const around = now(z, y, x - 1) + now(z, y, x + 1) + now(z, y - 1, x) + now(z, y + 1, x) - 4 * here;
+        next(z, y, x) = here + lakeStep * (vertical + sideways * around - current(z, y, x) * (here - now(z, y, x - 1)));
     }
 };
 
-/// The snow runs out freely at the foot.
+/// Algae grow on light and nutrient, grazers eat them, and the dead of both feed the water. Light also warms it.
 template <class M>
-struct RunOut {
-    FERRY_FN void operator()(Int<M> y, Out<M, double, 2> depth, Out<M, double, 2> u) const {
-        Int<M> const foot = depth.extent(1) - 1;
-        depth(y, foot) = depth(y, foot - 1);
-        u(y, foot) = u(y, foot - 1);
+struct FoodChain {
+    Out<M, double, 3> warmth, nutrient, algae, grazers;
+    In<M, double, 3> stirredWarmth, stirredNutrient, stirredAlgae, stirredGrazers, light;
+
+    FERRY_FN void operator()(Int<M> z, Int<M> y, Int<M> x) const {
+        double const t = stirredWarmth(z, y, x), n = stirredNutrient(z, y, x), sun = light(z, y, x);
+        double const a = stirredAlgae(z, y, x), g = stirredGrazers(z, y, x);
+        double const growth = 0.6 * t * a * math::min(n / (n + 0.5), sun / (sun + 0.4));
+        double const eaten = 0.5 * g * a * a / (1 + a * a), withered = 0.05 * a, starved = 0.1 * g * g;
+        warmth(z, y, x) = t + 0.005 * lakeStep * sun;
+        nutrient(z, y, x) = n + lakeStep * (0.6 * eaten + withered + starved - growth);
+        algae(z, y, x) = a + lakeStep * (growth - eaten - withered);
+        grazers(z, y, x) = g + lakeStep * (0.4 * eaten - starved);
     }
 };
 
-/// The greatest value so far, for a map of the hazard.
+/// The plankton leaves freely at the dam.
 template <class M>
-struct KeepPeak {
-    FERRY_FN void operator()(Int<M> y, Int<M> x, Out<M, double, 2> peak, In<M, double, 2> now) const {
-        peak(y, x) = math::max(peak(y, x), now(y, x));
+struct Spillway {
+    FERRY_FN void operator()(Int<M> z, Int<M> y, Out<M, double, 3> algae, Out<M, double, 3> grazers) const {
+        Int<M> const dam = algae.extent(2) - 1;
+        algae(z, y, dam) = algae(z, y, dam - 1);
+        grazers(z, y, dam) = grazers(z, y, dam - 1);
     }
 };
 
-/// The momentum, which says when the avalanche has stopped.
+/// The carbon in all that lives.
 template <class M>
-struct SnowMomentum {
-    FERRY_FN double operator()(Int<M> y, Int<M> x, In<M, double, 2> depth, In<M, double, 2> speed) const {
-        return depth(y, x) * speed(y, x);
+struct LivingCarbon {
+    FERRY_FN double operator()(Int<M> z, Int<M> y, Int<M> x, In<M, double, 3> algae, In<M, double, 3> grazers) const {
+        return 6.6 * algae(z, y, x) + 5 * grazers(z, y, x);
     }
 };
 
@@ -444,144 +526,149 @@ template <class Acc>
 void rows(Suite<Acc>& s) {
     auto const floats = [&](auto const& extent) { return s.template input<float>(extent); };
     auto const doubles = [&](auto const& extent) { return s.template input<double>(extent); };
-    if (s.row("a gong, fourth order, captured")) {
-        constexpr int reach = Gong<ByHand>::reach;
-        auto const box = Vec<2>::all(s.side(s.cells() / 2, 2) + 2 * reach);
-        auto const next = s.template output<float>(box);
-        auto const now = floats(box), before = floats(box), stress = floats(box), thickness = floats(box);
-        s.measure([&](auto const& on) { each<Gong>(on, inside(box, reach), next, now, before, stress, thickness); });
-    }
-    if (s.row("forces in the mantle, staggered")) {
-        Index const n = s.side(s.cells() / 2, 3);
-        Vec const box{n / 2 + 2, n + 2, n + 2};
-        auto const residual = s.template output<double>(box);
-        auto const u = doubles(box), v = doubles(box), w = doubles(box);
-        auto const p = doubles(box), eta = doubles(box), t = doubles(box);
-        s.measure([&](auto const& on) { each<MantleForces>(on, inside(box, 1), residual, u, v, w, p, eta, t); });
-    }
-    if (s.row("lattice-Boltzmann D3Q15, a melt")) {
-        Index const n = s.side(s.cells() / 10, 3);
-        Vec const box{n / 2 + 2, n + 2, 2 * n + 2};
-        auto const next = s.template output<float>(Vec{MoltenPlastic<ByHand>::speeds, box[0], box[1], box[2]});
-        auto const nextTau = s.template output<float>(box);
-        auto const now = floats(next.extent());
-        auto const tau = floats(box);
-        s.measure([&](auto const& on) { each<MoltenPlastic>(on, inside(box, 1), next, nextTau, now, tau); });
-    }
-    if (s.row("rank 4, rows of 15: sugar crystals")) {
-        constexpr int sizes = 15;
-        Index const n = s.side(s.cells() / sizes, 3);
-        auto const next = s.template output<float>(Vec{n, n, n, sizes});
-        auto const f = floats(next.extent());
-        auto const syrup = floats(Vec{n, n, n}), t = floats(Vec{n, n, n});
-        auto const rate = floats(Vec{sizes}), width = floats(Vec{sizes});
-        s.measure([&](auto const& on) { each<GrowCrystals>(on, inside(f.extent()), next, f, syrup, t, rate, width); });
-    }
-    if (s.row("rank 5, rows of 5: orbitals, captured")) {
-        constexpr int occupied = 5, empty = 53;
-        Index const geometries = std::max<Index>(1, s.cells() / 2 / (occupied * occupied * empty * empty));
-        Vec const box{geometries, empty, empty, occupied, occupied};
+    if (s.row("a freeform lens, sixth order")) {
+        constexpr int reach = ShapeLens<ByHand>::reach;
+        auto const box = Vec<2>::all(s.side(s.cells() / 3, 2) + 2 * reach);
         auto const next = s.template output<double>(box);
-        auto const amplitude = doubles(box), residual = doubles(box);
-        auto const energy = doubles(Vec{geometries, occupied + empty});
-        s.measure([&](auto const& on) { each<Amplitudes>(on, inside(box), next, amplitude, residual, energy); });
+        auto const sag = doubles(box), lamp = doubles(box), wanted = doubles(box);
+        s.measure([&](auto const& on) { each<ShapeLens>(on, inside(box, reach), next, sag, lamp, wanted); });
     }
-    if (s.row("sparse rows of 3 to 37: an epidemic")) {
-        constexpr int mean = FirstContact::mean;
-        Index const n = s.cells() / mean, entries = mean * (n + 1);
-        auto const risk = s.template output<float>(Vec{n});
-        auto const first = s.indices(Vec{n + 1}, FirstContact{});
-        auto const met = s.indices(Vec{entries}, Nearby{mean, 8000, static_cast<int>(n)});
-        auto const hours = floats(Vec{entries}), load = floats(Vec{n}), immunity = floats(Vec{n});
+    if (s.row("skyrmions in a film, captured")) {
+        constexpr int layers = 20;
+        Index const n = s.side(s.cells() / 3 / layers, 2);
+        Vec const box{layers + 2, n + 2, n + 2};
+        auto const field = [&] { return s.template output<float>(box); };
+        auto const nextX = field(), nextY = field(), nextZ = field();
+        auto const mx = floats(box), my = floats(box), mz = floats(box), k = floats(box);
+        s.measure([&](auto const& on) { each<Skyrmions>(on, inside(box, 1), nextX, nextY, nextZ, mx, my, mz, k); });
+    }
+    if (s.row("lattice-Boltzmann D2Q9, cascaded")) {
+        Index const n = s.side(s.cells() / 20, 2);
+        Vec const box{n + 2, 4 * n + 2};
+        auto const next = s.template output<float>(Vec{9, box[0], box[1]});
+        auto const now = floats(next.extent());
+        auto const foliage = floats(box);
+        s.measure([&](auto const& on) { each<Hedge>(on, inside(box, 1), next, now, foliage); });
+    }
+    if (s.row("rank 4, rows of 20: nerves, captured")) {
+        constexpr int directions = 20;
+        Index const n = s.side(s.cells() / 2 / directions, 3);
+        Vec const box{n, n, n};
+        auto const residual = s.template output<float>(Vec{n, n, n, directions});
+        auto const signal = floats(residual.extent());
+        auto const unweighted = floats(box), d = floats(box), fx = floats(box), fy = floats(box), fz = floats(box);
+        auto const gradient = floats(Vec{directions, 3});
+        s.measure([&](auto const& on) {
+            each<BallAndStick>(on, inside(signal.extent()), residual, signal, unweighted, d, fx, fy, fz, gradient);
+        });
+    }
+    if (s.row("rank 5, rows of 6: poker")) {
+        constexpr int bettings = 27, seats = 2, hands = 169, actions = 6;
+        Index const boards = std::max<Index>(1, s.cells() / 3 / (bettings * seats * hands * actions));
+        Vec const box{boards, bettings, seats, hands, actions};
+        Vec const situations{boards, bettings, seats, hands};
+        auto const regret = s.template output<double>(box), mean = s.template output<double>(box);
+        auto const strategy = doubles(box), payoff = doubles(box);
+        auto const value = doubles(situations), reach = doubles(situations);
         s.measure(
-            [&](auto const& on) { each<Contagion>(on, inside(Vec{n}), risk, first, met, hours, load, immunity); });
+            [&](auto const& on) { each<Regrets>(on, inside(box), regret, mean, strategy, payoff, value, reach); });
     }
-    if (s.row("wakes of 36 wind turbines, captured")) {
-        constexpr int turbines = 36;
-        Vec const box{s.work() / 60 / turbines, turbines};
-        auto const power = s.template output<float>(box);
-        auto const east = floats(box), north = floats(box);
-        auto const thrust = floats(Vec{turbines});
-        s.measure([&](auto const& on) { each<Wakes>(on, inside(box), power, east, north, thrust); });
+    if (s.row("sparse rows, 1 to 23: debts, captured")) {
+        constexpr int mean = FirstClaim::mean;
+        Vec const n{s.cells() / 16}, entries{mean * (n[0] + 1)};
+        auto const next = s.template output<double>(n);
+        auto const first = s.indices(n + 1, FirstClaim{});
+        auto const debtor = s.indices(entries, Nearby{mean, 30000, static_cast<int>(n[0])});
+        auto const claim = doubles(entries), share = doubles(n), cash = doubles(n), debts = doubles(n);
+        s.measure(
+            [&](auto const& on) { each<Clearing>(on, inside(n), next, first, debtor, claim, share, cash, debts); });
     }
-    if (s.row("an embankment in 14 slices")) {
-        Vec const n{s.work() / 80};
-        auto const safety = s.template output<double>(n);
-        auto const weight = doubles(Vec{n[0], SlipCircle<ByHand>::slices});
-        auto const radius = doubles(n), c = doubles(n), phi = doubles(n), wetness = doubles(n);
-        s.measure([&](auto const& on) { each<SlipCircle>(on, inside(n), safety, weight, radius, c, phi, wetness); });
+    if (s.row("linear prediction of order 10")) {
+        constexpr int samples = 80;
+        Vec const n{s.work() / 250};
+        auto const filter = s.template output<float>(Vec{n[0], PredictSpeech<ByHand>::order});
+        auto const gain = s.template output<float>(n);
+        auto const speech = floats(Vec{n[0], samples});
+        s.measure([&](auto const& on) { each<PredictSpeech>(on, inside(n), filter, gain, speech); });
     }
-    if (s.row("uneven work: drift of a spray")) {
-        Vec const n{s.work() / 150};
-        auto const drift = s.template output<double>(n), landed = s.template output<double>(n);
-        auto const size = doubles(n), boom = doubles(n), wind = doubles(n), dryness = doubles(n);
-        s.measure([&](auto const& on) { each<SprayDrift>(on, inside(n), drift, landed, size, boom, wind, dryness); });
+    if (s.row("geomagnetism to degree 13, captured")) {
+        Vec const n{s.work() / 100};
+        auto const terms = Vec<2>::all(Geomagnetism<ByHand>::degree + 1);
+        auto const upward = s.template output<double>(n);
+        auto const theta = doubles(n), phi = doubles(n), radius = doubles(n);
+        auto const g = doubles(terms), h = doubles(terms);
+        s.measure([&](auto const& on) { each<Geomagnetism>(on, inside(n), upward, theta, phi, radius, g, h); });
     }
-    if (s.row("array of structs: heat pumps, captured")) {
+    if (s.row("uneven work: Fisher's exact test")) {
+        Vec const n{s.work() / 100};
+        auto const midP = s.template output<double>(n);
+        auto const table = s.indices(Vec{n[0], 4}, Visits{});
+        s.measure([&](auto const& on) { each<ExactTest>(on, inside(n), midP, table); });
+    }
+    if (s.row("array of structs: tyres, captured")) {
+        Vec const n{s.cells() / 7};
+        auto const tyres = s.template output<Tyre>(n);
+        auto const throttle = doubles(n), steering = doubles(n), load = doubles(n);
+        s.measure([&](auto const& on) { each<RollTyres>(on, inside(n), tyres, throttle, steering, load); });
+    }
+    if (s.row("16 bits: a thermal camera, captured")) {
+        Index const n = s.side(s.cells() / 20, 2);
+        Vec const box{4 * n, 5 * n};
+        auto const image = s.template output<std::uint16_t>(box);
+        auto const raw = s.template input<std::uint16_t>(box);
+        auto const offset = s.template input<std::int16_t>(box);
+        auto const gain = s.template input<std::uint8_t>(box);
+        s.measure([&](auto const& on) { each<ThermalCamera>(on, inside(box, 1), image, raw, offset, gain); });
+    }
+    if (s.row("gather: insured losses in a flood")) {
+        constexpr int kinds = 45, perPlot = 3;
+        Vec const plots{s.cells() / 6}, n{perPlot * plots[0]};
+        auto const paid = s.template output<float>(n);
+        auto const plot = s.indices(n, Nearby{perPlot, 50000, static_cast<int>(plots[0])});
+        auto const kind = s.indices(n, Among{kinds});
+        auto const floor = floats(n), worth = floats(n), water = floats(plots);
+        auto const damage = floats(Vec{kinds, FloodLosses<ByHand>::knots});
+        s.measure(
+            [&](auto const& on) { each<FloodLosses>(on, inside(n), paid, plot, kind, floor, worth, water, damage); });
+    }
+    if (s.row("reduction of structs: scans, captured")) {
         Vec const n{s.cells() / 3};
-        auto const houses = s.template output<House>(n);
-        auto const frost = floats(n), sunshine = floats(n);
-        s.measure([&](auto const& on) { each<HeatHouses>(on, inside(n), houses, frost, sunshine); });
-    }
-    if (s.row("16 bits to bytes: telephone calls")) {
-        constexpr int samples = 160;
-        Vec const box{2 * s.cells() / samples, samples};
-        auto const encoded = s.template output<std::uint8_t>(box);
-        auto const voice = s.template input<std::int16_t>(box);
-        auto const announcement = s.template input<std::int16_t>(Vec{samples});
-        auto const volume = s.template input<std::uint8_t>(Vec{box[0]});
-        s.measure([&](auto const& on) { each<EncodeCalls>(on, inside(box), encoded, voice, announcement, volume); });
-    }
-    if (s.row("gather: railway fares")) {
-        constexpr int stations = 640, zones = 9;
-        Vec const n{s.cells() / 2}, holders{s.cells() / 16};
-        auto const charged = s.template output<float>(n);
-        auto const from = s.indices(n, AnyOf{stations, 1}), to = s.indices(n, AnyOf{stations, 2});
-        auto const cards = s.indices(n, AnyOf{static_cast<int>(holders[0]), 3});
-        auto const zoneOf = s.indices(Vec{stations}, AnyOf{zones, 4});
-        auto const fare = floats(Vec{zones, zones});
-        auto const cut = floats(holders), cap = floats(holders);
-        s.measure(
-            [&](auto const& on) { each<Fares>(on, inside(n), charged, from, to, cards, zoneOf, fare, cut, cap); });
-    }
-    if (s.row("reduction of structs: census, captured")) {
-        Vec const n{s.cells() / 2};
-        auto const wages = floats(n), benefits = floats(n), weight = floats(n);
-        auto const dependants = s.indices(n, AnyOf{5, 5});
+        auto const scan = floats(Vec{n[0], 3}), reference = floats(Vec{n[0], 3});
         s.measure([&](auto const& on) {
-            total<HouseholdWelfare>(on, inside(n), Welfare{}, AddWelfare{}, wages, benefits, weight, dependants);
+            total<MatchedPoints>(on, inside(n), Alignment{}, AddAlignments{}, scan, reference);
         });
     }
-    if (s.row("misfit of a protein at rank 3")) {
-        Index const n = s.side(s.cells(), 3);
-        Vec const box{n, n, n / 2 + 1};
-        auto const observed = floats(box), sigma = floats(box);
-        auto const real = doubles(box), imaginary = doubles(box);
-        s.measure([&](auto const& on) {
-            total<DiffractionMisfit>(on, inside(box), 0.0, ferry::Plus{}, observed, sigma, real, imaginary);
-        });
+    if (s.row("energy in a bone at rank 3")) {
+        Index const n = s.side(s.cells() / 4, 3);
+        Vec const voxels{2 * n, n, n}, box = voxels + 1;
+        auto const u = doubles(box), v = doubles(box), w = doubles(box);
+        auto const mineral = s.template input<std::uint8_t>(box);
+        s.measure([&](auto const& on) { total<BoneEnergy>(on, inside(voxels), 0.0, ferry::Plus{}, u, v, w, mineral); });
     }
-    for (Index const n : {14, 45, 141, 447}) {
-        if (s.row("time step, " + std::to_string(n) + " x " + std::to_string(5 * n) + " cells")) {
-            Vec const box{n + 2, 5 * n + 2};
+    for (Index const n : {5, 11, 23, 50}) {
+        if (s.row("time step, " + std::to_string(n) + " x " + std::to_string(2 * n) + " x " + std::to_string(4 * n) +
+                  " cells")) {
+            Vec const box{n + 2, 2 * n + 2, 4 * n + 2};
+            Vec const plan{box[1], box[2]};
             auto const field = [&] { return s.template output<double>(box); };
-            auto const depth = field(), cover = field(), surface = field(), speed = field(), drag = field();
-            auto const u = field(), v = field(), nextU = field(), nextV = field(), fluxX = field(), fluxY = field();
-            auto const peakSpeed = field(), peakDepth = field();
-            auto const ground = doubles(box), roughness = doubles(box);
+            auto const warmth = field(), nutrient = field(), algae = field(), grazers = field();
+            auto const t = field(), p = field(), a = field(), g = field(), light = field(), mixing = field();
+            auto const current = doubles(box);
+            auto const sun = doubles(plan), mud = doubles(plan);
             auto const cells = inside(box, 1);
+            auto const columns = inside(plan, 1);
             s.measure([&](auto const& on) {
-                each<SnowSurface>(on, inside(box), surface, ground, cover, depth);
-                each<SnowFriction>(on, cells, speed, drag, u, v, depth, roughness);
-                each<Slide>(on, cells, nextU, nextV, u, v, surface, drag);
-                each<SnowFluxes>(on, cells, u, v, fluxX, fluxY, nextU, nextV, depth);
-                each<GullySides>(on, inside(Vec{box[1]}), v, fluxY);
-                each<MoveSnow>(on, cells, depth, fluxX, fluxY);
-                each<Entrain>(on, cells, depth, cover, speed);
-                each<RunOut>(on, inside(Vec{box[0]}, 1), depth, u);
-                each<KeepPeak>(on, cells, peakSpeed, speed);
-                each<KeepPeak>(on, cells, peakDepth, depth);
-                total<SnowMomentum>(on, cells, 0.0, ferry::Plus{}, depth, speed);
+                each<Shade>(on, columns, light, algae, sun);
+                each<LakeSurface>(on, columns, warmth, nutrient, algae, grazers, sun);
+                each<LakeBed>(on, columns, nutrient, warmth, mud);
+                each<Eddies>(on, cells, mixing, warmth, current);
+                each<Stir>(on, cells, t, warmth, mixing, current);
+                each<Stir>(on, cells, p, nutrient, mixing, current);
+                each<Stir>(on, cells, a, algae, mixing, current);
+                each<Stir>(on, cells, g, grazers, mixing, current);
+                each<FoodChain>(on, cells, warmth, nutrient, algae, grazers, t, p, a, g, light);
+                each<Spillway>(on, inside(Vec{box[0], box[1]}, 1), algae, grazers);
+                total<LivingCarbon>(on, cells, 0.0, ferry::Plus{}, algae, grazers);
             });
         }
     }

@@ -9,6 +9,7 @@
 #include "tuning/limiters_and_phases.hpp"
 #include "tuning/money_and_medicine.hpp"
 #include "tuning/sand_and_radio.hpp"
+#include "tuning/snow_and_sugar.hpp"
 #include "tuning/solids_and_fields.hpp"
 #include "tuning/trade_and_magnets.hpp"
 #include "tuning/transport_and_learning.hpp"
@@ -27,6 +28,7 @@ int main(int argc, char** argv) {
         apps::sand::rows(suite);
         apps::trade::rows(suite);
         apps::grain::rows(suite);
+        apps::snow::rows(suite);
         apps::walls::rows(suite);
         apps::coordinates::rows(suite);
         apps::limiters::rows(suite);
