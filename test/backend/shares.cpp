@@ -67,7 +67,7 @@ bool runOnThreads(Index size, Loop const& loop, int threads) {
     for (std::thread& thread : team) {
         thread.join();
     }
-    shares.finish();
+    shares.finish(false);
     return true;
 }
 

@@ -19,6 +19,7 @@ struct StepModel {
     Nanoseconds share = 2500; // most of it is for fetching
     Nanoseconds clock = 0;
     bool spread = true;
+    bool kept = true; // the team
     ferry::detail::LoopCost costs[4]{};
     Nanoseconds heavier[4]{}; // alone
     Solo solo{};
@@ -31,7 +32,7 @@ struct StepModel {
         if (alone) {
             solo.noteAlone(costs[loop], threads, start, clock);
         } else {
-            Solo::noteTeam(costs[loop], threads, start, clock, share, threads);
+            Solo::noteTeam(costs[loop], threads, start, clock, share, threads, kept);
         }
         spread = !alone;
         return alone;
@@ -75,6 +76,20 @@ TEST_CASE("loops that are slower alone go back to the team, and their trials cos
         constexpr int steps = 100'000;
         model.steps(steps);
         CHECK(model.clock < StepModel::onTeam * 7 * steps / 100 * 101);
+    }
+}
+
+TEST_CASE("threads that are slow to wake do not leave loops alone that a team runs faster", "[core][shares]") {
+    for (bool const kept : {true, false}) {
+        StepModel model{kept ? 6000 : 9000};
+        model.share = 1000;
+        model.kept = kept;
+        for (int run = 0; run < 4 * 8; ++run) {
+            REQUIRE_FALSE(model.run(run % 4, 50 * ferry::detail::microsecond));
+        }
+        CHECK(model.steps(1) == 7);
+        model.steps(100);
+        CHECK(model.steps(100) == 0);
     }
 }
 

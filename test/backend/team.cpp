@@ -16,7 +16,7 @@ bool lead(Team& team, Index size, Loop const& loop) {
     ferry::detail::Shares shares(size, loop, team.size());
     ferry::detail::Solo solo;
     bool const done = shares.runAlone(solo) || team.lead(shares, FloatingPointMode::current());
-    shares.finish();
+    shares.finish(true);
     return done;
 }
 

@@ -11,7 +11,7 @@
 FERRY_DETAIL_BEGIN_BOOKKEEPING
 namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
-/// One run of a loop: `runAlone`, and if that leaves any work, `run(share)` for each share and then `finish()`.
+/// One run of a loop: `runAlone`, and if that leaves any work, `run(share)` for each share and then `finish`.
 /// Times are integers here: the thread has the floating-point traps of the user.
 class Shares {
 public:
@@ -84,13 +84,13 @@ public:
 
     /// Throws what the loop threw, or returns about how long its longest share took; 0 where it is not timed. The
     /// estimate rises at once and falls slowly, since too few threads cost the most.
-    FERRY_DETAIL_OUTLINE Nanoseconds finish() const {
+    FERRY_DETAIL_OUTLINE Nanoseconds finish(bool teamWasKept) const {
         failure_.rethrow();
         Index const longest = greater(tookFirst_, tookOther_.load(std::memory_order_relaxed));
         if (LoopCost* const cost = loop_.cost()) {
             Index const estimate = greater(longest * count_ + 1, expected_ / 4 * 3);
             cost->nanoseconds.store(estimate, std::memory_order_relaxed);
-            Solo::noteTeam(*cost, threads_, start_, now(), longest, count_);
+            Solo::noteTeam(*cost, threads_, start_, now(), longest, count_, teamWasKept);
         }
         return longest;
     }

@@ -24,10 +24,12 @@ public:
     /// After one slow run, which may only have been interrupted.
     static void doubt(LoopCost& cost) { cost.streak.store(runsBeforeTrial - 2, std::memory_order_relaxed); }
 
-    /// After a run from `start` to `end`, in which the `longest` of `count` shares took so long.
+    /// After a run from `start` to `end`, in which the `longest` of `count` shares took so long. The team was `kept`
+    /// from the loop before, or started for this one.
     FERRY_DETAIL_OUTLINE static void noteTeam(LoopCost& cost, int threads, Nanoseconds start, Nanoseconds end,
-                                              Nanoseconds longest, int count) {
-        Nanoseconds const took = lesser(end - start, 4 * teamTime(threads)); // any more is for waking threads
+                                              Nanoseconds longest, int count, bool kept) {
+        // Any more is for waking threads. A loop that seems to gain alone would never be timed in a team again.
+        Nanoseconds const took = lesser(end - start, longest + (kept ? 1 : 2) * teamTime(threads));
         bool const small = isSmall(longest, threads) && longest * count < 24 * took;
         int const streak = lesser(cost.streak.load(std::memory_order_relaxed), runsBeforeTrial - 1);
         Nanoseconds const before = streak == 0 ? took : cost.onTeam.load(std::memory_order_relaxed);

@@ -39,10 +39,11 @@ private:
         if (WithFloatingPoint const scope(mode); shares.runAlone(solo_)) {
             return;
         }
-        if (team == nullptr || !team->lead(shares, mode)) {
+        bool const kept = team != nullptr && team->lead(shares, mode);
+        if (!kept) {
             Own::runShares(shares, mode);
         }
-        offer(shares.finish());
+        offer(shares.finish(kept));
     }
 
     /// A team is kept for as long as loops are brief.
