@@ -54,6 +54,7 @@ check() {
             grep -q $instruction "$work/$name.s" || die "roots or coordinates are not vectorised: there is no $instruction"
         done
         for level in -O2 -O3; do test/backend/speculation.sh "$tools/gcc16/bin/x86_64-conda-linux-gnu-g++" "${flags[@]}" $level; done
+        test/backend/short_loops.sh "$tools/gcc16/bin/x86_64-conda-linux-gnu-g++" "${flags[@]}" -O2
         ;;
     interior) # Debian's g++ is too old for these loops, and for some second and third copies
         need_catch2

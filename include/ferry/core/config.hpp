@@ -134,6 +134,15 @@
 #define FERRY_DETAIL_MISREADS_CONDITIONS 0
 #endif
 
+// Whether offsets are kept out of the size of a kernel's short loops: see short_loops.hpp. That would bring more loops
+// before a vectoriser that misreads conditions.
+#if defined(__GNUC__) && __GNUC__ >= 13 && !defined(__clang__) && !defined(__NVCOMPILER) && defined(__OPTIMIZE__) &&   \
+    !defined(__OPTIMIZE_SIZE__) && defined(__LP64__) && !FERRY_DETAIL_MISREADS_CONDITIONS && !FERRY_DETAIL_DEVICE_PASS
+#define FERRY_DETAIL_SPARES_SHORT_LOOPS 1
+#else
+#define FERRY_DETAIL_SPARES_SHORT_LOOPS 0
+#endif
+
 // Whether timing chooses between the copies of a CPU's loop: see backend/cpu/copy_trials.hpp. Their arithmetic must be
 // the same, so there is no FMA, and nothing that reorders it, as Intel's and NVIDIA's compilers do by default. Where
 // g++ misreads conditions, the general copy of a kernel that has never needed it may be the wrong one.

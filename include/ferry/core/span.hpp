@@ -7,6 +7,7 @@
 #include <ferry/core/intrinsics.hpp>
 #include <ferry/core/mistake.hpp>
 #include <ferry/core/row_offset.hpp>
+#include <ferry/core/short_loops.hpp>
 #include <ferry/core/span_mark.hpp>
 #include <ferry/core/vec.hpp>
 
@@ -237,6 +238,13 @@ private:
     template <int... D>
     FERRY_DETAIL_INLINE FERRY_FN constexpr T* pointerTo(Vec<Rank> const& position,
                                                         std::integer_sequence<int, D...> /*outer*/) const {
+#if FERRY_DETAIL_SPARES_SHORT_LOOPS
+        if constexpr (Rank > 1) {
+            if (!std::is_constant_evaluated()) {
+                return detail::elementOfGrid(data_, position, strides_, std::make_integer_sequence<int, Rank - 2>{});
+            }
+        }
+#endif
 #if FERRY_DETAIL_DEVICE_PASS
         return data_ + ((position[D] * strides_[D]) + ... + position[Rank - 1]);
 #elif FERRY_DETAIL_MISREADS_CONDITIONS
