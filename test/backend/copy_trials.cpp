@@ -3,6 +3,7 @@
 
 #include <ferry/numeric.hpp>
 
+#include <array>
 #include <cfenv>
 
 #if defined(__x86_64__) && defined(__GLIBC__)
@@ -138,6 +139,39 @@ TEST_CASE_METHOD(Launches, "copies that may round differently have no trials", "
         REQUIRE(trials.plan(nullptr, 1000, [] { return false; }).trial == nullptr);
     }
     CHECK((ferry::detail::cpu::roundsAsWritten<Launches>() || !FERRY_DETAIL_TRIES_COPIES));
+}
+
+/// Has 1000 launches of a kernel whose copies would take so long, and says how many ran in each.
+inline std::array<int, 3> launchesByCopy(Index general, Index second, Index interior) {
+    using ferry::detail::cpu::Inward;
+    CopyTrials copies;
+    ferry::detail::cpu::InteriorTrials trials;
+    std::array<int, 3> counts{};
+    for (int launch = 0; launch < 1000; ++launch) {
+        Plan plan{};
+        Inward const inward = trials.plan(plan, copies, nullptr, 1000, agree);
+        if (inward == Inward::onTrial) {
+            plan.trial->vote(second, interior);
+            ++counts.at(plan.second ? 1 : 2);
+            continue;
+        }
+        bool const inside = inward == Inward::always;
+        if (plan.trial != nullptr) {
+            plan.trial->vote(inside ? interior : second, general);
+        }
+        ++counts.at(!plan.second ? 0 : inside ? 2 : 1);
+    }
+    return counts;
+}
+
+TEST_CASE_METHOD(Launches, "a loop with an interior finds the fastest of its three copies", "[core][trials]") {
+    std::array<Index, 3> times{1000, 2000, 4000};
+    do {
+        CAPTURE(times[0], times[1], times[2]);
+        auto const fastest = static_cast<std::size_t>(std::ranges::min_element(times) - times.begin());
+        CHECK(launchesByCopy(times[0], times[1], times[2]).at(fastest) > 970);
+    } while (std::next_permutation(times.begin(), times.end()));
+    CHECK(launchesByCopy(1000, 1000, 1000)[1] == 1000);
 }
 
 /// Divides by zero if both sides are worked out.

@@ -1,4 +1,4 @@
-// Under FERRY_INTERIOR_LOOPS the interior of arrays of one shape has a loop of its own, in which a kernel's tests of
+// Under FERRY_INTERIOR_LOOPS the interior of arrays of one shape always runs in its own loop, where a kernel's tests of
 // the edges are gone. Every position must still get what those tests ask for.
 #include "support/neighbours.hpp"
 #include "support/support.hpp"

@@ -48,7 +48,7 @@ CODE
 header=$(grep -o -m1 '^[^:]*cpu/interior\.hpp' "$work/report") || { echo "nothing was vectorised" && exit 1; }
 start=$(grep -n 'Inside<margin> inside' "$header" | cut -d: -f1)
 read -r loops vectorised < <(awk -F: -v start="$start" '
-    /^;; Function/ { interior = /8Interior.*9positions/; loops += interior; seen = 0 }
+    /^;; Function/ { interior = /8Interior.*9positions/ && !/10wideInside/; loops += interior; seen = 0 }
     interior && !seen && /interior\.hpp.*loop vectorized/ && $2 >= start { seen = 1; ++vectorised }
     END { print loops + 0, vectorised + 0 }' "$work/report")
 wanted=$((2 * ${#edges[@]}))

@@ -66,6 +66,13 @@ check() {
             -static-libstdc++ -o "$work/$name"
         OMP_NUM_THREADS=3 "$work/$name" --accelerator openmp
         ;;
+    edges)
+        gcc 16 "${flags[@]}" "${warnings[@]}" -O3 -flto=1 -flto-partition=one -fstack-protector-strong -static-libstdc++ \
+            test/toolchain/interior.cpp -o "$work/$name"
+        local wrong
+        wrong=$("$work/$name" && FERRY_TUNING=off "$work/$name")
+        [ -z "$wrong" ] || die "$wrong"
+        ;;
     outputs)
         nvcc "${nvcc[@]}" "${flags[@]}" --Werror=all-warnings -O2 test/toolchain/outputs.cpp -o "$work/$name"
         "$work/$name" || die "under nvcc no output is found"
@@ -134,5 +141,5 @@ if [ "${1:-}" = --one ]; then
 fi
 mkdir -p "$work/include"
 ln -sfn /usr/include/boost "$work/include/boost" # conda's compilers do not look in /usr/include
-[ $# != 0 ] || set -- cuda12.4 clang-cuda rocm7 gcc16-nvcc gcc11 gcc16 widening narrow-loops interior outputs wide clang10 clang22 no-openmp macros refusals
+[ $# != 0 ] || set -- cuda12.4 clang-cuda rocm7 gcc16-nvcc gcc11 gcc16 widening narrow-loops interior edges outputs wide clang10 clang22 no-openmp macros refusals
 printf '%s\n' "$@" | xargs -P "$jobs" -n1 test/toolchain/check.sh --one

@@ -180,11 +180,13 @@
 #define FERRY_DETAIL_STALLS_WIDENING 0
 #endif
 
-// Whether a CPU's loop has a copy for the interior of its arrays: see backend/cpu/interior.hpp. It would bring more
-// loops before a vectoriser that misreads conditions, and not every index is ferry's to guard.
-#if defined(FERRY_INTERIOR_LOOPS) && defined(__GNUC__) && !defined(__clang__) && !defined(__NVCOMPILER) &&             \
-    __GNUC__ >= 13 && !FERRY_DETAIL_MISREADS_CONDITIONS && defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__) &&     \
-    !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__) && !FERRY_DETAIL_DEVICE_PASS
+// Whether a CPU's loop has a copy for the interior of its arrays: see backend/cpu/interior.hpp. Some kernels lose by
+// it, so it takes trials, or the user's word. It would bring more loops before a vectoriser that misreads conditions,
+// and not every index is ferry's to guard.
+#if (defined(FERRY_INTERIOR_LOOPS) || FERRY_DETAIL_SPECULATES) && defined(__GNUC__) && !defined(__clang__) &&          \
+    !defined(__NVCOMPILER) && __GNUC__ >= 13 && !FERRY_DETAIL_MISREADS_CONDITIONS && defined(__OPTIMIZE__) &&          \
+    !defined(__OPTIMIZE_SIZE__) && !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__) &&                  \
+    !FERRY_DETAIL_DEVICE_PASS
 #define FERRY_DETAIL_INTERIOR_LOOPS 1
 #else
 #define FERRY_DETAIL_INTERIOR_LOOPS 0

@@ -60,7 +60,8 @@ public:
     }
 
 private:
-    bool flags_[32] = {}; // all false, which the compiler does not know
+    // All false, which the compiler does not know. On the stack they would bring in its protector, and so a call.
+    __attribute__((visibility("hidden"))) static inline bool flags_[32] = {};
 };
 
 } // namespace ferry::inline FERRY_DETAIL_ABI::detail::cpu

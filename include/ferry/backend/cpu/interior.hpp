@@ -1,11 +1,11 @@
 // Kernels wrap, clamp or skip their neighbours at the edges of their arrays, and that keeps a loop scalar. Away from
-// the edges each such test has only one outcome. So under FERRY_INTERIOR_LOOPS a kernel that looks at its last extent
+// the edges each such test has only one outcome. So a kernel that looks at its last extent
 // gets a loop for the interior, in which the compiler is told those outcomes.
 #pragma once
 
 #include <ferry/backend/cpu/inside.hpp>
 #include <ferry/backend/cpu/launch.hpp>
-#include <ferry/backend/cpu/speculation.hpp>
+#include <ferry/backend/cpu/wide.hpp>
 #include <ferry/core/kernel_loop.hpp>
 
 #if FERRY_DETAIL_INTERIOR_LOOPS
@@ -29,7 +29,24 @@ __attribute__((flatten)) inline bool mayReadExtents(Vec<Rank> const& any, Kernel
     return watch.maySeeReads();
 }
 
+/// Whether a launch is to use the copy for the interior. In shorter rows the cuts cost about what they gain.
+template <int Rank, class... T>
+FERRY_DETAIL_INLINE inline Inward inwardOf(Range<Rank> const& range, T const&... values) {
+    constexpr int shortestRow = 32;
+    bool const suits = cpu::mayReadExtents(range.begin, values...) &&
+                       range.end[Rank - 1] - range.begin[Rank - 1] >= shortestRow &&
+                       cpu::haveOneShape<Rank, false>(cpu::ifRebound(values)...);
+#ifdef FERRY_INTERIOR_LOOPS
+    return suits ? Inward::always : Inward::never;
+#else
+    return suits ? Inward::ifFaster : Inward::never;
+#endif
+}
+
 FERRY_DETAIL_SPECULATING(speculatingInside, FERRY_DETAIL_ASSUMING_OPTIONS)
+#if FERRY_DETAIL_WIDE_LOOPS
+FERRY_DETAIL_WIDE(wideInside, FERRY_DETAIL_ASSUMING_OPTIONS)
+#endif
 
 template <class AnyLaunch, class OuterDimensions>
 class Interior;
@@ -46,18 +63,21 @@ public:
     __attribute__((flatten)) static bool tryPositions(typename Parameter<I>::Type... pointers, Piece<Rank> const& piece,
                                                       bool shortRows) {
         auto const& launch = static_cast<Own const&>(piece.launch);
-        return cpu::mayReadExtents(launch.range.begin, cpu::valueAt<J>(launch)...) &&
-               launch.range.end[Rank - 1] - launch.range.begin[Rank - 1] >= shortestRow &&
-               cpu::haveOneShape<Rank, false>(cpu::ifRebound(cpu::valueAt<J>(launch))...) &&
-               cpu::speculatingInside<positions, Rank, I...>(pointers..., piece, shortRows);
+        if (!cpu::mayReadExtents(launch.range.begin, cpu::valueAt<J>(launch)...)) {
+            return false;
+        }
+#if FERRY_DETAIL_WIDE_LOOPS
+        if (launch.suits[wideCopy] && cpu::wideInside<positions, Rank, I...>(pointers..., piece, shortRows)) {
+            return true;
+        }
+#endif
+        return cpu::speculatingInside<positions, Rank, I...>(pointers..., piece, shortRows);
     }
 
 private:
     /// How far the interior is from each end of a row. In the other dimensions it is 1, since the wrapping and clamping
     /// of those indices leaves the loop anyway.
     static constexpr int margin = 4;
-    /// In shorter rows the cuts cost about what they gain.
-    static constexpr int shortestRow = 32;
     static constexpr int longestRow = 1 << 30;
 
     /// Steps to the next row of `box` in dimension `D`, or goes back to the first and returns false.
@@ -79,6 +99,7 @@ private:
         (cpu::escape(pointers), ...);
         Assumptions known;
         detail::enterKernelLoop();
+        [[maybe_unused]] KeptRebindingFlag<(mayHoldArrays<T> || ...)> const flag{};
         Rebinding::Slot slots[] = {{pointers}...};
         CommonShape shape{Rank};
         Rebinding with{slots, static_cast<int>(sizeof...(I)), true, &shape};
@@ -92,10 +113,11 @@ private:
             return false;
         }
         for (Range<Rank> const& found : piece.boxes) {
-            Range<Rank> const box(found.begin, found.end); // a copy whose address no call has seen stays in registers
+            Range<Rank> box(found.begin, found.end); // NOLINT(misc-const-correctness): g++ would keep it in memory
             auto const begin = static_cast<int>(box.begin[Rank - 1]);
             auto const end = static_cast<int>(box.end[Rank - 1]);
-            int const low = greater(begin, margin);
+            int low = greater(begin, margin);
+            __asm__("" : "+r"(low)); // for -flto, which forgets the pragmas above
             int const high = lesser(end, extent - margin);
             Vec<Rank> row = box.begin;
             do {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <ferry/backend/cpu/bypass_trials.hpp>
-#include <ferry/backend/cpu/copy_trials.hpp>
+#include <ferry/backend/cpu/interior_trials.hpp>
 #include <ferry/backend/cpu/rows.hpp>
 #include <ferry/backend/cpu/separation.hpp>
 
@@ -13,6 +13,7 @@ namespace ferry::inline FERRY_DETAIL_ABI::detail::cpu {
 struct KernelNotes {
     LoopCost cost;
     CopyTrials copies;
+    InteriorTrials interior;
     BypassTrials bypass;
 };
 
@@ -21,8 +22,9 @@ struct Launch;
 /// What is compiled for one kernel. The first two run the positions from `first` up to `last`.
 struct LoopCode {
     void (*general)(Launch const&, Index first, Index last);
-    /// Says whether a further copy ran them; if not, it has done nothing. `moved` may offer other pointers.
-    bool (*further)(Launch const&, Index first, Index last, Rebinding::Slot const* moved);
+    /// Says whether a further copy ran them; if not, it has done nothing. `moved` may offer other pointers, and
+    /// `inside` lets the copy for the interior run.
+    bool (*further)(Launch const&, Index first, Index last, Rebinding::Slot const* moved, bool inside);
     void (*start)(Launch&, Caption const*);
     bool (*agree)();    // for `CopyTrials`
     KernelNotes* notes; // an entry for each class of sizes
@@ -35,6 +37,7 @@ struct Launch {
     Index size;
     KernelNotes& notes;
     Plan plan;
+    Inward inward;
     void (*runPiece)(void const* launch, Index first, Index last) = nullptr;
 
     FERRY_DETAIL_OUTLINE void run(backend::Target const& target) const {
@@ -44,7 +47,10 @@ struct Launch {
     template <bool TriesCopies>
     static void start(Launch& launch, [[maybe_unused]] Caption const* caption) {
         if constexpr (TriesCopies) {
-            if (launch.plan.second) {
+            if (launch.plan.second && launch.inward == Inward::ifFaster) {
+                launch.inward = launch.notes.interior.plan(launch.plan, launch.notes.copies, caption, launch.size,
+                                                           launch.code.agree);
+            } else if (launch.plan.second) {
                 launch.plan = launch.notes.copies.plan(caption, launch.size, launch.code.agree);
             }
         }
@@ -57,7 +63,9 @@ private:
         Launch const& launch = *static_cast<Launch const*>(self);
         Stretch<TriesCopies> part(launch.plan, first, last, launch.code.width);
         do {
-            if (!part.second || !launch.code.further(launch, part.first, part.last, nullptr)) {
+            bool const asRival = TriesCopies && launch.inward == Inward::onTrial && !part.second;
+            bool const inside = asRival || launch.inward == Inward::always;
+            if (!(part.second || asRival) || !launch.code.further(launch, part.first, part.last, nullptr, inside)) {
                 launch.code.general(launch, part.first, part.last);
             }
         } while (part.next());
@@ -74,7 +82,7 @@ struct LaunchOver : Launch {
     bool suits[furtherCopies];
 
     FERRY_DETAIL_OUTLINE LaunchOver(LoopCode const& compiled, backend::Target const& target, Range<Rank> const& over,
-                                    bool hasWideVectors, bool oneShape)
+                                    bool hasWideVectors, bool oneShape, Inward interior)
         : LaunchOver(compiled, over, over.size()) {
         Index const begin = range.begin[Rank - 1];
         Index const end = range.end[Rank - 1];
@@ -84,13 +92,14 @@ struct LaunchOver : Launch {
         suits[wideForOneShape] = wide && oneShape;
         suits[wideCopy] = wide;
         suits[forOneShape] = oneShape && !shortRows;
+        inward = interior;
         plan.second = target.separate && cpu::suitsNarrowLoop(begin, end);
         code.start(*this, target.caption);
     }
 
 private:
     FERRY_DETAIL_INLINE LaunchOver(LoopCode const& compiled, Range<Rank> const& over, Index positions)
-        : Launch{compiled, positions, compiled.notes[detail::sizeClass(positions)], {}}, range(over) {}
+        : Launch{compiled, positions, compiled.notes[detail::sizeClass(positions)], {}, {}}, range(over) {}
 };
 
 /// What a further copy is to run.
@@ -112,11 +121,12 @@ struct LaunchWith : LaunchOver<Rank> {
 
     Pointers<sizeof...(I)> pointers;
 
-    static bool tryFurther(Launch const& any, Index first, Index last, [[maybe_unused]] Rebinding::Slot const* moved) {
+    static bool tryFurther(Launch const& any, Index first, Index last, [[maybe_unused]] Rebinding::Slot const* moved,
+                           bool inside) {
         auto const& launch = static_cast<LaunchWith const&>(any);
         Piece<Rank> const piece{launch, launch.pointers.slots, {launch.range, first, last}};
         [[maybe_unused]] Rebinding::Slot const* const slots = moved != nullptr ? moved : piece.expected;
-        for (int kind = 0; kind < furtherCopies; ++kind) {
+        for (int kind = inside ? forInterior : forInterior + 1; kind < furtherCopies; ++kind) {
             Copy const copy = static_cast<Code const&>(launch.code).copies[kind];
             if (copy != nullptr && launch.suits[kind] && copy(slots[I].offered..., piece, launch.shortRows)) {
                 return true;

@@ -149,8 +149,14 @@ FERRY_DETAIL_INLINE inline LaunchFor<Rank, T...> makeLaunch(backend::Target cons
     if constexpr (hasSeparateLoop<T...> && cpu::hasOneShapeLoop<Rank, T...>()) {
         oneShape = cpu::haveOneShape<Rank, true>(cpu::ifRebound(values)...);
     }
+    Inward inward = Inward::never;
+#if FERRY_DETAIL_INTERIOR_LOOPS
+    if constexpr (hasSeparateLoop<T...>) {
+        inward = cpu::inwardOf(range, values...);
+    }
+#endif
     using Found = decltype(LaunchFor<Rank, T...>::pointers);
-    return {{{Loops<LaunchFor<Rank, T...>>::code, target, range, cpu::hasWideVectors(), oneShape},
+    return {{{Loops<LaunchFor<Rank, T...>>::code, target, range, cpu::hasWideVectors(), oneShape, inward},
              Found(cpu::ifRebound(values)...)},
             {values}...};
 }

@@ -48,10 +48,14 @@ FERRY_DETAIL_INLINE inline bool callsNothing() {
     return pointer % alignof(Frame) == 120;
 }
 
-// The last option keeps loops from becoming calls of memset or memcpy.
-FERRY_DETAIL_MOVED_LOOP(wide, (cpu::forgoAlignedMoves(), !shortRows && cpu::callsNothing()), target("avx2"),
-                        optimize(FERRY_DETAIL_SPECULATING_OPTIONS(FERRY_DETAIL_LOOP_OPTIONS),
-                                 "no-tree-loop-distribute-patterns"))
+/// Defines `name` for the wide copies of loops that have these options. The last keeps loops from becoming calls of
+/// memset or memcpy.
+#define FERRY_DETAIL_WIDE(name, ...)                                                                                   \
+    FERRY_DETAIL_MOVED_LOOP(                                                                                           \
+        name, (cpu::forgoAlignedMoves(), !shortRows && cpu::callsNothing()), target("avx2"),                           \
+        optimize(FERRY_DETAIL_SPECULATING_OPTIONS(__VA_ARGS__), "no-tree-loop-distribute-patterns"))
+
+FERRY_DETAIL_WIDE(wide, FERRY_DETAIL_LOOP_OPTIONS)
 
 #endif
 
