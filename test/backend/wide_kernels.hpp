@@ -52,6 +52,16 @@ inline std::string kindsWithoutAvx2() {
     note("a pointer; ");
     transform(queue, out, [](float x) { return x + withAvx2(); }, a);
     note("transform; ");
+
+    auto const noteSum = [&](char const* name, auto zero, auto const& term, auto const&... arguments) {
+        out(2, 19) = transformReduce(queue, out.extent(), zero, Plus{}, term, arguments...) == 60 ? 1 : 0;
+        note(name);
+    };
+#ifndef __SSP_STRONG__ // these terms stay scalar, so their chains are an array in memory
+    noteSum("a sum; ", 0.0, [](Index i, Index j, Span<float const, 2> x) { return x(i, j) + withAvx2(); }, a);
+    noteSum("a sum of one shape; ", 0.0F, [=](Index i, Index j) { return a(i, j) * b(i, j) + c(i, j) + withAvx2(); });
+#endif
+    noteSum("a count; ", 0, [=](Index i, Index j) { return a(i, j) < withAvx2() ? 1 : 0; });
     return names;
 }
 

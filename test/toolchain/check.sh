@@ -86,6 +86,9 @@ check() {
         local wrong
         wrong=$("$work/$name")
         [ -z "$wrong" ] || die "$wrong"
+        gcc 16 "${flags[@]}" -O2 -fstack-protector-strong -S test/toolchain/widening.cpp -o "$work/$name.s"
+        awk '/^_Z.*:$/ { wide = /TileCopies.*4wide/ } wide && /ymm/ { found = 1 } wide && /\tcall/ { calls = 1 } END { exit calls || !found }' \
+            "$work/$name.s" || die "a sum's copy for AVX2 is missing, or has a call"
         ;;
     clang10 | clang11) runs clang "${name#clang}" -Wno-gnu-zero-variadic-macro-arguments ;;
     no-openmp) clang 11 "${flags[@]}" -O2 test/toolchain/no_openmp.cpp -o "$work/$name" && "$work/$name" ;;

@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <set>
 
+#if FERRY_DETAIL_WIDE_LOOPS
 namespace {
 
 using ferry::Index;
@@ -59,3 +60,8 @@ int main() {
     std::fputs(plain.size() + wide.size() == (tunes ? 4 : 1) ? "" : "other copies have run; ", stdout);
     std::fputs(tunes && ferry::detail::cpu::hasWideVectors() && wide.size() != 3 ? "some had no AVX2" : "", stdout);
 }
+#else
+int main() {
+    std::fputs("there are no wide copies", stdout);
+}
+#endif

@@ -82,11 +82,10 @@ struct LaunchOver : Launch {
     bool suits[furtherCopies];
 
     FERRY_DETAIL_OUTLINE LaunchOver(LoopCode const& compiled, backend::Target const& target, Range<Rank> const& over,
-                                    bool hasWideVectors, bool oneShape, Inward interior)
+                                    bool wide, bool oneShape, Inward interior)
         : LaunchOver(compiled, over, over.size()) {
         Index const begin = range.begin[Rank - 1];
         Index const end = range.end[Rank - 1];
-        bool const wide = hasWideVectors && end - begin >= 8 && cpu::tuningSetting() != Tuning::off;
         shortRows = Rank > 1 && end - begin <= 5;
         suits[forInterior] = suits[secondCopy] = true;
         suits[wideForOneShape] = wide && oneShape;

@@ -149,6 +149,7 @@ FERRY_DETAIL_INLINE inline LaunchFor<Rank, T...> makeLaunch(backend::Target cons
     if constexpr (hasSeparateLoop<T...> && cpu::hasOneShapeLoop<Rank, T...>()) {
         oneShape = cpu::haveOneShape<Rank, true>(cpu::ifRebound(values)...);
     }
+    bool const wide = cpu::suitsWideLoop(range.end[Rank - 1] - range.begin[Rank - 1]);
     Inward inward = Inward::never;
 #if FERRY_DETAIL_INTERIOR_LOOPS
     if constexpr (hasSeparateLoop<T...>) {
@@ -156,9 +157,9 @@ FERRY_DETAIL_INLINE inline LaunchFor<Rank, T...> makeLaunch(backend::Target cons
     }
 #endif
     using Found = decltype(LaunchFor<Rank, T...>::pointers);
-    return {{{Loops<LaunchFor<Rank, T...>>::code, target, range, cpu::hasWideVectors(), oneShape, inward},
-             Found(cpu::ifRebound(values)...)},
-            {values}...};
+    return {
+        {{Loops<LaunchFor<Rank, T...>>::code, target, range, wide, oneShape, inward}, Found(cpu::ifRebound(values)...)},
+        {values}...};
 }
 
 } // namespace ferry::inline FERRY_DETAIL_ABI::detail::cpu

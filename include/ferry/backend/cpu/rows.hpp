@@ -6,7 +6,8 @@
 
 namespace ferry::inline FERRY_DETAIL_ABI::detail {
 
-/// The positions of a range from `first` up to `last`, which are some, as boxes in order. None is empty.
+/// The positions of a range from `first` up to `last`, as boxes in order. None is empty, unless the rank is 1 and
+/// there is no position.
 template <int Rank>
 class Boxes {
 public:

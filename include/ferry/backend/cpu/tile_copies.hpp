@@ -1,12 +1,13 @@
 // The copies of a reduction's loop on a CPU, and which of them runs.
 //
 // As for a forEach, a second copy counts in an `int`, knows the extents to be positive and does without errno, and a
-// third knows that the arrays have one shape. All combine the terms in the same order. None has `restrict` pointers, so
-// any memory will do.
+// third knows that the arrays have one shape. Both may have a wide copy. All combine the terms in the same order. None
+// has `restrict` pointers to the user's memory, so any will do.
 #pragma once
 
 #include <ferry/backend/cpu/separation.hpp>
 #include <ferry/backend/cpu/tile_sum.hpp>
+#include <ferry/backend/cpu/wide.hpp>
 #include <ferry/core/kernel_loop.hpp>
 
 namespace ferry::inline FERRY_DETAIL_ABI::detail::cpu {
@@ -50,6 +51,7 @@ enum class TileCopy { general, narrow, oneShape };
 template <class T, int Rank, class F, class Op>
 class TileCopies {
     using All = Terms<T, Rank, F>;
+    using Chain = typename Tile<T, Rank>::Chain;
 
 public:
     /// Only sizes and traps count, so the same call takes the same copy in every run.
@@ -67,18 +69,19 @@ public:
     /// Of the terms from `first` up to `last`.
     static T total([[maybe_unused]] TileCopy copy, All const& terms, Index first, Index last, Op const& op,
                    bool streams) {
+        Tile<T, Rank> tile(terms.extent, first, last, streams);
         if constexpr (hasNarrowSum<F>) {
             T sum;
             if constexpr (hasOneShapeSum()) {
-                if (copy == TileCopy::oneShape && narrow<true>(sum, terms, first, last, op, streams)) {
+                if (copy == TileCopy::oneShape && tryFurther<true>(sum, terms, tile, op)) {
                     return sum;
                 }
             }
-            if (copy != TileCopy::general && narrow<false>(sum, terms, first, last, op, streams)) {
+            if (copy != TileCopy::general && tryFurther<false>(sum, terms, tile, op)) {
                 return sum;
             }
         }
-        return general(terms, first, last, op, streams);
+        return general(terms, tile, tile.chains, op);
     }
 
 private:
@@ -93,26 +96,55 @@ private:
         return !with.positive ? TileCopy::general : shape.found && shape.same ? TileCopy::oneShape : TileCopy::narrow;
     }
 
-    FERRY_DETAIL_HOT_LOOP static T general(All const& terms, Index first, Index last, Op const op, bool streams) {
+    FERRY_DETAIL_OUTLINE FERRY_DETAIL_HOT_LOOP static T general(All const& terms, Tile<T, Rank> const& tile,
+                                                                Chain* __restrict__ chains, Op const op) {
         cpu::prepareTerms(terms, op);
-        return TileSum<Index>::total(cpu::localCopy(terms), first, last, op, streams);
+        return TileSum<Index>::total(cpu::localCopy(terms), tile, chains, op);
+    }
+
+    /// Structs are combined one at a time, and gain next to nothing by wider vectors.
+    template <bool OneShape>
+    FERRY_DETAIL_INLINE static bool tryFurther(T& sum, All const& terms, Tile<T, Rank>& tile, Op const& op) {
+        auto* loop = narrow<OneShape>;
+#if FERRY_DETAIL_WIDE_LOOPS
+        if constexpr (std::is_arithmetic_v<T>) {
+            if (cpu::suitsWideLoop(terms.extent[Rank - 1]) && wide<OneShape>(sum, terms, tile, tile.chains, op)) {
+                return true;
+            }
+        }
+        __asm__("" : "+r"(loop)); // which is to be inlined only there
+#endif
+        return loop(sum, terms, tile, tile.chains, op);
     }
 
     /// Does nothing, and says so, unless its own copy of the terms has the extents that were found before.
     template <bool OneShape>
-    FERRY_DETAIL_OUTLINE FERRY_DETAIL_HOT_LOOP static bool narrow(T& sum, All const& original, Index first, Index last,
-                                                                  Op const op, bool streams) {
+    FERRY_DETAIL_SPECULATED FERRY_DETAIL_HOT_LOOP static bool
+    narrow(T& sum, All const& original, Tile<T, Rank> const& tile, Chain* __restrict__ chains, Op const op) {
         cpu::prepareTerms(original, op);
         detail::enterKernelLoop();
+        [[maybe_unused]] KeptRebindingFlag<mayHoldArrays<F>> const flag{};
         CommonShape shape{Rank, true};
         Rebinding with{nullptr, 0, true, OneShape ? &shape : nullptr};
         All const terms{original.extent, cpu::reboundTerm(with, original.f)};
         if (__builtin_expect(!with.positive || !shape.same, 0)) {
             return false;
         }
-        sum = TileSum<int>::total(terms, first, last, op, streams);
+        sum = TileSum<int>::total(terms, tile, chains, op);
         return true;
     }
+
+#if FERRY_DETAIL_WIDE_LOOPS
+    template <bool OneShape>
+    FERRY_DETAIL_OUTLINE
+    __attribute__((noclone, flatten, FERRY_DETAIL_WIDE_OPTIONS(FERRY_DETAIL_LOOP_OPTIONS))) static bool
+    wide(T& sum, All const& terms, Tile<T, Rank> const& tile, Chain* __restrict__ chains, Op const op) {
+        if (__builtin_constant_p(tile.first)) { // never
+            cpu::standInForLoops();
+        }
+        return cpu::enterWideLoop() && narrow<OneShape>(sum, terms, tile, chains, op);
+    }
+#endif
 };
 
 } // namespace ferry::inline FERRY_DETAIL_ABI::detail::cpu

@@ -20,7 +20,7 @@ inline constexpr bool isComparison = !__FINITE_MATH_ONLY__ && (std::same_as<Op, 
 
 /// Moves the numbers to the front, and counts them. Where there is none, the front is a NaN.
 template <class T>
-FERRY_DETAIL_OUTLINE Index dropNaNs(T* values, Index size) {
+FERRY_DETAIL_INLINE inline Index dropNaNs(T* values, Index size) {
     Index count = 0;
     for (Index i = 0; i < size; ++i) {
         values[count] = values[i];
@@ -47,22 +47,45 @@ inline void prepareTerms(Terms<T, Rank, F> const& terms, Op const& op) {
     }
 }
 
+/// The terms from `first` up to `last`, and room to combine them. A loop that is given this needs no call and no array.
+template <class T, int Rank>
+struct Tile {
+    using Chain = std::conditional_t<std::floating_point<T>, T, char>; // only floats have any
+
+    static constexpr Index chainCount = 1024 / sizeof(Chain);
+
+    Index first;
+    Index last;
+    bool streams;      // whether memory does, so that no chains are kept in registers
+    Boxes<Rank> boxes; // without chains, the first term is taken by itself
+    alignas(64) Chain chains[chainCount];
+
+    FERRY_DETAIL_INLINE Tile(Vec<Rank> const& extent, Index begin, Index end, bool streamed)
+        : first(begin), last(end), streams(streamed),
+          boxes({{}, extent}, std::floating_point<T> ? begin : begin + 1, end) {}
+};
+
 /// `Counter` holds the last index, which has no bearing on the order of the terms. An `int` has no loop for batches.
 template <class Counter>
 struct TileSum {
-    /// Of the terms from `first` up to `last`. Where memory `streams`, no chains are kept in registers.
+    /// `chains` are those of the tile.
     template <class T, int Rank, class F, class Op>
-    FERRY_DETAIL_INLINE static T total(Terms<T, Rank, F> const& terms, Index first, Index last, Op const& op,
-                                       [[maybe_unused]] bool streams) {
+    FERRY_DETAIL_INLINE static T total(Terms<T, Rank, F> const& terms, Tile<T, Rank> const& tile,
+                                       [[maybe_unused]] typename Tile<T, Rank>::Chain* chains, Op const& op) {
         if constexpr (std::floating_point<T>) {
             if constexpr (Rank > 1 && std::same_as<Counter, Index>) {
                 if (cpu::takesBatches(terms)) {
-                    return inBatches(terms, first, last, op);
+                    return inBatches(terms, tile.first, tile.last, op);
                 }
             }
-            return inChains(terms, first, last, op, streams);
+#if FERRY_DETAIL_WIDE_LOOPS
+            T* const chain = static_cast<T*>(__builtin_assume_aligned(chains, 64));
+#else
+            alignas(64) T chain[Tile<T, Rank>::chainCount]; // clang would test others for overlap, in each row
+#endif
+            return inChains(terms, tile, chain, op);
         } else {
-            T sum = terms(first);
+            T sum = terms(tile.first);
             auto const add = [&](auto const& term, Counter begin, Counter end, Index rows) FERRY_DETAIL_INLINE {
                 for (Index row = 0; row < rows; ++row) {
                     for (Counter i = begin; i < end; ++i) {
@@ -70,9 +93,7 @@ struct TileSum {
                     }
                 }
             };
-            if (first + 1 < last) {
-                visitTerms(terms, first + 1, last, add);
-            }
+            visitTerms(terms, tile.boxes, add);
             return sum;
         }
     }
@@ -81,7 +102,7 @@ private:
     /// Calls `sheet(term, begin, end, rows)` for each stretch of the last dimension that some rows have in common.
     /// `term(row, i)` is at index `i` of one of them.
     template <class T, int Rank, class F, class Sheet>
-    FERRY_DETAIL_INLINE static void visitTerms(Terms<T, Rank, F> const& terms, Index first, Index last,
+    FERRY_DETAIL_INLINE static void visitTerms(Terms<T, Rank, F> const& terms, Boxes<Rank> const& boxes,
                                                Sheet const& sheet) {
         auto const stretch = [&](Vec<Rank> const& start, Index begin, Index end, [[maybe_unused]] Index rows = 1)
                                  FERRY_DETAIL_INLINE {
@@ -105,7 +126,7 @@ private:
                                            static_cast<Counter>(end + origin), rows);
 #endif
                                  };
-        detail::visitRows<!FERRY_DETAIL_UNOPTIMISED>(Boxes<Rank>({{}, terms.extent}, first, last), stretch);
+        detail::visitRows<!FERRY_DETAIL_UNOPTIMISED>(boxes, stretch);
     }
 
     /// `op`, where no `sum` is a NaN if it is a comparison.
@@ -118,13 +139,24 @@ private:
         }
     }
 
+    template <Counter Count, class T>
+    FERRY_DETAIL_INLINE static void copyRound(T* to, T const* from) {
+#if FERRY_DETAIL_WIDE_LOOPS // an array that is copied whole brings in the stack protector, and so a call
+        for (Counter k = 0; k < Count; ++k) {
+            to[k] = from[k];
+        }
+#else
+        __builtin_memcpy(to, from, Count * sizeof(T));
+#endif
+    }
+
     /// Adds as many whole rounds of `Count` terms as there are to the first chains, which stay in registers meanwhile.
     /// Returns where the rest begins.
     template <Counter Count, class T, class Term, class Op>
     FERRY_DETAIL_INLINE static Counter inRegisters(T* chain, Term const& term, Index row, Counter begin, Counter end,
                                                    Op const& op) {
         T held[Count];
-        __builtin_memcpy(held, chain, sizeof held);
+        copyRound<Count>(held, chain);
         for (; end - begin >= Count; begin += Count) {
             FERRY_DETAIL_INDEPENDENT
             for (Counter k = 0; k < Count; ++k) {
@@ -132,7 +164,7 @@ private:
             }
             __asm__ volatile(""); // or g++ vectorises this loop, with shuffles
         }
-        __builtin_memcpy(chain, held, sizeof held);
+        copyRound<Count>(chain, held);
         return begin;
     }
 
@@ -156,15 +188,14 @@ private:
 
     /// A compiler may not reorder floating-point sums to vectorise them, so there are many, which run across rows.
     template <class T, int Rank, class F, class Op>
-    FERRY_DETAIL_INLINE static T inChains(Terms<T, Rank, F> const& terms, Index first, Index last, Op const& op,
-                                          bool streams) {
+    FERRY_DETAIL_INLINE static T inChains(Terms<T, Rank, F> const& terms, Tile<T, Rank> const& tile, T* chain,
+                                          Op const& op) {
         // Rounds in registers are unrolled, and nothing says whether a function's terms widen floats.
         constexpr bool mayStall = FERRY_DETAIL_STALLS_WIDENING && !std::same_as<F, ElementAt<T, Rank>>;
-        constexpr Index chains = 1024 / sizeof(T);
+        constexpr Index chains = Tile<T, Rank>::chainCount;
         constexpr Counter held = sizeof(T) <= 4 ? 32 : 24; // g++ would unroll a loop of 16 before it could vectorise it
-        alignas(64) T chain[chains];
-        Index const enough = streams ? chains + 1 : held; // for rounds in registers
-        Index count = 0;                                  // of those that have begun
+        Index const enough = tile.streams ? chains + 1 : held; // for rounds in registers
+        Index count = 0;                                       // of those that have begun
         Index turn = 0;
         auto const add = [&](auto const& term, Counter from, Counter end, Index rows) FERRY_DETAIL_INLINE {
             for (Index row = 0; row < rows; ++row) {
@@ -193,7 +224,7 @@ private:
                 }
             }
         };
-        visitTerms(terms, first, last, add);
+        visitTerms(terms, tile.boxes, add);
         return inHalves(chain, count, op);
     }
 
@@ -215,7 +246,7 @@ private:
                     }
                 }
             };
-            visitTerms(terms, start, lesser(start + size, last), write);
+            visitTerms(terms, Boxes<Rank>({{}, terms.extent}, start, lesser(start + size, last)), write);
             T const total = inHalves(batch, count, op);
             sum = start == first ? total : op(sum, total);
         }

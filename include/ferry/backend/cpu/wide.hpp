@@ -18,6 +18,11 @@ FERRY_DETAIL_INLINE inline bool hasWideVectors() {
 #endif
 }
 
+/// In shorter rows some loops would lose a quarter.
+FERRY_DETAIL_INLINE inline bool suitsWideLoop(Index rowLength) {
+    return cpu::hasWideVectors() && rowLength >= 8 && cpu::tuningSetting() != Tuning::off;
+}
+
 #if FERRY_DETAIL_WIDE_LOOPS
 
 /// For the rest of its file, the assembler takes the moves of AVX that allow any address, which are as fast.
@@ -48,12 +53,19 @@ FERRY_DETAIL_INLINE inline bool callsNothing() {
     return pointer % alignof(Frame) == 120;
 }
 
-/// Defines `name` for the wide copies of loops that have these options. The last keeps loops from becoming calls of
-/// memset or memcpy.
+/// Begins a wide copy, and says whether it may run.
+FERRY_DETAIL_INLINE inline bool enterWideLoop() {
+    cpu::forgoAlignedMoves();
+    return cpu::callsNothing();
+}
+
+/// The attributes of a wide copy with these options. The last keeps loops from becoming calls of memset or memcpy.
+#define FERRY_DETAIL_WIDE_OPTIONS(...) target("avx2"), optimize(__VA_ARGS__, "no-tree-loop-distribute-patterns")
+
+/// Defines `name` for the wide copies of a forEach's loops that have these options.
 #define FERRY_DETAIL_WIDE(name, ...)                                                                                   \
-    FERRY_DETAIL_MOVED_LOOP(                                                                                           \
-        name, (cpu::forgoAlignedMoves(), !shortRows && cpu::callsNothing()), target("avx2"),                           \
-        optimize(FERRY_DETAIL_SPECULATING_OPTIONS(__VA_ARGS__), "no-tree-loop-distribute-patterns"))
+    FERRY_DETAIL_MOVED_LOOP(name, cpu::enterWideLoop() && !shortRows,                                                  \
+                            FERRY_DETAIL_WIDE_OPTIONS(FERRY_DETAIL_SPECULATING_OPTIONS(__VA_ARGS__)))
 
 FERRY_DETAIL_WIDE(wide, FERRY_DETAIL_LOOP_OPTIONS)
 
