@@ -29,3 +29,9 @@ for n in "${!bodies[@]}"; do
 done
 awk '/^_Z.*:$/ { wanted = /7element|11speculating/ } /innerLoop/ || (wanted && /\t(jn?o|setn?o)\t/) { print; left = 1 }
     END { exit left }' "$work/kernels.s" || { echo "that is left in the program" && exit 1; }
+
+sed '/^void call/,$d' "$work/kernels.cpp" >"$work/host.cpp"
+"$@" -std=c++20 -Og -S -o "$work/host.s" "$work/host.cpp"
+! sed -n '/^_Z7element/,/cfi_endproc/p' "$work/host.s" | grep -P '^\tj' || { echo "at -Og an access has a loop" && exit 1; }
+"$@" -std=c++20 --coverage -S -o "$work/host.s" "$work/host.cpp"
+! grep 'gcov.*innerLoop' "$work/host.s" || { echo "for coverage, the turns of that loop are counted" && exit 1; }

@@ -26,7 +26,11 @@ FERRY_DETAIL_INLINE FERRY_FN inline Index uncountedProduct(Index a, Index b) {
 
 /// From version 15 on, a loop that holds no other may be only two thirds as large. So each gets this one. The argument
 /// keeps a call before the kernel's loop from standing in for one inside it.
-__attribute__((const, noclone)) FERRY_FN inline Index innerLoop(Index /*index*/) noexcept {
+__attribute__((const, noclone, no_profile_instrument_function, no_instrument_function)) FERRY_FN inline Index
+innerLoop(Index index) noexcept {
+    if (!__builtin_constant_p(index % 8 + 1 < 20)) { // only at -Og, which would keep the loop
+        return 0;
+    }
     std::uint64_t bits = 1;
     for (int turn = 0; turn < 2; ++turn) {
         bits <<= 32U;

@@ -10,9 +10,11 @@
 
 #if FERRY_DETAIL_INTERIOR_LOOPS
 FERRY_DETAIL_BEGIN_HOST_PRAGMAS
-// A kernel for a few positions may index a short array with them. It never comes here.
+// A kernel for a few positions may index a short array with them, or have nothing for others. It never comes here.
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Warray-bounds"
+#pragma GCC diagnostic ignored "-Wnonnull"
+#pragma GCC diagnostic ignored "-Wnull-dereference"
 #pragma GCC diagnostic ignored "-Wrestrict"
 #pragma GCC diagnostic ignored "-Wstringop-overflow"
 #pragma GCC diagnostic ignored "-Wstringop-overread"
