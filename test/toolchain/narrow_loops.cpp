@@ -1,6 +1,8 @@
 // What only the second copy of a loop vectorises: sums of doubles, and kernels on floats. check.sh reads the assembly.
 #include <ferry/numeric.hpp>
 
+#include <cstdio>
+
 using ferry::Index;
 using Queue = ferry::Queue<ferry::Serial>;
 using Field = ferry::Array<double const, 2, ferry::Serial>;
@@ -30,4 +32,17 @@ double weights(Queue const& queue, Index count) {
     double const table[] = {1, 2, 3, 4, 5, 6};
     return ferry::transformReduce(queue, count, 0.0, ferry::Plus{}, [=](int i) { return table[i]; }) +
            ferry::transformReduce(queue, count, 0.0, ferry::Plus{}, [=](Index i) { return table[i]; });
+}
+
+/// Two positions have no interior, where the name would be null. That must cause no warning.
+void copyEnds(Queue const& queue, ferry::Span<float const> from, ferry::Span<float> to) {
+    auto const kernel = [](Index i, ferry::Span<float const> x, ferry::Span<float> y) {
+        char const* const names[] = {"left", "right"};
+        char const* const name = i < 2 ? names[i] : nullptr;
+        y(i) = x(i * (x.size() - 1));
+        if (y(i) < 0) {
+            std::puts(name);
+        }
+    };
+    ferry::forEach(queue, to.extent(), kernel, from, to);
 }

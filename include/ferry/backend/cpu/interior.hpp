@@ -12,6 +12,8 @@
 FERRY_DETAIL_BEGIN_HOST_PRAGMAS
 // A kernel for a few positions may index a short array with them, or have nothing for others. It never comes here.
 #pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Waggressive-loop-optimizations"
+#pragma GCC diagnostic ignored "-Walloc-size-larger-than="
 #pragma GCC diagnostic ignored "-Warray-bounds"
 #pragma GCC diagnostic ignored "-Wnonnull"
 #pragma GCC diagnostic ignored "-Wnull-dereference"

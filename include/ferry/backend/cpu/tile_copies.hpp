@@ -112,7 +112,9 @@ private:
                 return true;
             }
         }
-        __asm__("" : "+r"(loop)); // which is to be inlined only there
+#endif
+#if FERRY_DETAIL_SPECULATES
+        __asm__("" : "+r"(loop)); // which is to be inlined only into a wide copy
 #endif
         return loop(sum, terms, tile, tile.chains, op);
     }
