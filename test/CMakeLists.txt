@@ -169,7 +169,7 @@ endforeach()
 
 # One executable serves all variants of the simulated device. Unsanitized it is still too slow for the large sizes.
 if(FERRY_TEST_SIMULATED)
-    add_executable(test_simulated ${common} backend/simulated.cpp backend/late_frees.cpp)
+    add_executable(test_simulated ${common} backend/simulated.cpp backend/late_frees.cpp backend/returning_memory.cpp)
     target_compile_definitions(test_simulated PRIVATE FERRY_TEST_SIMULATED)
     target_link_libraries(test_simulated PRIVATE test_main test_support)
     foreach(part IN LISTS parts ITEMS first exit simulated)

@@ -45,6 +45,20 @@ public:
             holders_.push({use.queue, until});
         }
 
+        bool holdersAreDone() const {
+            bool done = true;
+            for (Use const& use : holders_) {
+                done = done && use.done();
+            }
+            return done;
+        }
+
+        FERRY_DETAIL_OUTLINE void listHolders(List<Use>& uses) const {
+            for (Use const& use : holders_) {
+                uses.push(use);
+            }
+        }
+
         Pool& pool_;
         List<Use> holders_;
         std::size_t position_ = 0; // in returning_
@@ -93,6 +107,9 @@ public:
 
     /// Frees the idle chunks on the calling thread; those that a queue still uses follow when it is done.
     FERRY_DETAIL_OUTLINE void trim() {
+        if (running == nullptr) {
+            awaitReturns();
+        }
         for (Chunk& chunk : takeAll(kept_)) {
             freeWhenDone(std::move(chunk));
         }
@@ -111,9 +128,7 @@ public:
         std::size_t staying = inUse_;
         for (Lease const* lease : returning_) {
             staying -= lease->chunk.capacity;
-            for (Use const& use : lease->holders_) {
-                uses.push(use);
-            }
+            lease->listHolders(uses);
         }
         kept_.listUses(uses);
         unwanted_.listUses(uses);
@@ -136,6 +151,30 @@ private:
         limit_.noteInUse(inUse_);
     }
 
+    FERRY_DETAIL_OUTLINE void noteReturned(Lease const& lease) {
+        inUse_ -= lease.chunk.capacity;
+        if (!lease.holders_.empty()) {
+            returning_.back()->position_ = lease.position_;
+            returning_.take(lease.position_);
+        }
+    }
+
+    /// Waits for the chunks whose work is done, and which other threads are on their way to give back.
+    FERRY_DETAIL_OUTLINE void awaitReturns() {
+        List<Use> uses;
+        {
+            Lock const lock(mutex_);
+            for (Lease const* lease : returning_) {
+                if (lease->holdersAreDone()) {
+                    lease->listHolders(uses);
+                }
+            }
+        }
+        for (Use const& use : uses) {
+            use.queue->awaitReleases();
+        }
+    }
+
     /// What has to go, now that there was nothing for `bytes`.
     FERRY_DETAIL_OUTLINE List<Chunk> takeExcess(std::size_t bytes) {
         limit_.noteMiss(bytes, total());
@@ -152,18 +191,12 @@ private:
             driver_.observer->poison(boxOf(chunk.data, static_cast<Index>(chunk.capacity)), 0);
             chunk.afterUse = AfterUse::keep;
         }
-        IdleChunks::Later later;
-        {
+        if (chunk.afterUse == AfterUse::keep) {
+            IdleChunks::Later later;
             Lock const lock(mutex_);
-            inUse_ -= chunk.capacity;
-            if (!lease.holders_.empty()) {
-                returning_.back()->position_ = lease.position_;
-                returning_.take(lease.position_);
-            }
-            if (chunk.afterUse == AfterUse::keep) {
-                kept_.add(std::move(chunk), later);
-                return;
-            }
+            noteReturned(lease);
+            kept_.add(std::move(chunk), later);
+            return;
         }
         if (lease.exported && driver_.hasStreams()) { // only the driver's free waits for other libraries' streams
             std::size_t const bytes = chunk.capacity;
@@ -171,6 +204,8 @@ private:
         } else {
             discard(std::move(chunk));
         }
+        Lock const lock(mutex_);
+        noteReturned(lease); // only now, or an allocation that needs the room would find the chunk in no list
     }
 
     /// Has `chunk` freed without waiting for the device. Until then it can be reused.

@@ -104,6 +104,9 @@ public:
         forgetCheckpoints(ticket);
     }
 
+    /// Returns once no thread is letting go of what completed work kept alive. Not for use inside queued work.
+    void awaitReleases() { retention_.awaitReleases(); }
+
 protected:
     Progress(backend::Driver& device, Ref<Stream> const& native) : driver(device), stream_(native) {}
     FERRY_DETAIL_OUTLINE ~Progress() override = default;

@@ -49,12 +49,25 @@ public:
         while (!kept_.empty() && kept_.front().ticket <= ticket) {
             Kept done = kept_.popFront();
             measure(-done.bytes);
-            Unlock const unlock(mutex_);
-            Running const withoutWaiting;
-            done.payload = {};
+            ++releasing_;
+            {
+                Unlock const unlock(mutex_);
+                Running const withoutWaiting;
+                done.payload = {};
+            }
+            --releasing_;
+            released_.notifyAll();
         }
         if (!completed(ticket)) {
             completed_.store(ticket, std::memory_order_release);
+        }
+    }
+
+    /// Of two threads that retire, one may call a ticket done while the other is still letting go. This waits for that.
+    FERRY_DETAIL_OUTLINE void awaitReleases() {
+        Lock const lock(mutex_);
+        while (releasing_ > 0) {
+            released_.wait(mutex_);
         }
     }
 
@@ -72,7 +85,9 @@ private:
     }
 
     Mutex mutex_{locks::retention};
+    Condition released_;
     List<Kept> kept_;
+    int releasing_ = 0;
     Index bytes_ = 0;
     Atomic<Ticket> completed_{0};
     Atomic<bool> full_{false};

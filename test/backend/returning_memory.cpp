@@ -1,0 +1,121 @@
+// Dropped memory whose work is done, and which another thread is just giving back to its pool.
+#include "support/simulated.hpp"
+#include "support/support.hpp"
+#include "support/watchdog.hpp"
+
+#include <future>
+
+namespace test {
+namespace {
+
+namespace detail = ferry::detail;
+using namespace std::chrono_literals;
+
+/// Stops the thread that gives the memory back.
+class Stop {
+public:
+    void pass() {
+        reached_ = true;
+        eventually([this] { return lifted_.load(); });
+    }
+
+    /// Calls `f` while that thread is here, and gives it the time to return if nothing keeps it back.
+    template <class F>
+    auto meanwhile(F f) {
+        CHECK(eventually([this] { return reached_.load(); }));
+        auto result = std::async(std::launch::async, f);
+        CHECK(result.wait_for(50ms) == std::future_status::timeout);
+        lifted_ = true;
+        return result.get();
+    }
+
+private:
+    std::atomic<bool> reached_{false};
+    std::atomic<bool> lifted_{false};
+};
+
+/// Drops `bytes` that a queue uses. Of the two threads that may see the queue done, the first is stopped with them.
+std::future<void> dropAndStop(ferry::Queue<Simulated> const& queue, Index bytes, Stop& stop) {
+    ferry::trimPool(queue.device());
+    Gate const gate(queue);
+    ferry::Queue<Simulated> const other; // with two users, the memory stays with the queues until they are done
+    Gate const otherGate(other);
+    {
+        auto const dropped = ferry::allocate<char>(queue.device(), bytes);
+        ferry::fill(queue, dropped.subView(0, 1), 'a');
+        ferry::fill(other, dropped.subView(1, 1), 'b');
+        detail::QueueState& state = detail::Internals::of(queue);
+        auto const& storage = detail::Internals::of(dropped).allocation->storage;
+        state.keepUntil(state.enqueued(), detail::atRelease([storage, &stop] { stop.pass(); }), 0);
+    }
+    otherGate.open();
+    other.wait();
+    gate.open();
+    return std::async(std::launch::async, [&queue] { queue.wait(); });
+}
+
+TEST_CASE("an allocation waits for memory that another thread is taking from a queue", "[simulated]") {
+    Watchdog const watchdog("a test of returning memory");
+    Stop stop;
+    ferry::Queue<Simulated> const queue;
+    auto const size = static_cast<Index>(queue.device().properties().memoryBytes / 3 * 2);
+    auto const waiter = dropAndStop(queue, size, stop);
+    CHECK(stop.meanwhile([&] { return ferry::allocate<char>(queue.device(), size).size(); }) == size);
+}
+
+TEST_CASE("trimPool after a wait frees memory that another thread is taking from the queue", "[simulated]") {
+    Watchdog const watchdog("a test of returning memory");
+    Stop stop;
+    ferry::Queue<Simulated> const queue;
+    constexpr std::size_t size = std::size_t{100} << 20U;
+    auto const waiter = dropAndStop(queue, size, stop);
+    std::size_t const used = stop.meanwhile([&] {
+        queue.wait();
+        ferry::trimPool(queue.device());
+        return Simulated::driver().used(ferry::MemoryKind::device).load();
+    });
+    CHECK(used < size);
+}
+
+/// Has room for one allocation, and stops its free.
+class OnePiece final : public ferry::backend::Driver {
+public:
+    static constexpr std::size_t bytes = 64;
+
+    OnePiece() : Driver("one piece", 0) { properties.memoryBytes = bytes; }
+
+    void* allocate(ferry::MemoryKind /*kind*/, std::size_t /*bytes*/) override {
+        return taken_.exchange(true) ? nullptr : piece_;
+    }
+
+    void free(ferry::MemoryKind /*kind*/, void* /*memory*/, std::size_t /*bytes*/) noexcept override {
+        stop.pass();
+        taken_ = false;
+    }
+
+    Stop stop;
+
+private:
+    std::byte piece_[bytes]{};
+    std::atomic<bool> taken_{false};
+};
+
+TEST_CASE("an allocation waits for memory that a pool is handing on", "[simulated]") {
+    Watchdog const watchdog("a test of returning memory");
+    OnePiece driver;
+    detail::Pools pools(driver);
+    auto const take = [&] {
+        return pools.take(ferry::MemoryKind::device, OnePiece::bytes, nullptr, detail::AfterUse::free);
+    };
+    ferry::Queue<ferry::Serial> const queue;
+    detail::QueueState& state = detail::Internals::of(queue);
+    Gate const gate(queue);
+    gate.awaitEntry();
+    take()->outlast({&state, state.enqueued()}, true, OnePiece::bytes);
+    gate.open();
+    CHECK(driver.stop.meanwhile([&] { return static_cast<bool>(take()); }));
+    queue.wait();
+}
+
+} // namespace
+} // namespace test
