@@ -1,7 +1,9 @@
-// Dropped memory whose work is done, and which another thread is just giving back to its pool.
+// Dropped memory whose work is done, and which another thread is just giving back to its pool, or freeing.
 #include "support/simulated.hpp"
 #include "support/support.hpp"
 #include "support/watchdog.hpp"
+
+#include <catch2/generators/catch_generators.hpp>
 
 #include <future>
 
@@ -93,6 +95,8 @@ public:
         taken_ = false;
     }
 
+    bool taken() const { return taken_; }
+
     Stop stop;
 
 private:
@@ -115,6 +119,25 @@ TEST_CASE("an allocation waits for memory that a pool is handing on", "[simulate
     gate.open();
     CHECK(driver.stop.meanwhile([&] { return static_cast<bool>(take()); }));
     queue.wait();
+}
+
+TEST_CASE("an allocation and a trim wait for idle memory that another thread is freeing", "[simulated]") {
+    Watchdog const watchdog("a test of returning memory");
+    bool const allocates = GENERATE(true, false);
+    OnePiece driver;
+    detail::Pools pools(driver);
+    auto const take = [&](detail::AfterUse afterUse) {
+        return static_cast<bool>(pools.take(ferry::MemoryKind::device, OnePiece::bytes, nullptr, afterUse));
+    };
+    REQUIRE(take(detail::AfterUse::keep));
+    auto const trimmer = std::async(std::launch::async, [&] { pools.trim(); });
+    CHECK(driver.stop.meanwhile([&] {
+        if (allocates) {
+            return take(detail::AfterUse::free);
+        }
+        pools.trim();
+        return !driver.taken();
+    }));
 }
 
 } // namespace

@@ -49,6 +49,12 @@ public:
     /// Whether launches wait for the action that is under way, which should therefore free only one piece.
     bool holdsUpLaunches() const { return driver_.streams->launchGate.closed(); }
 
+    /// Whether the calling thread is inside a deleter, which may call ferry.
+    FERRY_DETAIL_STATE static bool& freesHere() {
+        static thread_local bool flag = false;
+        return flag;
+    }
+
     /// Comes before a call that makes more memory, with no lock held. Past the bounds its thread helps to free.
     FERRY_DETAIL_OUTLINE void applyBackPressure() {
         if (pastBounds() && running == nullptr && captureDepth == 0 && insideNativeCalls == nullptr && !freesHere()) {
@@ -91,12 +97,6 @@ private:
 
     FERRY_DETAIL_STATE static Atomic<bool>& exiting() {
         static Atomic<bool> flag{false};
-        return flag;
-    }
-
-    /// Whether the calling thread is inside a deleter, which may call ferry.
-    FERRY_DETAIL_STATE static bool& freesHere() {
-        static thread_local bool flag = false;
         return flag;
     }
 

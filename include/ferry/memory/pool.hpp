@@ -85,11 +85,11 @@ public:
                 excess = takeExcess(bytes);
             }
         }
+        if (!excess.empty()) {
+            passOn(std::move(excess), &Pool::discard);
+        }
         for (Chunk const& busy : later.busy) { // the queue then notices when it is done, and is slowed if it lags
             busy.last.queue->keepUntil(busy.last.ticket, new Counted, static_cast<Index>(busy.capacity));
-        }
-        for (Chunk& extra : excess) {
-            discard(std::move(extra));
         }
         return chunk.data != nullptr ? new Lease(*this, std::move(chunk)) : nullptr;
     }
@@ -110,16 +110,13 @@ public:
         if (running == nullptr) {
             awaitReturns();
         }
-        for (Chunk& chunk : takeAll(kept_)) {
-            freeWhenDone(std::move(chunk));
-        }
-        freeUnwanted(takeAll(unwanted_));
+        passOn(takeAll(kept_), &Pool::freeKept);
+        passOn(takeAll(unwanted_), &Pool::freeUnwanted);
     }
 
     FERRY_DETAIL_OUTLINE void trimLater() {
-        for (Chunk& chunk : takeAll(kept_)) {
-            discard(std::move(chunk));
-        }
+        Running const withoutWaiting;
+        passOn(takeAll(kept_), &Pool::discard);
     }
 
     /// Adds the uses that dropped memory waits for, and says whether `bytes` more could fit after them.
@@ -141,9 +138,34 @@ public:
     }
 
 private:
-    List<Chunk> takeAll(IdleChunks& chunks) {
+    /// Under the lock. The chunks are in no list until `passOn` has had them.
+    List<Chunk> takeInHand(IdleChunks& idle) {
+        List<Chunk> chunks = idle.takeAll();
+        inHand_ += chunks.size();
+        return chunks;
+    }
+
+    FERRY_DETAIL_OUTLINE void passOn(List<Chunk> chunks, void (Pool::*to)(Chunk&&)) noexcept {
+        Running const withoutWaiting; // or this thread could come to wait for its own chunks
+        for (Chunk& chunk : chunks) {
+            (this->*to)(std::move(chunk));
+        }
         Lock const lock(mutex_);
-        return chunks.takeAll();
+        inHand_ -= chunks.size();
+        passedOn_.notifyAll();
+    }
+
+    /// Under the lock. A deleter does not wait, since the other thread's free may be waiting for it: see `HoldGuard`.
+    FERRY_DETAIL_OUTLINE void awaitChunksInHand() {
+        while (inHand_ > 0 && running == nullptr && !LateFrees::freesHere()) {
+            passedOn_.wait(mutex_);
+        }
+    }
+
+    FERRY_DETAIL_OUTLINE List<Chunk> takeAll(IdleChunks& idle) {
+        Lock const lock(mutex_);
+        awaitChunksInHand();
+        return takeInHand(idle);
     }
 
     void noteInUse(Chunk const& chunk) {
@@ -164,6 +186,7 @@ private:
         List<Use> uses;
         {
             Lock const lock(mutex_);
+            awaitChunksInHand();
             for (Lease const* lease : returning_) {
                 if (lease->holdersAreDone()) {
                     lease->listHolders(uses);
@@ -178,7 +201,7 @@ private:
     /// What has to go, now that there was nothing for `bytes`.
     FERRY_DETAIL_OUTLINE List<Chunk> takeExcess(std::size_t bytes) {
         limit_.noteMiss(bytes, total());
-        List<Chunk> excess = kept_.bytes() > limit_.bytes() ? kept_.takeAll() : List<Chunk>();
+        List<Chunk> excess = kept_.bytes() > limit_.bytes() ? takeInHand(kept_) : List<Chunk>();
         for (Chunk const& chunk : excess) {
             limit_.noteFreed(chunk.capacity);
         }
@@ -240,15 +263,17 @@ private:
             freeScheduled_ = false;
             chunks = frees_.holdsUpLaunches() ? unwanted_.takeSome(1) : unwanted_.takeAll();
         }
-        freeUnwanted(std::move(chunks));
+        for (Chunk& chunk : chunks) { // `LateFrees::flush` waits for these
+            freeUnwanted(std::move(chunk));
+        }
         scheduleFree();
     }
 
-    FERRY_DETAIL_OUTLINE void freeUnwanted(List<Chunk> chunks) noexcept {
-        for (Chunk& chunk : chunks) {
-            frees_.noteGone(chunk.capacity);
-            freeWhenDone(std::move(chunk));
-        }
+    void freeKept(Chunk&& chunk) noexcept { freeWhenDone(std::move(chunk)); }
+
+    FERRY_DETAIL_OUTLINE void freeUnwanted(Chunk&& chunk) noexcept {
+        frees_.noteGone(chunk.capacity);
+        freeWhenDone(std::move(chunk));
     }
 
     FERRY_DETAIL_OUTLINE void freeWhenDone(Chunk&& chunk, bool exported = false) noexcept {
@@ -274,11 +299,13 @@ private:
     int const opening_;
     LateFrees& frees_;
     Mutex mutex_{locks::pool};
+    Condition passedOn_;
     IdleChunks kept_;
     IdleChunks unwanted_;    // waiting for a quiet device
     List<Lease*> returning_; // dropped, and held by queues that still use them
     PoolLimit limit_;
     std::size_t inUse_ = 0;
+    std::size_t inHand_ = 0; // how many chunks are on their way out of the lists
     bool freeScheduled_ = false;
 };
 
