@@ -64,7 +64,7 @@ foreach(name IN LISTS groups)
 endforeach()
 # What `restrict`, a false assumption, a call with no effects or the vectoriser would break shows only under full optimisation.
 set(optimised backend/borrowed.cpp backend/bypass.cpp backend/conditions.cpp backend/copy_trials.cpp backend/interior.cpp
-    backend/output_proof.cpp backend/separation.cpp backend/tile_copies.cpp backend/wide.cpp backend/without_errno.cpp)
+    backend/look_ups.cpp backend/output_proof.cpp backend/separation.cpp backend/tile_copies.cpp backend/wide.cpp backend/without_errno.cpp)
 list(APPEND only_cpu ${optimised})
 set_source_files_properties(${optimised} PROPERTIES COMPILE_OPTIONS -O3)
 set_source_files_properties(backend/interior.cpp PROPERTIES COMPILE_DEFINITIONS FERRY_INTERIOR_LOOPS)

@@ -20,12 +20,15 @@ CODE
         echo "    forEach(queue, out.extent(), [=](Index i, Index j, Index k) { float s = 0;"
         echo "        for (int q = 0; q < 8; ++q) { ${bodies[n]}; } out(i, j, k) = s; }); }"
     done
+    echo "void call2(Queue<Serial> const& queue, Array<float, 3, Serial> out, In a, In b) {" # whose indices are no look-ups
+    echo "    forEach(queue, out.extent(), [=](int i, int j, int k) { float s = 0;"
+    echo "        for (int q = 0; q < 8; ++q) { ${bodies[0]}; } out(i, j, k) = s; }); }"
 } >"$work/kernels.cpp"
 "$@" -std=c++20 -Wall -Wextra -Werror -fdump-tree-cunrolli-optimized="$work/report" -S -o "$work/kernels.s" "$work/kernels.cpp"
-for n in "${!bodies[@]}"; do
+for n in 0 1 2; do
     awk -v call="5call$n" '/^;; Function/ { wanted = /11speculating/ && index($0, call) }
         wanted && /loop with 8 iterations completely unrolled/ { found = 1 } END { exit !found }' "$work/report" ||
-        { echo "this is not unrolled in time: ${bodies[n]}" && exit 1; }
+        { echo "this is not unrolled in time: call$n, ${bodies[n % 2]}" && exit 1; }
 done
 awk '/^_Z.*:$/ { wanted = /7element|11speculating/ } /innerLoop/ || (wanted && /\t(jn?o|setn?o)\t/) { print; left = 1 }
     END { exit left }' "$work/kernels.s" || { echo "that is left in the program" && exit 1; }

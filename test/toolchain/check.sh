@@ -55,13 +55,14 @@ check() {
         done
         for level in -O2 -O3; do test/backend/speculation.sh "$tools/gcc16/bin/x86_64-conda-linux-gnu-g++" "${flags[@]}" $level; done
         test/backend/short_loops.sh "$tools/gcc16/bin/x86_64-conda-linux-gnu-g++" "${flags[@]}" -O2
+        test/backend/look_ups.sh "$tools/gcc16/bin/x86_64-conda-linux-gnu-g++" "${flags[@]}" -O2
         ;;
     interior) # Debian's g++ is too old for these loops, and for some second and third copies
         need_catch2
         test/backend/interior.sh "$tools/gcc16/bin/x86_64-conda-linux-gnu-g++" "${flags[@]}"
         local catch2=(-Itest -isystem "$tools/usr/include" -DFERRY_INTERIOR_LOOPS -fopenmp)
         gcc 16 "${flags[@]}" "${catch2[@]}" "${warnings[@]}" -O3 \
-            --include=test/backend/{borrowed,bypass,copy_trials,output_proof,separation,tile_copies,wide,without_errno}.cpp -c test/backend/interior.cpp -o "$work/$name.o"
+            --include=test/backend/{borrowed,bypass,copy_trials,look_ups,output_proof,separation,tile_copies,wide,without_errno}.cpp -c test/backend/interior.cpp -o "$work/$name.o"
         gcc 16 "${flags[@]}" "${catch2[@]}" "$work/$name.o" test/support/{support,main}.cpp -L"$tools/usr/lib" -lCatch2 \
             -static-libstdc++ -o "$work/$name"
         OMP_NUM_THREADS=3 "$work/$name" --accelerator openmp

@@ -157,6 +157,10 @@ FERRY_FN constexpr Range<Rank> indexLimits() {
     }
 }
 
+/// Whether the position reaches `F` with all its bits.
+template <int Rank, class F, class... Args>
+inline constexpr bool takesIndex = detail::indexLimits<Rank, F const, Args...>().end[0] == INT64_MAX;
+
 template <int Rank>
 FERRY_FN constexpr bool covers(Range<Rank> const& outer, Range<Rank> const& inner) {
     bool inside = true;

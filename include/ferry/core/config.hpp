@@ -143,6 +143,13 @@
 #define FERRY_DETAIL_SPARES_SHORT_LOOPS 0
 #endif
 
+// Whether a CPU's loop may give the look-ups in a table offsets of 32 bits: see look_ups.hpp.
+#if FERRY_DETAIL_SPARES_SHORT_LOOPS && defined(__x86_64__)
+#define FERRY_DETAIL_NARROWS_LOOK_UPS 1
+#else
+#define FERRY_DETAIL_NARROWS_LOOK_UPS 0
+#endif
+
 // Whether timing chooses between the copies of a CPU's loop: see backend/cpu/copy_trials.hpp. Their arithmetic must be
 // the same, so there is no FMA, and nothing that reorders it, as Intel's and NVIDIA's compilers do by default. Where
 // g++ misreads conditions, the general copy of a kernel that has never needed it may be the wrong one.

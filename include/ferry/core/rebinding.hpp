@@ -22,6 +22,8 @@ struct Rebinding {
     OwnElements* own = nullptr;
     int count = 0;
     bool positive = true; // all extents and counts that it was shown; if not, the results are of no use
+    unsigned large = 0;   // a bit for each rank of a Span whose offsets do not fit an `int`
+    unsigned tables = 0;  // likewise for those to mark as small, of which none may be large
 
     /// The same number, which the compiler now knows to be positive.
     template <class T>
@@ -32,7 +34,8 @@ struct Rebinding {
 
     /// Each member is set, so that the compiler sees no trace of the old pointer in the result.
     template <class T, int Rank, int... D>
-    FERRY_DETAIL_INLINE Span<T, Rank> span(Span<T, Rank> const& old, std::integer_sequence<int, D...> /*all*/) {
+    FERRY_DETAIL_INLINE Span<T, Rank> span(Span<T, Rank> const& old,
+                                           [[maybe_unused]] std::integer_sequence<int, D...> all) {
         Span<T, Rank> result = old;
         if (count < capacity) {
             Slot& slot = slots[count++];
@@ -46,7 +49,7 @@ struct Rebinding {
             result.data_ = replaces ? static_cast<T*>(slot.offered) : old.data_;
             if constexpr (suitsOutput<T>) {
                 if (own != nullptr) {
-                    own->visit(count - 1, result, std::integer_sequence<int, D...>{});
+                    own->visit(count - 1, result, all);
                 }
             }
         }
@@ -57,7 +60,18 @@ struct Rebinding {
              ...);
             shape->found = true;
         }
+        if constexpr (mayBeTable<T, Rank>) {
+            large |= detail::offsetsFitInt(old.extent_.values_, old.strides_.values_, all) ? 0 : 1U << Rank;
+            Index& last = result.strides_.values_[Rank - 1];
+            last = (tables >> Rank & 1U) != 0 ? smallSpanMark : last;
+        }
         return result;
+    }
+
+    /// An equal object, which has never held another pointer.
+    template <class T, int Rank>
+    FERRY_DETAIL_INLINE static Span<T, Rank> afresh(Span<T, Rank> const& span) {
+        return {span.data_, span.extent(), span.strides_};
     }
 };
 

@@ -5,6 +5,7 @@
 #include <ferry/core/extent_reads.hpp>
 #include <ferry/core/fault.hpp>
 #include <ferry/core/intrinsics.hpp>
+#include <ferry/core/look_ups.hpp>
 #include <ferry/core/mistake.hpp>
 #include <ferry/core/row_offset.hpp>
 #include <ferry/core/short_loops.hpp>
@@ -95,7 +96,7 @@ public:
     FERRY_FN constexpr Span(T* data, Vec<Rank> const& extent, Vec<Rank> const& strides)
         : data_(data), extent_(extent), strides_(strides) {
 #ifdef FERRY_CHECK_BOUNDS
-        if (strides[Rank - 1] != 1 && extent[Rank - 1] > 1 && size() != 0) {
+        if (this->strides()[Rank - 1] != 1 && extent[Rank - 1] > 1 && size() != 0) {
             detail::failStrides(strides);
         }
 #endif
@@ -127,13 +128,17 @@ public:
     /// The number of elements.
     FERRY_FN constexpr Index size() const { return Rank == 1 ? extent(0) : extent_.product(); }
     /// The distance between neighbours in each dimension, in elements.
-    FERRY_FN constexpr Vec<Rank> strides() const { return strides_; }
+    FERRY_FN constexpr Vec<Rank> strides() const {
+        Vec<Rank> all = strides_;
+        all[Rank - 1] = all[Rank - 1] == detail::smallSpanMark ? 1 : all[Rank - 1];
+        return all;
+    }
 
     /// Whether the elements follow one another with no gap.
     FERRY_FN constexpr bool contiguous() const {
         Vec<Rank> const dense = detail::denseStrides(extent_);
         bool result = true;
-        FERRY_DETAIL_EACH(d, Rank, result = result && (extent_[d] == 1 || strides_[d] == dense[d]));
+        FERRY_DETAIL_EACH(d, Rank, result = result && (extent_[d] == 1 || strides()[d] == dense[d]));
         return result || size() == 0;
     }
 
@@ -170,6 +175,13 @@ public:
     template <detail::IndexLike... I>
     FERRY_DETAIL_INLINE FERRY_FN constexpr T& operator()(I... indices) const {
         static_assert(sizeof...(I) == Rank, "ferry: wrong rank: give one index for each dimension");
+#if FERRY_DETAIL_NARROWS_LOOK_UPS
+        if constexpr (detail::mayBeTable<T, Rank> && sizeof...(I) == Rank && ((sizeof(I) <= sizeof(int)) && ...)) {
+            if (!std::is_constant_evaluated() && detail::isLookUp(strides_[Rank - 1], indices...)) {
+                return data_[detail::offsetInTable(strides_, std::make_integer_sequence<int, Rank>{}, indices...)];
+            }
+        }
+#endif
         return (*this)[Vec<Rank>(indices...)];
     }
 

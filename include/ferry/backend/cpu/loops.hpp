@@ -61,13 +61,27 @@ struct Loops<LaunchOf<LaunchWith<Rank, I...>, std::index_sequence<J...>, Kernel,
         cpu::visit<Index>(Boxes<Rank>(launch.range, first, last), cpu::localCopy(cpu::valueAt<J>(launch))...);
     }
 
+    FERRY_DETAIL_INLINE static unsigned tablesOf(bool oneShape, bool shortRows) {
+        return cpu::ranksOfTables<Rank, takesIndex<Rank, Kernel, Args...>>(oneShape || cpu::isWideCopy(shortRows));
+    }
+
+    FERRY_DETAIL_INLINE static bool visitIfSmall(Rebinding const& made, Piece<Rank> const& piece, Kernel const& kernel,
+                                                 Args const&... args) {
+        if ((made.tables & made.large) != 0) {
+            return false;
+        }
+        cpu::visit<int>(piece.boxes, kernel, args...);
+        return true;
+    }
+
     /// It counts in an `int`, as only AVX-512 converts vectors of Index to floats.
-    FERRY_DETAIL_SPECULATED FERRY_DETAIL_HOT_LOOP static bool narrow(Piece<Rank> const& piece, bool /*shortRows*/) {
+    FERRY_DETAIL_SPECULATED FERRY_DETAIL_HOT_LOOP static bool narrow(Piece<Rank> const& piece, bool shortRows) {
         auto const& launch = static_cast<Own const&>(piece.launch);
         detail::enterKernelLoop();
         [[maybe_unused]] Flag const flag{};
-        cpu::visit<int>(piece.boxes, cpu::localCopy(cpu::valueAt<J>(launch))...);
-        return true;
+        Rebinding with{nullptr, 0, false};
+        with.tables = tablesOf(false, shortRows);
+        return visitIfSmall(with, piece, cpu::withArraysRebound(with, cpu::valueAt<J>(launch))...);
     }
 
     /// Compilers heed `restrict` only on parameters. With positive extents, a loop over one inside the kernel needs no
@@ -82,6 +96,10 @@ struct Loops<LaunchOf<LaunchWith<Rank, I...>, std::index_sequence<J...>, Kernel,
         Rebinding::Slot slots[] = {{pointers}...};
         CommonShape shape{Rank, true};
         Rebinding with{slots, static_cast<int>(sizeof...(I)), true, OneShape ? &shape : nullptr};
+        with.tables = tablesOf(OneShape, shortRows);
+        if ((with.tables & launch.pointers.large) != 0) {
+            return false;
+        }
         struct Run {
             bool ran;
 

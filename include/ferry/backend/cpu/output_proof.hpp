@@ -46,7 +46,7 @@ struct OutputProof {
 
     /// The result refers to this object.
     FERRY_DETAIL_INLINE ProvenArrays find(Prove prove) {
-        auto const& [slots, count] = launch.pointers;
+        auto const& [slots, count, large] = launch.pointers;
         return {slots, count, layouts, cpu::readWitnesses(prove(slots[I].offered..., *this), layouts, count)};
     }
 };

@@ -86,6 +86,17 @@ constexpr bool hasOneShapeLoop() {
     }
 }
 
+/// For `Rebinding::tables`. Arrays that span a loop are too large often enough that they count only in a copy which has
+/// the second to fall back on. Positions in `int` would make a look-up of each access.
+template <int Rank, bool TakesIndex>
+FERRY_DETAIL_INLINE constexpr unsigned ranksOfTables([[maybe_unused]] bool beforeSecondCopy) {
+    if constexpr (FERRY_DETAIL_NARROWS_LOOK_UPS && TakesIndex) {
+        return beforeSecondCopy || Rank == 1 ? ~0U : (1U << Rank) - 1;
+    } else {
+        return 0;
+    }
+}
+
 // The copy constructor must end up in the loop's function. clang's `flatten` there goes only one call deep. Were these
 // always inlined under g++, it would inline the constructor too late for `restrict` to count.
 #ifdef __clang__
@@ -98,8 +109,7 @@ constexpr bool hasOneShapeLoop() {
 template <class T>
 FERRY_DETAIL_COPIES_KERNEL T rebound(Rebinding& with, T const& value) {
     if constexpr (isSpan<T>) {
-        T const span = with.span(value, std::make_integer_sequence<int, T::rank>{});
-        return {span.data(), span.extent(), span.strides()}; // an object that has never held the old pointer
+        return Rebinding::afresh(with.span(value, std::make_integer_sequence<int, T::rank>{}));
     } else if constexpr (std::is_same_v<T, int> || std::is_same_v<T, Index>) {
         return with.number(value);
     } else if constexpr (mayHoldArrays<T>) {
@@ -131,6 +141,16 @@ struct KeptRebindingFlag<true> {
     FERRY_DETAIL_INLINE ~KeptRebindingFlag() { rebinds = before; }
 };
 #endif
+
+/// A copy of which only the Arrays have been through `with`.
+template <class T>
+FERRY_DETAIL_COPIES_KERNEL T withArraysRebound([[maybe_unused]] Rebinding& with, T const& value) {
+    if constexpr (mayHoldArrays<T>) {
+        return cpu::rebound(with, value);
+    } else {
+        return value;
+    }
+}
 
 /// A copy that no store can change. The compiler sees that its Arrays own nothing, so copying them in a kernel is free.
 template <class T>
@@ -184,10 +204,12 @@ struct Pointers {
         Rebinding with{slots, static_cast<int>(N), false};
         ((void)cpu::rebound(with, values), ...);
         count = with.positive ? with.count : 0;
+        large = with.large;
     }
 
     Rebinding::Slot slots[N];
     int count;
+    unsigned large; // as in `Rebinding`
 };
 
 template <>

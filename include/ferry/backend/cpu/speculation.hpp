@@ -39,8 +39,8 @@ FERRY_DETAIL_INLINE inline void standInForLoops() {
 #define FERRY_DETAIL_SPECULATING_OPTIONS(...) __VA_ARGS__, "no-trapping-math", "code-hoisting"
 
 /// Defines that `name`, for a further copy of a loop. The loop is moved into a function with these attributes, and runs
-/// if `condition` holds there.
-#define FERRY_DETAIL_MOVED_LOOP(name, condition, ...)                                                                  \
+/// if `condition` holds there. It is given `isShort` for `shortRows`.
+#define FERRY_DETAIL_MOVED_LOOP(name, condition, isShort, ...)                                                         \
     template <auto Loop, int Rank, std::size_t... I>                                                                   \
     FERRY_DETAIL_OUTLINE __attribute__((noclone, flatten, __VA_ARGS__)) bool name(                                     \
         typename Parameter<I>::Type __restrict__... pointers, Piece<Rank> const& piece, bool shortRows) {              \
@@ -49,12 +49,12 @@ FERRY_DETAIL_INLINE inline void standInForLoops() {
         if (cpu::notUntilLater(own, true)) {                                                                           \
             cpu::standInForLoops();                                                                                    \
         }                                                                                                              \
-        return (condition) && Loop(pointers..., piece, shortRows);                                                     \
+        return (condition) && Loop(pointers..., piece, isShort);                                                       \
     }
 
 /// The same, for loops that have these options.
 #define FERRY_DETAIL_SPECULATING(name, ...)                                                                            \
-    FERRY_DETAIL_MOVED_LOOP(name, true, optimize(FERRY_DETAIL_SPECULATING_OPTIONS(__VA_ARGS__)))
+    FERRY_DETAIL_MOVED_LOOP(name, true, shortRows, optimize(FERRY_DETAIL_SPECULATING_OPTIONS(__VA_ARGS__)))
 
 #else
 

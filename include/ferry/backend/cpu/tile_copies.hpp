@@ -26,6 +26,13 @@ inline constexpr int arraysOfTerm = cpu::arraysIn<Rank, F>();
 template <int Rank, class F, class Arg>
 inline constexpr int arraysOfTerm<Rank, WithArgument<F, Arg>> = arraysOfTerm<Rank, F> + arraysOfTerm<Rank, Arg>;
 
+template <class F, class... Later>
+inline constexpr bool termTakesIndex = false;
+template <class T, int Rank, class F, class... Later>
+inline constexpr bool termTakesIndex<AtPosition<T, Rank, F>, Later...> = takesIndex<Rank, F, Later...>;
+template <class F, class Arg, class... Later>
+inline constexpr bool termTakesIndex<WithArgument<F, Arg>, Later...> = termTakesIndex<F, Arg, Later...>;
+
 /// The user's function and its arguments, each through `with`. Numbers stay as they are: one may well be 0.
 template <class F>
 FERRY_DETAIL_COPIES_KERNEL F reboundTerm(Rebinding& with, F const& f) {
@@ -88,12 +95,19 @@ private:
     /// The result counts as the array that a forEach would write.
     static constexpr bool hasOneShapeSum() { return Rank > 1 && arraysOfTerm<Rank, F> + 1 >= manyArrays; }
 
+    FERRY_DETAIL_INLINE static constexpr unsigned tablesOf(bool oneShape) {
+        return cpu::ranksOfTables<Rank, termTakesIndex<F>>(oneShape);
+    }
+
     /// This comes before any copy that replaces extents, which a user's copy constructor could see.
     FERRY_DETAIL_OUTLINE __attribute__((flatten)) static TileCopy byExtents(F const& f) {
         CommonShape shape{Rank, true};
         Rebinding with{nullptr, 0, false, hasOneShapeSum() ? &shape : nullptr};
         (void)cpu::reboundTerm(with, f);
-        return !with.positive ? TileCopy::general : shape.found && shape.same ? TileCopy::oneShape : TileCopy::narrow;
+        if (!with.positive || (with.large & tablesOf(false)) != 0) {
+            return TileCopy::general;
+        }
+        return shape.found && shape.same && (with.large & tablesOf(true)) == 0 ? TileCopy::oneShape : TileCopy::narrow;
     }
 
     FERRY_DETAIL_OUTLINE FERRY_DETAIL_HOT_LOOP static T general(All const& terms, Tile<T, Rank> const& tile,
@@ -128,6 +142,7 @@ private:
         [[maybe_unused]] KeptRebindingFlag<mayHoldArrays<F>> const flag{};
         CommonShape shape{Rank, true};
         Rebinding with{nullptr, 0, true, OneShape ? &shape : nullptr};
+        with.tables = tablesOf(OneShape);
         All const terms{original.extent, cpu::reboundTerm(with, original.f)};
         if (__builtin_expect(!with.positive || !shape.same, 0)) {
             return false;

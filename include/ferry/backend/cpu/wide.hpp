@@ -23,6 +23,12 @@ FERRY_DETAIL_INLINE inline bool suitsWideLoop(Index rowLength) {
     return cpu::hasWideVectors() && rowLength >= 8 && cpu::tuningSetting() != Tuning::off;
 }
 
+/// For a loop of a forEach. Only in a wide copy, which takes no short rows, is the answer to that a constant.
+template <class Flag> // nvcc would answer the question itself, with no, outside a template
+FERRY_DETAIL_INLINE inline bool isWideCopy(Flag shortRows) {
+    return FERRY_DETAIL_WIDE_LOOPS && __builtin_constant_p(shortRows);
+}
+
 #if FERRY_DETAIL_WIDE_LOOPS
 
 /// For the rest of its file, the assembler takes the moves of AVX that allow any address, which are as fast.
@@ -64,7 +70,7 @@ FERRY_DETAIL_INLINE inline bool enterWideLoop() {
 
 /// Defines `name` for the wide copies of a forEach's loops that have these options.
 #define FERRY_DETAIL_WIDE(name, ...)                                                                                   \
-    FERRY_DETAIL_MOVED_LOOP(name, cpu::enterWideLoop() && !shortRows,                                                  \
+    FERRY_DETAIL_MOVED_LOOP(name, cpu::enterWideLoop() && !shortRows, false,                                           \
                             FERRY_DETAIL_WIDE_OPTIONS(FERRY_DETAIL_SPECULATING_OPTIONS(__VA_ARGS__)))
 
 FERRY_DETAIL_WIDE(wide, FERRY_DETAIL_LOOP_OPTIONS)

@@ -48,8 +48,7 @@ __device__ __forceinline__ void takeTurns(gpu::Patch<Rank> const& patch, [[maybe
     gpu::Triple const place = FERRY_DETAIL_VENDOR::placeInGrid(patch);
     auto const call = [&](Vec<Rank> const& position) FERRY_DETAIL_INLINE { detail::callAt(kernel, position, args...); };
     if constexpr (Turns == 4 && Assumes == gpu::Assumes::oneShape) {
-        constexpr bool takesIndex = detail::indexLimits<Rank, Kernel const, Args...>().end[0] == INT64_MAX;
-        using Facts = gpu::Inside<Assumed, std::conditional_t<takesIndex, Index, int>>;
+        using Facts = gpu::Inside<Assumed, std::conditional_t<takesIndex<Rank, Kernel, Args...>, Index, int>>;
         gpu::visitWithInterior<Facts>(patch, place, extent, call);
     } else {
         patch.template visit<Turns, true>(place, call);
