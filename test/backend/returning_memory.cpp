@@ -79,43 +79,47 @@ TEST_CASE("trimPool after a wait frees memory that another thread is taking from
     CHECK(used < size);
 }
 
-/// Has room for one allocation, and stops its free.
-class OnePiece final : public ferry::backend::Driver {
+/// Has room for so many bytes, which may not be touched, and stops their frees.
+class Scarce final : public ferry::backend::Driver {
 public:
-    static constexpr std::size_t bytes = 64;
+    explicit Scarce(std::size_t bytes) : Driver("scarce", 0) { properties.memoryBytes = bytes; }
 
-    OnePiece() : Driver("one piece", 0) { properties.memoryBytes = bytes; }
-
-    void* allocate(ferry::MemoryKind /*kind*/, std::size_t /*bytes*/) override {
-        return taken_.exchange(true) ? nullptr : piece_;
+    void* allocate(ferry::MemoryKind /*kind*/, std::size_t bytes) override {
+        std::size_t before = used_;
+        while (before + bytes <= properties.memoryBytes) {
+            if (used_.compare_exchange_weak(before, before + bytes)) {
+                return new std::byte;
+            }
+        }
+        return nullptr;
     }
 
-    void free(ferry::MemoryKind /*kind*/, void* /*memory*/, std::size_t /*bytes*/) noexcept override {
+    void free(ferry::MemoryKind /*kind*/, void* memory, std::size_t bytes) noexcept override {
         stop.pass();
-        taken_ = false;
+        delete static_cast<std::byte*>(memory);
+        used_ -= bytes;
     }
 
-    bool taken() const { return taken_; }
+    bool taken() const { return used_ != 0; }
 
     Stop stop;
 
 private:
-    std::byte piece_[bytes]{};
-    std::atomic<bool> taken_{false};
+    std::atomic<std::size_t> used_{0};
 };
+
+constexpr std::size_t onePiece = 64;
 
 TEST_CASE("an allocation waits for memory that a pool is handing on", "[simulated]") {
     Watchdog const watchdog("a test of returning memory");
-    OnePiece driver;
+    Scarce driver(onePiece);
     detail::Pools pools(driver);
-    auto const take = [&] {
-        return pools.take(ferry::MemoryKind::device, OnePiece::bytes, nullptr, detail::AfterUse::free);
-    };
+    auto const take = [&] { return pools.take(ferry::MemoryKind::device, onePiece, nullptr, detail::AfterUse::free); };
     ferry::Queue<ferry::Serial> const queue;
     detail::QueueState& state = detail::Internals::of(queue);
     Gate const gate(queue);
     gate.awaitEntry();
-    take()->outlast({&state, state.enqueued()}, true, OnePiece::bytes);
+    take()->outlast({&state, state.enqueued()}, true, onePiece);
     gate.open();
     CHECK(driver.stop.meanwhile([&] { return static_cast<bool>(take()); }));
     queue.wait();
@@ -124,10 +128,10 @@ TEST_CASE("an allocation waits for memory that a pool is handing on", "[simulate
 TEST_CASE("an allocation and a trim wait for idle memory that another thread is freeing", "[simulated]") {
     Watchdog const watchdog("a test of returning memory");
     bool const allocates = GENERATE(true, false);
-    OnePiece driver;
+    Scarce driver(onePiece);
     detail::Pools pools(driver);
     auto const take = [&](detail::AfterUse afterUse) {
-        return static_cast<bool>(pools.take(ferry::MemoryKind::device, OnePiece::bytes, nullptr, afterUse));
+        return static_cast<bool>(pools.take(ferry::MemoryKind::device, onePiece, nullptr, afterUse));
     };
     REQUIRE(take(detail::AfterUse::keep));
     auto const trimmer = std::async(std::launch::async, [&] { pools.trim(); });
@@ -138,6 +142,20 @@ TEST_CASE("an allocation and a trim wait for idle memory that another thread is 
         pools.trim();
         return !driver.taken();
     }));
+}
+
+TEST_CASE("an allocation waits for what another thread is freeing from a pool beyond its limit", "[simulated]") {
+    Watchdog const watchdog("a test of returning memory");
+    Scarce driver(std::size_t{500} << 20U);
+    detail::Pools pools(driver);
+    auto const take = [&](std::size_t mebibytes, detail::AfterUse afterUse) {
+        return static_cast<bool>(pools.take(ferry::MemoryKind::device, mebibytes << 20U, nullptr, afterUse));
+    };
+    REQUIRE(take(100, detail::AfterUse::keep));
+    REQUIRE(take(200, detail::AfterUse::keep));
+    auto beyond = std::async(std::launch::async, [&] { return take(1, detail::AfterUse::free); });
+    CHECK(driver.stop.meanwhile([&] { return take(450, detail::AfterUse::free); }));
+    CHECK(beyond.get());
 }
 
 } // namespace
