@@ -6,11 +6,13 @@
 #include "tuning/gas_and_particles.hpp"
 #include "tuning/grain_and_machines.hpp"
 #include "tuning/ice_and_chemistry.hpp"
+#include "tuning/lenses_and_floods.hpp"
 #include "tuning/limiters_and_phases.hpp"
 #include "tuning/money_and_medicine.hpp"
 #include "tuning/sand_and_radio.hpp"
 #include "tuning/snow_and_sugar.hpp"
 #include "tuning/solids_and_fields.hpp"
+#include "tuning/tables_and_moments.hpp"
 #include "tuning/trade_and_magnets.hpp"
 #include "tuning/transport_and_learning.hpp"
 #include "tuning/waves_and_images.hpp"
@@ -29,8 +31,10 @@ int main(int argc, char** argv) {
         apps::trade::rows(suite);
         apps::grain::rows(suite);
         apps::snow::rows(suite);
+        apps::lenses::rows(suite);
         apps::walls::rows(suite);
         apps::coordinates::rows(suite);
         apps::limiters::rows(suite);
+        apps::tables::rows(suite);
     });
 }
