@@ -141,7 +141,7 @@ foreach(family IN ITEMS cpu LISTS FERRY_GPUS)
             ferry_add_test(sycl native.context test_sycl [sycl-context])
             set_property(TEST sycl.kernel sycl.algorithm PROPERTY TIMEOUT 900) # most is the compiling of kernels
         elseif(backend STREQUAL family) # a trap ends a GPU's context
-            foreach(fault index graph block term element)
+            foreach(fault index graph block term bulky element)
                 ferry_add_test(${backend} bounds.${fault} test_bounds_${family} [${fault}] --accelerator ${backend})
             endforeach()
         else()

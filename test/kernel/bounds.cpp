@@ -109,6 +109,22 @@ ACCELERATOR_TEST("a fault in a reduction names the position of the term", "[term
     requireFault<Acc>(sum, ErrorCode::outOfBounds, __LINE__ - 1, "{-1}", "Term", "position {77, -3}", "of 'x'");
 }
 
+struct Bulky {
+    double values[6];
+    FERRY_FN Bulky operator+(Bulky const& other) const { return {{values[0] + other.values[0]}}; }
+};
+
+struct BulkyTerm {
+    FERRY_FN Bulky operator()(Index i, Span<float const> x) const { return {{x[i == 1'234'567 ? -1 : 0]}}; }
+};
+
+ACCELERATOR_TEST("a fault in a sum of large structs names the position of the term", "[bulky]") {
+    ferry::Queue<Acc> const queue;
+    auto const x = upload(queue, counting<float>(4), "x");
+    auto const sum = [&] { (void)ferry::transformReduce(queue, 1'500'000, Bulky{}, ferry::Plus{}, BulkyTerm{}, x); };
+    requireFault<Acc>(sum, ErrorCode::outOfBounds, __LINE__ - 1, "{-1}", "BulkyTerm", "position {1234567}", "of 'x'");
+}
+
 struct Halve {
     FERRY_FN int operator()(int value) const {
         FERRY_ASSERT(value < 4321);

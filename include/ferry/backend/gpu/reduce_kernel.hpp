@@ -25,11 +25,16 @@ concept SmallValue = sizeof(T) <= 128;
 
 inline constexpr int reduceThreads = 256;
 
+/// Such terms go into a thread's total one after the other, with no test for the first between them. The compiler then
+/// need not keep a whole one in registers.
+template <class T>
+concept BulkyValue = sizeof(T) > 32;
+
 /// How many terms a thread asks for before it needs the first. More large ones would leave room for few threads.
 template <class T>
-inline constexpr int termsInFlight = sizeof(T) <= 4    ? 8
-                                     : sizeof(T) <= 32 ? 4
-                                                       : 2;
+inline constexpr int termsInFlight = BulkyValue<T>    ? 2
+                                     : sizeof(T) <= 4 ? 8
+                                                      : 4;
 
 /// Where a block leaves its total. Scratch memory is not cleared, so `mark` is a pattern that no data has by chance,
 /// and whoever takes the total wipes it.
@@ -87,17 +92,23 @@ __device__ __forceinline__ T inPairs(T const* values, Op const& op) {
 /// How many neighbours in the first dimension a thread takes together. They share most of the work of finding their
 /// elements, which else takes longer than reading them.
 template <class T, int Rank>
-inline constexpr int runLength = Rank > 1 ? lesser(termsInFlight<T>, 4) : 1;
+inline constexpr int runLength = Rank > 1 && !BulkyValue<T> ? 4 : 1;
 
-// Adds `Count` terms, of which term `k` is at `next`. A macro, since it notes their positions.
+// Does `action` with the position `next` as `at`. A macro, since it notes that position.
+#define FERRY_DETAIL_AT_TERM(next, action)                                                                             \
+    {                                                                                                                  \
+        Vec<Rank> const at = next;                                                                                     \
+        Vec<Rank> const given = detail::asGiven(at, terms.f);                                                          \
+        FERRY_DETAIL_NOTE_POSITION(Rank, given, 0);                                                                    \
+        action;                                                                                                        \
+    }
+
+// Adds `Count` terms, of which term `k` is at `next`.
 #define FERRY_DETAIL_ADD_TERMS(Count, next)                                                                            \
     T values[Count];                                                                                                   \
     FERRY_UNROLL                                                                                                       \
     for (int k = 0; k < (Count); ++k) {                                                                                \
-        Vec<Rank> const at = next;                                                                                     \
-        Vec<Rank> const given = detail::asGiven(at, terms.f);                                                          \
-        FERRY_DETAIL_NOTE_POSITION(Rank, given, 0);                                                                    \
-        values[k] = terms.at(at);                                                                                      \
+        FERRY_DETAIL_AT_TERM(next, values[k] = terms.at(at))                                                           \
     }                                                                                                                  \
     add(FERRY_DETAIL_VENDOR::inPairs<Count>(values, combine))
 
@@ -170,16 +181,23 @@ void reduceKernel(Noted<Pass<Rank>> const first, Terms<T, Rank, F> const whole, 
         }
         number += slab.runs * (run - 1);
     }
-    constexpr int batch = Rank > 1 ? termsInFlight<T> / 2 : termsInFlight<T>;
-    if constexpr (batch > 1) {
+    if constexpr (!BulkyValue<T>) {
+        constexpr int batch = Rank > 1 ? termsInFlight<T> / 2 : termsInFlight<T>;
 #pragma unroll 1
         for (; number + (batch - 1) * step < slab.size; number += batch * step) {
             FERRY_DETAIL_ADD_TERMS(batch, held.place(slab.at(number + k * step)));
         }
-    }
 #pragma unroll 1
-    for (; number < slab.size; number += step) {
-        FERRY_DETAIL_ADD_TERMS(1, held.place(slab.at(number)));
+        for (; number < slab.size; number += step) {
+            FERRY_DETAIL_ADD_TERMS(1, held.place(slab.at(number)));
+        }
+    } else if (number < slab.size) {
+        FERRY_DETAIL_AT_TERM(held.place(slab.at(number)), add(terms.at(at)))
+#pragma unroll 2
+        for (std::uint32_t left = (slab.size - 1 - number) / step; left != 0; --left) {
+            number += step;
+            FERRY_DETAIL_AT_TERM(held.place(slab.at(number)), add(terms.at(at)))
+        }
     }
 
     if (blockIdx.x + 1 == gridDim.x && threadIdx.x < blockIdx.x) {
@@ -209,6 +227,7 @@ void reduceKernel(Noted<Pass<Rank>> const first, Terms<T, Rank, F> const whole, 
 }
 
 #undef FERRY_DETAIL_ADD_TERMS
+#undef FERRY_DETAIL_AT_TERM
 #undef FERRY_DETAIL_REDUCE_KERNEL
 
 } // namespace ferry::inline FERRY_DETAIL_ABI::detail::FERRY_DETAIL_VENDOR
