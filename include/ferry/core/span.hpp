@@ -128,9 +128,10 @@ public:
     /// The number of elements.
     FERRY_FN constexpr Index size() const { return Rank == 1 ? extent(0) : extent_.product(); }
     /// The distance between neighbours in each dimension, in elements.
-    FERRY_FN constexpr Vec<Rank> strides() const {
+    FERRY_DETAIL_INLINE FERRY_FN constexpr Vec<Rank> strides() const {
         Vec<Rank> all = strides_;
-        all[Rank - 1] = all[Rank - 1] == detail::smallSpanMark ? 1 : all[Rank - 1];
+        Index& last = all.values_[Rank - 1];
+        last = last == detail::smallSpanMark ? 1 : last;
         return all;
     }
 
