@@ -88,6 +88,14 @@ TEST_CASE("a kernel sees the true strides of a table, and so does whoever it giv
     }
 }
 
+TEST_CASE("a kernel sees the last stride that a single column was given", "[core][copies]") {
+    Fixture const with;
+    auto const cells = with.counting<float>(Vec{64});
+    Span<float const, 2> const column(cells.data(), {8, 1}, {8, 7});
+    auto const stride = [](Index, Span<float const, 2> from) { return from.strides()[1]; };
+    CHECK(ferry::transformReduce(with.queue, 64, Index{0}, Plus{}, stride, column) == 64 * 7);
+}
+
 TEST_CASE("look-ups reach beyond 2^31 elements", "[core][copies]") {
     if (!FERRY_DETAIL_NARROWS_LOOK_UPS) {
         SKIP("this compiler narrows no offsets");

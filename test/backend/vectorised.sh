@@ -71,6 +71,20 @@ CODE
     grep -E 'cpu/loops.hpp.*loop vectorized' <<<"$output" || { echo "not vectorised: a wide stencil" && exit 1; }
 fi
 
+# The second copy of a loop knows a Span's last stride, and so loads whole vectors through a StridedSpan of it.
+if [[ $report == -fopt-info* && $("$1" -dumpmachine) == x86_64* ]]; then
+    output=$("$@" -std=c++20 -O2 -S -o - -x c++ - <<CODE
+#include <ferry/ferry.hpp>
+using namespace ferry;
+void run(Queue<Serial> const& queue, Array<float, 1, Serial> a, Array<float, 1, Serial> b) {
+    forEach(queue, a.extent(), [](Index i, Span<float> to, Span<float> from) { to(i) = 3 * StridedSpan<float>(from)(i); }, a, b);
+}
+CODE
+    )
+    awk '/^_Z.*:$/ { second = /8separate/ } second && /mulps/ { vectors = 1 } second && /unpcklps|insertps/ { pieces = 1 }
+        END { exit pieces || !vectors }' <<<"$output" || { echo "a StridedSpan of a Span is read one by one" && exit 1; }
+fi
+
 # g++ must leave no part of a block kernel or of a sum outside the function that has the options for loops.
 if [[ $report == -fopt-info* ]]; then
     terms=$(for k in {1..40}; do printf 's += x(i + %d) * x(i - %d) - s / 3; ' $((k % 5)) $((k % 7)); done)

@@ -21,7 +21,7 @@ struct Rebinding {
     CommonShape* shape = nullptr;
     OwnElements* own = nullptr;
     int count = 0;
-    bool positive = true; // all extents and counts that it was shown; if not, the results are of no use
+    bool positive = true; // all extents and counts were, and all last strides 1; if not, the results are of no use
     unsigned large = 0;   // a bit for each rank of a Span whose offsets do not fit an `int`
     unsigned tables = 0;  // likewise for those to mark as small, of which none may be large
 
@@ -60,9 +60,12 @@ struct Rebinding {
              ...);
             shape->found = true;
         }
+        // With a constant here, the test for the mark in `strides()` is gone, which would keep a loop scalar.
+        Index& last = result.strides_.values_[Rank - 1];
+        positive &= last == 1;
+        last = replaces ? 1 : last;
         if constexpr (mayBeTable<T, Rank>) {
             large |= detail::offsetsFitInt(old.extent_.values_, old.strides_.values_, all) ? 0 : 1U << Rank;
-            Index& last = result.strides_.values_[Rank - 1];
             last = (tables >> Rank & 1U) != 0 ? smallSpanMark : last;
         }
         return result;
