@@ -9,535 +9,543 @@ namespace apps {
 
 namespace math = ferry::math;
 
-/// The electric field of a radar pulse in damp ground, from the curl of the magnetic one to fourth order on Yee's grid.
+/// Drift waves at the edge of a tokamak: the rates of Hasegawa and Wakatani's model, with differences of eighth order.
 template <class M>
-struct GroundRadar {
-    Out<M, float, 3> ex, ey, ez;
-    In<M, float, 3> hx, hy, hz, permittivity, conductivity;
+struct DriftWaves {
+    Out<M, double, 2> densityRate, vorticityRate;
+    In<M, double, 2> density, vorticity, potential;
+    In<M, double> profile;
 
-    static constexpr int reach = 2;
-
-    FERRY_FN void operator()(Int<M> z, Int<M> y, Int<M> x) const {
-        constexpr float inner = 9.0F / 8, outer = -1.0F / 24, courant = 0.45F, lossScale = 0.01F;
-        auto const alongX = [&](In<M, float, 3> const& h) {
-            return inner * (h(z, y, x) - h(z, y, x - 1)) + outer * (h(z, y, x + 1) - h(z, y, x - 2));
-        };
-        auto const alongY = [&](In<M, float, 3> const& h) {
-            return inner * (h(z, y, x) - h(z, y - 1, x)) + outer * (h(z, y + 1, x) - h(z, y - 2, x));
-        };
-        auto const alongZ = [&](In<M, float, 3> const& h) {
-            return inner * (h(z, y, x) - h(z - 1, y, x)) + outer * (h(z + 1, y, x) - h(z - 2, y, x));
-        };
-        float const epsilon = permittivity(z, y, x), loss = lossScale * conductivity(z, y, x);
-        float const kept = (epsilon - loss) / (epsilon + loss), driven = courant / (epsilon + loss);
-        ex(z, y, x) = kept * ex(z, y, x) + driven * (alongY(hz) - alongZ(hy));
-        ey(z, y, x) = kept * ey(z, y, x) + driven * (alongZ(hx) - alongX(hz));
-        ez(z, y, x) = kept * ez(z, y, x) + driven * (alongX(hy) - alongY(hx));
-    }
-};
-
-/// A beam of ions carves ripples into a wafer, by the equation of Kuramoto and Sivashinsky.
-template <class M>
-struct IonRipples {
     static constexpr int reach = 4;
 
-    FERRY_FN void operator()(Int<M> y, Int<M> x, Out<M, double, 2> next, In<M, double, 2> height,
-                             In<M, double, 2> beam) const {
-        constexpr double first[reach] = {3.0 / 4, -3.0 / 20, 1.0 / 60, 0};
-        constexpr double second[reach] = {3.0 / 2, -3.0 / 20, 1.0 / 90, 0};
-        constexpr double fourth[reach] = {-122.0 / 15, 169.0 / 60, -2.0 / 5, 7.0 / 240};
-        constexpr double creep = 0.4, dt = 0.005;
-        double const here = height(y, x);
-        double slopeX = 0, slopeY = 0, bendX = 0, bendY = 0, smoothing = 0;
+    struct Derivatives {
+        double x, y, laplacian;
+    };
+
+    FERRY_FN static Derivatives differentiate(In<M, double, 2> const& f, Int<M> y, Int<M> x) {
+        constexpr double slope[reach + 1] = {0, 4.0 / 5, -1.0 / 5, 4.0 / 105, -1.0 / 280};
+        constexpr double bend[reach + 1] = {-205.0 / 72, 8.0 / 5, -1.0 / 5, 8.0 / 315, -1.0 / 560};
+        Derivatives d{0, 0, 2 * bend[0] * f(y, x)};
         for (int k = 1; k <= reach; ++k) {
-            double const east = height(y, x + k), west = height(y, x - k);
-            double const north = height(y + k, x), south = height(y - k, x);
-            slopeX += first[k - 1] * (east - west);
-            slopeY += first[k - 1] * (north - south);
-            bendX += second[k - 1] * (east + west - 2 * here);
-            bendY += second[k - 1] * (north + south - 2 * here);
-            smoothing += fourth[k - 1] * (east + west + north + south - 4 * here);
+            d.x += slope[k] * (f(y, x + k) - f(y, x - k));
+            d.y += slope[k] * (f(y + k, x) - f(y - k, x));
+            d.laplacian += bend[k] * (f(y, x + k) + f(y, x - k) + f(y + k, x) + f(y - k, x));
         }
-        auto const bendAt = [&](Int<M> j) { return height(j, x + 1) - 2 * height(j, x) + height(j, x - 1); };
-        smoothing += 2 * (bendAt(y + 1) - 2 * bendAt(y) + bendAt(y - 1));
-        double const erosion = bendX + 0.6 * bendY - 0.5 * slopeX * slopeX - 0.2 * slopeY * slopeY;
-        next(y, x) = here - dt * (beam(y, x) * erosion + creep * smoothing);
-    }
-};
-
-/// Fresh concrete flows round steel bars, on a lattice of 9 speeds. It is stiffer the less it is sheared.
-template <class M>
-struct Concrete {
-    FERRY_FN void operator()(Int<M> y, Int<M> x, Out<M, double, 3> next, In<M, double, 3> now,
-                             In<M, int, 2> steel) const {
-        constexpr int cx[9] = {0, 1, 0, -1, 0, 1, -1, -1, 1}, cy[9] = {0, 0, 1, 0, -1, 1, 1, -1, -1};
-        constexpr int opposite[9] = {0, 3, 4, 1, 2, 7, 8, 5, 6};
-        constexpr double weight[9] = {4.0 / 9,  1.0 / 9,  1.0 / 9,  1.0 / 9, 1.0 / 9,
-                                      1.0 / 36, 1.0 / 36, 1.0 / 36, 1.0 / 36};
-        constexpr double fluidRate = 1.4, slowestRate = 0.05, yield = 0.3, gravity = 1e-4;
-        if (steel(y, x) != 0) {
-            return;
-        }
-        double f[9];
-        double density = 0, u = 0, v = 0;
-        for (int q = 0; q < 9; ++q) {
-            f[q] = steel(y - cy[q], x - cx[q]) != 0 ? now(opposite[q], y, x) : now(q, y - cy[q], x - cx[q]);
-            density += f[q];
-            u += cx[q] * f[q];
-            v += cy[q] * f[q];
-        }
-        u /= density;
-        v /= density;
-        double excess[9];
-        double normal = 0, shear = 0;
-        for (int q = 0; q < 9; ++q) {
-            double const along = cx[q] * u + cy[q] * v;
-            excess[q] = f[q] - weight[q] * density * (1 + 3 * along + 4.5 * along * along - 1.5 * (u * u + v * v));
-            normal += 0.5 * (cx[q] * cx[q] - cy[q] * cy[q]) * excess[q];
-            shear += cx[q] * cy[q] * excess[q];
-        }
-        double const stress = math::sqrt(normal * normal + shear * shear);
-        double const rate = math::max(fluidRate * (1 - yield / math::max(stress, yield)), slowestRate);
-        for (int q = 0; q < 9; ++q) {
-            next(q, y, x) = f[q] - rate * excess[q] - 3 * weight[q] * density * gravity * cy[q];
-        }
-    }
-};
-
-/// Square bars of 6 cells, one every 40, in a grid of rows of `width`.
-struct Bars {
-    int width;
-
-    FERRY_FN int operator()(int i) const { return i / width % 40 < 6 && i % width % 40 < 6 ? 1 : 0; }
-};
-
-/// Hands the wind's stress and the heat from the cells of an atmosphere to those of an ocean that they overlap.
-template <class M>
-struct Regrid {
-    Out<M, float> seaStressX, seaStressY, seaHeat;
-    In<M, int> firstOverlap, source;
-    In<M, float> area, stressX, stressY, heat, bearing;
-
-    FERRY_FN void operator()(Int<M> cell) const {
-        float covered = 0, east = 0, north = 0, warmth = 0;
-        for (Int<M> k = firstOverlap(cell); k < firstOverlap(cell + 1); ++k) {
-            int const from = source(k);
-            covered += area(k);
-            east += area(k) * stressX(from);
-            north += area(k) * stressY(from);
-            warmth += area(k) * heat(from);
-        }
-        float const c = math::cos(bearing(cell)), s = math::sin(bearing(cell));
-        seaStressX(cell) = (c * east + s * north) / covered;
-        seaStressY(cell) = (c * north - s * east) / covered;
-        seaHeat(cell) = warmth / covered;
-    }
-};
-
-/// From 2 to 12 overlaps.
-struct FirstOverlap {
-    static constexpr int mean = 7;
-
-    FERRY_FN int operator()(int cell) const { return mean * cell + static_cast<int>(hash(cell) % (mean - 1)); }
-};
-
-/// Follows each particle of a beam through a line of thin quadrupoles and sextupoles, with drifts between them.
-template <class M>
-struct TrackBeam {
-    Out<M, double, 2> end;
-    In<M, double, 2> start;
-    In<M, double> momentum, drift, quadrupole, sextupole;
-
-    FERRY_FN void operator()(Int<M> particle) const {
-        constexpr double axis = 1.5, size = 0.02, focus = 0.25;
-        double x = size * (start(0, particle) - axis), px = size * (start(1, particle) - axis);
-        double y = size * (start(2, particle) - axis), py = size * (start(3, particle) - axis);
-        double const p = 1 + size * (momentum(particle) - axis);
-        for (Int<M> magnet = 0; magnet < drift.extent(0); ++magnet) {
-            double const path = drift(magnet) / math::sqrt(p * p - px * px - py * py);
-            x += path * px;
-            y += path * py;
-            double const k1 = (magnet % 2 == 0 ? focus : -focus) * quadrupole(magnet), k2 = focus * sextupole(magnet);
-            px -= k1 * x + 0.5 * k2 * (x * x - y * y);
-            py += k1 * y + k2 * x * y;
-        }
-        end(0, particle) = x;
-        end(1, particle) = px;
-        end(2, particle) = y;
-        end(3, particle) = py;
-    }
-};
-
-/// How well each patch of a circuit board's picture matches a mark, by normalised cross-correlation.
-template <class M>
-struct FindMark : MixedShapes {
-    FERRY_FN void operator()(Int<M> y, Int<M> x, Out<M, float, 2> score, In<M, float, 2> board,
-                             In<M, float, 2> mark) const {
-        constexpr float grey = 1.5F, noise = 1e-3F;
-        float sum = 0, squares = 0, product = 0;
-        for (Int<M> j = 0; j < mark.extent(0); ++j) {
-            for (Int<M> i = 0; i < mark.extent(1); ++i) {
-                float const pixel = board(y + j, x + i) - grey;
-                sum += pixel;
-                squares += pixel * pixel;
-                product += pixel * (mark(j, i) - grey);
-            }
-        }
-        auto const count = static_cast<float>(mark.extent(0) * mark.extent(1));
-        score(y, x) = product / math::sqrt(squares - sum * sum / count + noise);
-    }
-};
-
-/// Where each rock thrown by a volcano lands, and how hard. Fast and steep ones fly ten times as long as others.
-template <class M>
-struct VolcanicBombs {
-    FERRY_FN void operator()(Int<M> rock, Out<M, double> distance, Out<M, double> energy, In<M, double> thrust,
-                             In<M, double> elevation, In<M, double> diameter) const {
-        constexpr double gravity = 9.81, wind = 6, flank = 0.15, vent = 5, dt = 0.1;
-        constexpr int mostSteps = 600;
-        double const d = diameter(rock), drag = 1.5e-3 / d;
-        double const launch = 15 * thrust(rock) * thrust(rock) * thrust(rock), angle = 0.7 * elevation(rock);
-        double u = launch * math::cos(angle), w = launch * math::sin(angle), x = 0, clearance = vent;
-        for (int step = 0; step < mostSteps; ++step) {
-            double const climb = dt * (w + flank * u);
-            bool const lands = clearance + climb <= 0;
-            double const time = lands ? dt * clearance / -climb : dt;
-            double const braking = drag * math::sqrt((u - wind) * (u - wind) + w * w);
-            x += time * u;
-            u -= time * braking * (u - wind);
-            w -= time * (gravity + braking * w);
-            if (lands) {
-                break;
-            }
-            clearance += climb;
-        }
-        distance(rock) = x;
-        energy(rock) = 0.5 * d * d * d * (u * u + w * w);
-    }
-};
-
-struct Attitude {
-    using Scalar = float;
-    float w, x, y, z;
-    float bias[3];
-};
-
-struct Inertial {
-    using Scalar = float;
-    float turning[3], acceleration[3];
-};
-
-/// Mahony's filter turns each drone's attitude as its gyroscopes say, and leans it towards the gravity that it feels.
-template <class M>
-struct LevelDrones {
-    Out<M, Attitude> attitudes;
-    In<M, Inertial> sensors;
-
-    FERRY_FN void operator()(Int<M> drone) const {
-        constexpr float proportional = 2, integral = 0.1F, forgetting = 0.999F, dt = 0.01F;
-        Attitude q = attitudes(drone);
-        Inertial const& sensor = sensors(drone);
-        float const ax = sensor.acceleration[0], ay = sensor.acceleration[1], az = sensor.acceleration[2];
-        float const felt = math::sqrt(ax * ax + ay * ay + az * az);
-        float const upX = 2 * (q.x * q.z - q.w * q.y), upY = 2 * (q.w * q.x + q.y * q.z);
-        float const upZ = q.w * q.w - q.x * q.x - q.y * q.y + q.z * q.z;
-        float const error[3] = {(ay * upZ - az * upY) / felt, (az * upX - ax * upZ) / felt,
-                                (ax * upY - ay * upX) / felt};
-        float half[3];
-        for (int d = 0; d < 3; ++d) {
-            q.bias[d] = forgetting * q.bias[d] - integral * dt * error[d];
-            half[d] = 0.5F * dt * (sensor.turning[d] - q.bias[d] + proportional * error[d]);
-        }
-        float const w = q.w - q.x * half[0] - q.y * half[1] - q.z * half[2];
-        float const x = q.x + q.w * half[0] + q.y * half[2] - q.z * half[1];
-        float const y = q.y + q.w * half[1] - q.x * half[2] + q.z * half[0];
-        float const z = q.z + q.w * half[2] + q.x * half[1] - q.y * half[0];
-        float const scale = 1 / math::sqrt(w * w + x * x + y * y + z * z);
-        q.w = scale * w;
-        q.x = scale * x;
-        q.y = scale * y;
-        q.z = scale * z;
-        attitudes(drone) = q;
-    }
-};
-
-/// Adds a shortcut to a layer of a network of 8 bits, each with its own scale and zero, and cuts off what is negative.
-template <class M>
-struct AddShortcut {
-    FERRY_FN void operator()(Int<M> pixel, Int<M> channel, Out<M, std::int8_t, 2> result, In<M, std::int8_t, 2> layer,
-                             In<M, std::int8_t, 2> shortcut, In<M, std::uint8_t> layerScale,
-                             In<M, std::int16_t> bias) const {
-        constexpr int layerZero = -7, shortcutZero = -90, resultZero = -110, shortcutScale = 181, shift = 9;
-        int const sum = (layer(pixel, channel) - layerZero) * (256 + layerScale(channel)) +
-                        (shortcut(pixel, channel) - shortcutZero) * shortcutScale + bias(channel);
-        int const level = resultZero + ((sum + (1 << (shift - 1))) >> shift);
-        result(pixel, channel) = static_cast<std::int8_t>(math::clamp(level, resultZero, 127));
-    }
-};
-
-struct Colour {
-    using Scalar = float;
-    float red, green, blue;
-};
-
-/// Grades a frame of film: each pixel's new colour lies between eight entries of a cube of colours.
-template <class M>
-struct GradeFilm {
-    Out<M, Colour, 2> graded;
-    In<M, Colour, 2> frame;
-    In<M, Colour, 3> cube;
-
-    static constexpr int knots = 33;
-
-    FERRY_FN static Colour mix(Colour const& a, Colour const& b, float t) {
-        return {a.red + t * (b.red - a.red), a.green + t * (b.green - a.green), a.blue + t * (b.blue - a.blue)};
+        return d;
     }
 
     FERRY_FN void operator()(Int<M> y, Int<M> x) const {
-        constexpr float black = 1;
-        Colour const pixel = frame(y, x);
-        float const levels[3] = {pixel.red, pixel.green, pixel.blue};
-        int knot[3];
-        float part[3];
-        for (int c = 0; c < 3; ++c) {
-            float const place = math::clamp(levels[c] - black, 0.0F, 1.0F) * (knots - 1);
-            knot[c] = math::min(static_cast<int>(place), knots - 2);
-            part[c] = place - static_cast<float>(knot[c]);
-        }
-        auto const edge = [&](int b, int g) {
-            return mix(cube(knot[2] + b, knot[1] + g, knot[0]), cube(knot[2] + b, knot[1] + g, knot[0] + 1), part[0]);
+        constexpr double adiabaticity = 0.7, diffusion = 0.02, viscosity = 0.03;
+        Derivatives const n = differentiate(density, y, x), w = differentiate(vorticity, y, x);
+        Derivatives const phi = differentiate(potential, y, x);
+        double const coupling = adiabaticity * (potential(y, x) - density(y, x));
+        densityRate(y, x) = coupling - (phi.x * n.y - phi.y * n.x) - profile(x) * phi.y + diffusion * n.laplacian;
+        vorticityRate(y, x) = coupling - (phi.x * w.y - phi.y * w.x) + viscosity * w.laplacian;
+    }
+};
+
+/// Focused ultrasound steepens in tissue of varying density, by Westervelt's equation with differences of sixth order.
+template <class M>
+struct Ultrasound {
+    static constexpr int reach = 3;
+
+    FERRY_FN void operator()(Int<M> z, Int<M> y, Int<M> x, Out<M, float, 3> next, In<M, float, 3> p,
+                             In<M, float, 3> previous, In<M, float, 3> speed, In<M, float, 3> density) const {
+        constexpr float a1 = 3.0F / 4, a2 = -3.0F / 20, a3 = 1.0F / 60;
+        constexpr float b0 = -49.0F / 18, b1 = 3.0F / 2, b2 = -3.0F / 20, b3 = 1.0F / 90;
+        constexpr float courant = 0.2F, nonlinearity = 0.04F, absorption = 0.01F;
+        float const here = p(z, y, x), rho = density(z, y, x), c = speed(z, y, x);
+        auto const along = [&](int k, int j, int i) {
+            auto const at = [&](int n) { return p(z + n * k, y + n * j, x + n * i); };
+            float const first = a1 * (at(1) - at(-1)) + a2 * (at(2) - at(-2)) + a3 * (at(3) - at(-3));
+            float const second = b0 * here + b1 * (at(1) + at(-1)) + b2 * (at(2) + at(-2)) + b3 * (at(3) + at(-3));
+            return second - first * (density(z + k, y + j, x + i) - density(z - k, y - j, x - i)) / (2 * rho);
         };
-        graded(y, x) = mix(mix(edge(0, 0), edge(0, 1), part[1]), mix(edge(1, 0), edge(1, 1), part[1]), part[2]);
+        float const spreading = courant * courant * c * c * (along(0, 0, 1) + along(0, 1, 0) + along(1, 0, 0));
+        float const change = here - previous(z, y, x), steepening = 2 * nonlinearity / (rho * c * c);
+        next(z, y, x) =
+            here + change + (spreading + steepening * change * change - absorption * change) / (1 - steepening * here);
     }
 };
 
-/// Silt of each grain size settles in an estuary, more slowly where the water is thick with it, and eddies lift it.
+/// Air in a hall of servers, on a lattice of 19 speeds with Smagorinsky's eddy viscosity. The racks let some through.
 template <class M>
-struct SettleSilt {
-    Out<M, double, 4> next;
-    In<M, double, 4> silt;
-    In<M, double, 3> packing, eddies;
-    In<M, double> fallSpeed;
+struct ServerHall {
+    Out<M, float, 4> next;
+    In<M, float, 4> now;
+    In<M, float, 3> blockage;
 
-    FERRY_FN void operator()(Int<M> z, Int<M> y, Int<M> x, Int<M> grain) const {
-        constexpr double hindrance = 0.2, lift = 0.3, dt = 0.1;
-        double const above = silt(z - 1, y, x, grain), here = silt(z, y, x, grain), below = silt(z + 1, y, x, grain);
-        double const roomHere = 1 - hindrance * packing(z, y, x), roomBelow = 1 - hindrance * packing(z + 1, y, x);
-        double const gained = fallSpeed(grain) * roomHere * roomHere * above + lift * eddies(z, y, x) * (above - here);
-        double const lost =
-            fallSpeed(grain) * roomBelow * roomBelow * here + lift * eddies(z + 1, y, x) * (here - below);
-        next(z, y, x, grain) = here + dt * (gained - lost);
+    static constexpr int speeds = 19;
+
+    FERRY_FN void operator()(Int<M> z, Int<M> y, Int<M> x) const {
+        constexpr int c[speeds][3] = {{0, 0, 0},  {1, 0, 0},   {-1, 0, 0},  {0, 1, 0},   {0, -1, 0},
+                                      {0, 0, 1},  {0, 0, -1},  {1, 1, 0},   {-1, -1, 0}, {1, -1, 0},
+                                      {-1, 1, 0}, {1, 0, 1},   {-1, 0, -1}, {1, 0, -1},  {-1, 0, 1},
+                                      {0, 1, 1},  {0, -1, -1}, {0, 1, -1},  {0, -1, 1}};
+        constexpr float molecular = 0.51F, smagorinsky = 0.16F;
+        float f[speeds];
+        float rho = 0, u[3] = {};
+        for (int q = 0; q < speeds; ++q) {
+            f[q] = now(q, z - c[q][2], y - c[q][1], x - c[q][0]);
+            rho += f[q];
+            for (int d = 0; d < 3; ++d) {
+                u[d] += static_cast<float>(c[q][d]) * f[q];
+            }
+        }
+        for (float& component : u) {
+            component /= rho;
+        }
+        float const uu = u[0] * u[0] + u[1] * u[1] + u[2] * u[2];
+        float equilibrium[speeds];
+        float xx = 0, yy = 0, zz = 0, xy = 0, xz = 0, yz = 0;
+        for (int q = 0; q < speeds; ++q) {
+            auto const cx = static_cast<float>(c[q][0]), cy = static_cast<float>(c[q][1]);
+            auto const cz = static_cast<float>(c[q][2]);
+            float const weight = q == 0 ? 1.0F / 3 : (q < 7 ? 1.0F / 18 : 1.0F / 36);
+            float const cu = cx * u[0] + cy * u[1] + cz * u[2];
+            equilibrium[q] = weight * rho * (1 + 3 * cu + 4.5F * cu * cu - 1.5F * uu);
+            float const off = f[q] - equilibrium[q];
+            xx += cx * cx * off;
+            yy += cy * cy * off;
+            zz += cz * cz * off;
+            xy += cx * cy * off;
+            xz += cx * cz * off;
+            yz += cy * cz * off;
+        }
+        float const stress = math::sqrt(2 * (xx * xx + yy * yy + zz * zz) + 4 * (xy * xy + xz * xz + yz * yz));
+        float const omega =
+            2 / (molecular + math::sqrt(molecular * molecular + 18 * smagorinsky * smagorinsky * stress / rho));
+        float const solid = blockage(z, y, x) - 1;
+        for (int q = 0; q < speeds; ++q) {
+            int const back = q == 0 ? 0 : (q % 2 == 1 ? q + 1 : q - 1);
+            next(q, z, y, x) = (1 - solid) * (f[q] + omega * (equilibrium[q] - f[q])) + solid * f[back];
+        }
     }
 };
 
-/// The scores of attention within windows of 4 x 4 patches: cosines over a temperature, and a bias for each offset.
+/// A round of the estimate of each dairy bull's merit, from what his daughters yield beyond their herds and their dams.
 template <class M>
-struct WindowScores {
-    static constexpr int side = 4;
-
-    FERRY_FN void operator()(Int<M> image, Int<M> window, Int<M> head, Int<M> query, Int<M> key, Out<M, float, 5> score,
-                             In<M, float, 5> product, In<M, float, 4> queryLength, In<M, float, 4> keyLength,
-                             In<M, float, 3> bias, In<M, float> temperature) const {
-        float const cosine = product(image, window, head, query, key) /
-                             (queryLength(image, window, head, query) * keyLength(image, window, head, key));
-        Int<M> const down = query / side - key / side + side - 1, across = query % side - key % side + side - 1;
-        score(image, window, head, query, key) = cosine / temperature(head) + bias(head, down, across);
+struct ProveBulls {
+    FERRY_FN void operator()(Int<M> bull, Out<M, double> merit, Out<M, double> reliability, In<M, int> firstDaughter,
+                             In<M, int> herd, In<M, int> dam, In<M, float> milk, In<M, float> lactations,
+                             In<M, double> herdLevel, In<M, double> damMerit, In<M, double> parentAverage) const {
+        constexpr double varianceRatio = 14;
+        int const begin = firstDaughter(bull), end = firstDaughter(bull + 1);
+        double records = 0, surplus = 0;
+        for (int cow = begin; cow < end; ++cow) {
+            double const weight = lactations(cow);
+            records += weight;
+            surplus += weight * (2.0 * milk(cow) - herdLevel(herd(cow)) - 0.5 * damMerit(dam(cow)));
+        }
+        merit(bull) = (2 * surplus + varianceRatio * parentAverage(bull)) / (records + varianceRatio);
+        reliability(bull) = records / (records + varianceRatio);
     }
 };
 
-/// The sums from which a meter finds the voltage, current and power of three phases, and the load on the neutral.
-struct Metered {
+/// From 6 to 42 daughters.
+struct FirstDaughter {
+    static constexpr int mean = 24;
+
+    FERRY_FN int operator()(int bull) const { return mean * bull + static_cast<int>(hash(bull) % 19); }
+};
+
+/// The magnetisation that a shaped pulse of an MRI scanner leaves in each voxel of a slice, by Bloch's equations.
+template <class M>
+struct ExciteSpins {
+    FERRY_FN void operator()(Int<M> y, Int<M> x, Out<M, float, 2> transverse, Out<M, float, 2> longitudinal,
+                             In<M, float, 2> coil, In<M, float, 2> offResonance, In<M, float, 2> t2, In<M, float> pulse,
+                             In<M, float> gradient) const {
+        constexpr float flip = 0.02F, dt = 0.01F, recovery = 0.001F;
+        float const place = static_cast<float>(x) / static_cast<float>(coil.extent(1)) - 0.5F;
+        float const decay = math::exp(-dt / t2(y, x));
+        float mx = 0, my = 0, mz = 1;
+        for (Int<M> t = 0; t < pulse.extent(0); ++t) {
+            float const tip = flip * coil(y, x) * pulse(t);
+            float const cosTip = 1 - 0.5F * tip * tip, sinTip = tip * (1 - tip * tip / 6);
+            float const tipped = cosTip * my + sinTip * mz;
+            mz = cosTip * mz - sinTip * my;
+            mz += recovery * (1 - mz);
+            float const turn = 0.4F * gradient(t) * place + dt * offResonance(y, x);
+            float const cosTurn = math::cos(turn), sinTurn = math::sin(turn);
+            my = decay * (cosTurn * tipped - sinTurn * mx);
+            mx = decay * (cosTurn * mx + sinTurn * tipped);
+        }
+        transverse(y, x) = math::sqrt(mx * mx + my * my);
+        longitudinal(y, x) = mz;
+    }
+};
+
+/// Next month's demand for each spare part by Holt and Winters's smoothing, and how far off its past forecasts were.
+template <class M>
+struct ForecastDemand {
+    Out<M, double> forecast, typicalError;
+    In<M, double, 2> sold;
+    In<M, double> agility;
+
+    FERRY_FN void operator()(Int<M> part) const {
+        constexpr int year = 12;
+        constexpr double beta = 0.05, gamma = 0.2, damping = 0.95;
+        auto const months = static_cast<int>(sold.extent(1));
+        double const alpha = 0.15 * agility(part);
+        double level = 0, trend = 0, squares = 0;
+        for (int month = 0; month < year; ++month) {
+            level += sold(part, month);
+        }
+        level /= year;
+        double season[year];
+        for (int month = 0; month < year; ++month) {
+            season[month] = sold(part, month) - level;
+        }
+        for (int month = year; month < months; ++month) {
+            double const error = sold(part, month) - (level + damping * trend + season[month % year]);
+            level += damping * trend + alpha * error;
+            trend = damping * trend + alpha * beta * error;
+            season[month % year] += gamma * error;
+            squares += error * error;
+        }
+        forecast(part) = level + damping * trend + season[months % year];
+        typicalError(part) = math::sqrt(squares / (months - year));
+    }
+};
+
+/// How rare so dry a season is at each place, from the series of the gamma distribution that fits its climate. Wet
+/// seasons and steady climates need many more terms than others.
+template <class M>
+struct Drought {
+    Out<M, double, 2> chance;
+    In<M, double, 2> rain, usualRain, steadiness;
+
+    FERRY_FN void operator()(Int<M> y, Int<M> x) const {
+        constexpr int mostTerms = 1000;
+        double const shape = 2 * math::pow(steadiness(y, x), 6.0);
+        double const amount = shape * rain(y, x) / usualRain(y, x);
+        double term = 1 / shape, sum = term;
+        for (int n = 1; n < mostTerms && term > 1e-14 * sum; ++n) {
+            term *= amount / (shape + n);
+            sum += term;
+        }
+        double const logGamma = (shape - 0.5) * math::log(shape) - shape + 0.5 * math::log(2 * math::pi<double>) +
+                                (1 - 1 / (30 * shape * shape)) / (12 * shape);
+        chance(y, x) = math::min(sum * math::exp(shape * math::log(amount) - amount - logGamma), 1.0);
+    }
+};
+
+/// A place and a speed along one axis, with their covariance.
+struct Estimate {
+    double place, speed, placeVariance, covariance, speedVariance;
+};
+
+struct Ship {
     using Scalar = double;
-    double voltsSquared[3], ampsSquared[3], power[3], neutralSquared, peakAmps;
+    Estimate east, north;
+    double surprise;
 };
 
-struct AddMetered {
-    FERRY_FN Metered operator()(Metered a, Metered const& b) const {
-        for (int phase = 0; phase < 3; ++phase) {
-            a.voltsSquared[phase] += b.voltsSquared[phase];
-            a.ampsSquared[phase] += b.ampsSquared[phase];
-            a.power[phase] += b.power[phase];
-        }
-        a.neutralSquared += b.neutralSquared;
-        a.peakAmps = math::max(a.peakAmps, b.peakAmps);
-        return a;
-    }
+struct Sighting {
+    using Scalar = float;
+    float east, north, accuracy, interval;
 };
 
-/// What one sample of the three phases adds to them.
+/// Kalman's filter brings the track of each ship up to its latest sighting, and notes how unexpected that was.
 template <class M>
-struct MeterSample {
-    FERRY_FN Metered operator()(Int<M> t, In<M, float, 2> voltage, In<M, float, 2> current) const {
-        Metered part{};
-        double neutral = 0;
-        for (int phase = 0; phase < 3; ++phase) {
-            double const volts = voltage(phase, t), amps = current(phase, t);
-            part.voltsSquared[phase] = volts * volts;
-            part.ampsSquared[phase] = amps * amps;
-            part.power[phase] = volts * amps;
-            part.peakAmps = math::max(part.peakAmps, math::abs(amps));
-            neutral += amps;
-        }
-        part.neutralSquared = neutral * neutral;
-        return part;
+struct TrackShips {
+    /// Returns the squared innovation over its variance.
+    FERRY_FN static double update(Estimate& e, double seen, double variance, double dt) {
+        constexpr double manoeuvre = 0.3;
+        e.place += dt * e.speed;
+        e.placeVariance += dt * (2 * e.covariance + dt * (e.speedVariance + manoeuvre * dt / 3));
+        e.covariance += dt * (e.speedVariance + manoeuvre * dt / 2);
+        e.speedVariance += manoeuvre * dt;
+        double const innovation = seen - e.place, spread = e.placeVariance + variance;
+        double const placeGain = e.placeVariance / spread, speedGain = e.covariance / spread;
+        e.place += placeGain * innovation;
+        e.speed += speedGain * innovation;
+        e.speedVariance -= speedGain * e.covariance;
+        e.covariance *= 1 - placeGain;
+        e.placeVariance *= 1 - placeGain;
+        return innovation * innovation / spread;
+    }
+
+    FERRY_FN void operator()(Int<M> i, Out<M, Ship> ships, In<M, Sighting> sightings) const {
+        Ship& ship = ships(i);
+        Sighting const seen = sightings(i);
+        double const variance = 4.0 * seen.accuracy * seen.accuracy;
+        double const east = update(ship.east, seen.east, variance, seen.interval);
+        double const north = update(ship.north, seen.north, variance, seen.interval);
+        ship.surprise += 0.02 * (east + north - ship.surprise);
     }
 };
 
-/// The heat that each cell of a transformer's core loses, by hysteresis and by eddy currents in its sheets.
+/// Puts a backdrop where a studio's picture is green, and takes the green spill off the rest.
 template <class M>
-struct CoreLoss {
-    In<M, double, 3> potentialX, potentialY, potentialZ, warmth;
-    In<M, double> layerThickness;
+struct GreenScreen {
+    Out<M, std::uint8_t, 3> mixed;
+    In<M, std::uint8_t, 3> studio, backdrop;
 
-    FERRY_FN double operator()(Int<M> z, Int<M> y, Int<M> x) const {
-        constexpr double hysteresis = 0.8, eddy = 0.35, resistanceRise = 0.2;
-        double const dz = layerThickness(z);
-        double const ax = potentialX(z, y, x), ay = potentialY(z, y, x), az = potentialZ(z, y, x);
-        double const bx = potentialZ(z, y + 1, x) - az - (potentialY(z + 1, y, x) - ay) / dz;
-        double const by = (potentialX(z + 1, y, x) - ax) / dz - (potentialZ(z, y, x + 1) - az);
-        double const bz = potentialY(z, y, x + 1) - ay - (potentialX(z, y + 1, x) - ax);
-        double const inPlane = bx * bx + by * by;
-        return dz * (hysteresis * (inPlane + bz * bz) +
-                     eddy * (inPlane + 4 * bz * bz) / (1 + resistanceRise * warmth(z, y, x)));
+    FERRY_FN void operator()(Int<M> y, Int<M> x) const {
+        constexpr int tolerance = 12, hardness = 5;
+        int const red = studio(y, x, 0), green = studio(y, x, 1), blue = studio(y, x, 2);
+        int const limit = math::max(red, blue);
+        int const key = math::clamp(hardness * (green - limit - tolerance), 0, 255);
+        int const front[3] = {red, math::min(green, limit), blue};
+        for (int c = 0; c < 3; ++c) {
+            mixed(y, x, c) = static_cast<std::uint8_t>((front[c] * (255 - key) + backdrop(y, x, c) * key + 127) / 255);
+        }
     }
 };
 
-// The kernels of a step of shrubs on a dry hillside. The ground falls along y, and the outermost cells hold boundary
-// values.
+/// What is left of each sample of a microwave telescope's detectors, once a polarised map of the sky is taken away.
+template <class M>
+struct SubtractSky {
+    FERRY_FN void operator()(Int<M> detector, Int<M> t, Out<M, float, 2> residual, In<M, float, 2> signal,
+                             In<M, int, 2> pointing, In<M, float> skyI, In<M, float> skyQ, In<M, float> skyU,
+                             In<M, float> plateCos, In<M, float> plateSin, In<M, float> gain) const {
+        constexpr float efficiency = 0.45F;
+        int const pixel = pointing(detector, t);
+        float const handedness = detector % 2 == 0 ? efficiency : -efficiency;
+        float const polarised = skyQ(pixel) * plateCos(t) + skyU(pixel) * plateSin(t);
+        residual(detector, t) = signal(detector, t) - gain(detector) * (skyI(pixel) + handedness * polarised);
+    }
+};
 
-inline constexpr double hillStep = 0.02;
+/// The telescope sweeps to and fro across a square map while the sky rises. Each detector looks a little aside.
+struct Sweep {
+    int samples, side;
 
-/// The flow over a face between two cells, which takes its water from the one where that stands higher.
-FERRY_FN inline double overland(double drop, double depthBefore, double depthAfter) {
-    return 0.5 * drop * (drop > 0 ? depthBefore : depthAfter);
+    FERRY_FN int operator()(int i) const {
+        int const t = i % samples, phase = t % (2 * side);
+        auto const aside = static_cast<int>(hash(i / samples) % side);
+        int const column = phase < side ? phase : 2 * side - 1 - phase;
+        return (aside + column / 3 + t / side) % side * side + column;
+    }
+};
+
+/// The energy of sound in each octave diffuses through a concert hall, and the air and the furnishings absorb it.
+template <class M>
+struct Reverberate {
+    Out<M, float, 4> next;
+    In<M, float, 4> energy;
+    In<M, float, 3> furnishing;
+    In<M, float> scattering, airLoss, fabricLoss;
+
+    FERRY_FN void operator()(Int<M> z, Int<M> y, Int<M> x, Int<M> octave) const {
+        float const here = energy(z, y, x, octave);
+        float const around = energy(z, y, x - 1, octave) + energy(z, y, x + 1, octave) + energy(z, y - 1, x, octave) +
+                             energy(z, y + 1, x, octave) + energy(z - 1, y, x, octave) + energy(z + 1, y, x, octave);
+        float const lost = 0.002F * airLoss(octave) + 0.01F * furnishing(z, y, x) * fabricLoss(octave);
+        next(z, y, x, octave) = (here + 0.07F * scattering(octave) * (around - 6 * here)) / (1 + lost);
+    }
+};
+
+/// The weight of fish of each age that each fleet lands from each ground under each plan, by Baranov's equation.
+template <class M>
+struct Landings : MixedShapes {
+    FERRY_FN void operator()(Int<M> plan, Int<M> species, Int<M> ground, Int<M> fleet, Int<M> age,
+                             Out<M, double, 5> landed, In<M, double, 4> stock, In<M, double, 4> mortality,
+                             In<M, double, 3> effort, In<M, double, 3> selectivity, In<M, double, 2> weight) const {
+        constexpr double catchability = 0.02;
+        constexpr int youngestKept = 2;
+        double const fishing = catchability * effort(plan, ground, fleet) * selectivity(species, fleet, age);
+        double const z = mortality(plan, species, ground, age);
+        double const caught = stock(plan, species, ground, age) * fishing / z * (1 - math::exp(-z));
+        landed(plan, species, ground, fleet, age) = age < youngestKept ? 0 : caught * weight(species, age);
+    }
+};
+
+/// What a simulation of a cluster of stars reports after each step.
+struct Cluster {
+    using Scalar = double;
+    double mass, kinetic, potential, spin[3], farthest;
+};
+
+struct JoinClusters {
+    FERRY_FN Cluster operator()(Cluster const& a, Cluster const& b) const {
+        return {a.mass + b.mass,
+                a.kinetic + b.kinetic,
+                a.potential + b.potential,
+                {a.spin[0] + b.spin[0], a.spin[1] + b.spin[1], a.spin[2] + b.spin[2]},
+                math::max(a.farthest, b.farthest)};
+    }
+};
+
+/// One star's part of it, in Plummer's potential about the cluster's centre.
+template <class M>
+struct WeighStar {
+    In<M, double, 2> position, velocity;
+    In<M, double> mass;
+
+    FERRY_FN Cluster operator()(Int<M> star) const {
+        constexpr double core = 0.3;
+        double const m = mass(star);
+        double const x = position(star, 0) - 1.2, y = position(star, 1) - 1.4, z = position(star, 2) - 1.9;
+        double const vx = velocity(star, 0), vy = velocity(star, 1), vz = velocity(star, 2);
+        double const r2 = x * x + y * y + z * z;
+        return {m,
+                0.5 * m * (vx * vx + vy * vy + vz * vz),
+                -m / math::sqrt(r2 + core * core),
+                {m * (y * vz - z * vy), m * (z * vx - x * vz), m * (x * vy - y * vx)},
+                math::sqrt(r2)};
+    }
+};
+
+/// The carbon dioxide in each cell of an aquifer where it is stored: as a gas in the pores, and dissolved in the brine.
+template <class M>
+struct StoredCarbon {
+    FERRY_FN double operator()(Int<M> layer, Int<M> y, Int<M> x, In<M, float, 3> pressure, In<M, float, 3> saturation,
+                               In<M, float, 3> porosity, In<M, double> temperature, In<M, double> thickness) const {
+        constexpr double rockCompressibility = 0.004, attraction = 0.25, henry = 0.03;
+        double const p = pressure(layer, y, x), gas = saturation(layer, y, x) - 1.0, t = temperature(layer);
+        double const pores = 0.12 * porosity(layer, y, x) * (1 + rockCompressibility * p) * thickness(layer);
+        double const gasDensity = p / (t - attraction * p / t);
+        double const dissolved = henry * p * math::exp(1 / t - 1);
+        return pores * (gas * gasDensity + (1 - gas) * dissolved);
+    }
+};
+
+// The kernels of a step of a fire on a heath. The wind blows mostly along x, temperatures are multiples of the air's,
+// and the outermost cells hold boundary values.
+
+inline constexpr double fireStep = 0.01;
+
+/// The rate at which the wind takes `f` from a cell, by upwind differences.
+template <class Field, class I>
+FERRY_FN double blownAway(Field const& f, I y, I x, double u, double v) {
+    double const alongX = u > 0 ? f(y, x) - f(y, x - 1) : f(y, x + 1) - f(y, x);
+    double const alongY = v > 0 ? f(y, x) - f(y - 1, x) : f(y + 1, x) - f(y, x);
+    return u * alongX + v * alongY;
 }
 
-/// Water soaks in fastest where roots have opened the crust.
+/// Hot ground drives air up.
 template <class M>
-struct Soak {
-    FERRY_FN void operator()(Int<M> y, Int<M> x, Out<M, double, 2> soaking, In<M, double, 2> puddles,
-                             In<M, double, 2> shrubs) const {
-        constexpr double bare = 0.25, halfOpen = 1.5;
-        soaking(y, x) = puddles(y, x) * (shrubs(y, x) + bare * halfOpen) / (shrubs(y, x) + halfOpen);
+struct Updraught {
+    FERRY_FN void operator()(Int<M> y, Int<M> x, Out<M, double, 2> rising, In<M, double, 2> heat) const {
+        rising(y, x) = math::sqrt(0.1 + math::max(heat(y, x) - 1, 0.0));
     }
 };
 
-/// What runs into each cell from the one beside it.
+/// The wind near the ground is drawn uphill, and towards the rising air.
 template <class M>
-struct RunAcross {
-    FERRY_FN void operator()(Int<M> y, Int<M> x, Out<M, double, 2> across, In<M, double, 2> puddles,
-                             In<M, double, 2> ground) const {
-        double const drop = ground(y, x - 1) + puddles(y, x - 1) - ground(y, x) - puddles(y, x);
-        across(y, x) = overland(drop, puddles(y, x - 1), puddles(y, x));
-    }
-};
-
-/// What runs into each cell from the one uphill.
-template <class M>
-struct RunDown {
-    FERRY_FN void operator()(Int<M> y, Int<M> x, Out<M, double, 2> down, In<M, double, 2> puddles,
-                             In<M, double, 2> ground) const {
-        constexpr double slope = 0.6;
-        double const drop = slope + ground(y - 1, x) + puddles(y - 1, x) - ground(y, x) - puddles(y, x);
-        down(y, x) = overland(drop, puddles(y - 1, x), puddles(y, x));
-    }
-};
-
-/// Puddles gain the rain and what runs in, and lose what runs off or soaks in.
-template <class M>
-struct FillPuddles {
-    Out<M, double, 2> puddles;
-    In<M, double, 2> across, down, soaking, rain;
+struct Indraught {
+    Out<M, double, 2> u, v;
+    In<M, double, 2> rising, terrain;
 
     FERRY_FN void operator()(Int<M> y, Int<M> x) const {
-        double const inflow = across(y, x) - across(y, x + 1) + down(y, x) - down(y + 1, x);
-        puddles(y, x) += hillStep * (0.4 * rain(y, x) + inflow - soaking(y, x));
+        constexpr double breezeX = 0.8, breezeY = 0.1, suction = 0.6, upslope = 0.3;
+        u(y, x) = breezeX + suction * (rising(y, x + 1) - rising(y, x - 1)) +
+                  upslope * (terrain(y, x + 1) - terrain(y, x - 1));
+        v(y, x) = breezeY + suction * (rising(y + 1, x) - rising(y - 1, x)) +
+                  upslope * (terrain(y + 1, x) - terrain(y - 1, x));
     }
 };
 
-/// Moisture seeps through the soil, and more easily where that is wet.
+/// Water boils out of the heather, which takes up a little again from the air.
 template <class M>
-struct Seep {
-    FERRY_FN void operator()(Int<M> y, Int<M> x, Out<M, double, 2> seeped, In<M, double, 2> moisture) const {
-        double const here = moisture(y, x);
-        auto const from = [&](double there) { return 0.1 * (here + there) * (there - here); };
-        seeped(y, x) = here + hillStep * (from(moisture(y, x - 1)) + from(moisture(y, x + 1)) +
-                                          from(moisture(y - 1, x)) + from(moisture(y + 1, x)));
+struct DryHeather {
+    FERRY_FN void operator()(Int<M> y, Int<M> x, Out<M, double, 2> damp, Out<M, double, 2> boiling,
+                             In<M, double, 2> heat) const {
+        constexpr double boilingPoint = 1.27;
+        double const rate = 1.5 * damp(y, x) * math::max(heat(y, x) - boilingPoint, 0.0);
+        boiling(y, x) = rate;
+        damp(y, x) += fireStep * (0.01 * (0.2 - damp(y, x)) - rate);
     }
 };
 
-/// Seeds fall on the eight cells around.
+/// It burns by Arrhenius's law, faster in the wind and slower while it is damp.
 template <class M>
-struct Sow {
-    FERRY_FN void operator()(Int<M> y, Int<M> x, Out<M, double, 2> sown, In<M, double, 2> shrubs) const {
-        double const sides = shrubs(y, x - 1) + shrubs(y, x + 1) + shrubs(y - 1, x) + shrubs(y + 1, x);
-        double const corners =
-            shrubs(y - 1, x - 1) + shrubs(y - 1, x + 1) + shrubs(y + 1, x - 1) + shrubs(y + 1, x + 1);
-        sown(y, x) = shrubs(y, x) + 0.02 * hillStep * (4 * sides + corners - 20 * shrubs(y, x));
-    }
-};
-
-/// Shrubs grow on the moisture that they draw, and their shade saves some of the rest from the sun.
-template <class M>
-struct GrowShrubs {
-    Out<M, double, 2> moisture, shrubs;
-    In<M, double, 2> seeped, sown, soaking;
+struct BurnHeather {
+    Out<M, double, 2> fuel, burning;
+    In<M, double, 2> heat, damp, u, v;
 
     FERRY_FN void operator()(Int<M> y, Int<M> x) const {
-        double const water = seeped(y, x), plants = sown(y, x);
-        double const drawn = 0.5 * plants * water / (water + 1), dried = 0.3 * water / (1 + 0.2 * plants);
-        moisture(y, x) = water + hillStep * (soaking(y, x) - drawn - dried);
-        shrubs(y, x) = plants + hillStep * (0.002 + 0.9 * drawn - 0.12 * plants);
+        constexpr double frequency = 6, activation = 5;
+        double const fanning = 1 + 0.5 * math::sqrt(u(y, x) * u(y, x) + v(y, x) * v(y, x));
+        burning(y, x) = frequency * fuel(y, x) * fanning * math::exp(-activation / heat(y, x)) / (1 + damp(y, x));
+        fuel(y, x) -= fireStep * burning(y, x);
     }
 };
 
-/// Goats gather where there are leaves, and browse them.
+/// Flames radiate, and smoke screens some of it.
 template <class M>
-struct Browse {
-    FERRY_FN void operator()(Int<M> y, Int<M> x, Out<M, double, 2> shrubs, Out<M, double, 2> goats) const {
-        double const appeal = shrubs(y, x) / (shrubs(y, x) + 2);
-        shrubs(y, x) -= 0.15 * hillStep * goats(y, x) * appeal;
-        goats(y, x) += 0.5 * hillStep * (2 * appeal - goats(y, x));
+struct Radiate {
+    FERRY_FN void operator()(Int<M> y, Int<M> x, Out<M, double, 2> glow, In<M, double, 2> heat,
+                             In<M, double, 2> smoke) const {
+        double const squared = heat(y, x) * heat(y, x);
+        glow(y, x) = 0.02 * (squared * squared - 1) / (1 + 0.3 * smoke(y, x));
     }
 };
 
-/// No water stands on the ridge, and it leaves freely at the foot.
+/// The balance of heat.
 template <class M>
-struct RidgeAndFoot {
-    Out<M, double, 2> puddles, moisture, shrubs;
+struct SpreadFire {
+    Out<M, double, 2> nextHeat;
+    In<M, double, 2> heat, glow, burning, boiling, u, v;
+
+    FERRY_FN void operator()(Int<M> y, Int<M> x) const {
+        constexpr double release = 1.2, latent = 0.15, cooling = 0.2;
+        double const received = glow(y, x - 1) + glow(y, x + 1) + glow(y - 1, x) + glow(y + 1, x) - 4 * glow(y, x);
+        double const made = release * burning(y, x) - latent * boiling(y, x) - cooling * (heat(y, x) - 1);
+        nextHeat(y, x) = heat(y, x) + fireStep * (received + made - blownAway(heat, y, x, u(y, x), v(y, x)));
+    }
+};
+
+/// Smoke drifts with the wind until the rising air lifts it away.
+template <class M>
+struct DriftSmoke {
+    FERRY_FN void operator()(Int<M> y, Int<M> x, Out<M, double, 2> nextSmoke, In<M, double, 2> smoke,
+                             In<M, double, 2> burning, In<M, double, 2> rising, In<M, double, 2> u,
+                             In<M, double, 2> v) const {
+        double const gained = 0.5 * burning(y, x) - 0.2 * rising(y, x) * smoke(y, x);
+        nextSmoke(y, x) = smoke(y, x) + fireStep * (gained - blownAway(smoke, y, x, u(y, x), v(y, x)));
+    }
+};
+
+/// Takes over the new values, and adds to the heat that the seeds in the soil have had to bear.
+template <class M>
+struct ScorchSoil {
+    Out<M, double, 2> heat, smoke, scorch;
+    In<M, double, 2> nextHeat, nextSmoke;
+
+    FERRY_FN void operator()(Int<M> y, Int<M> x) const {
+        constexpr double lethal = 1.4;
+        heat(y, x) = nextHeat(y, x);
+        smoke(y, x) = nextSmoke(y, x);
+        if (heat(y, x) > lethal) {
+            scorch(y, x) += fireStep * (heat(y, x) - lethal);
+        }
+    }
+};
+
+/// Cool air with a little haze enters upwind, and whatever reaches the far end leaves.
+template <class M>
+struct UpwindAndDownwind {
+    FERRY_FN void operator()(Int<M> y, Out<M, double, 2> heat, Out<M, double, 2> smoke) const {
+        Int<M> const end = heat.extent(1) - 1;
+        heat(y, 0) = 1;
+        smoke(y, 0) = 0.01;
+        heat(y, end) = heat(y, end - 1);
+        smoke(y, end) = smoke(y, end - 1);
+    }
+};
+
+/// A firebreak along each flank takes half of the excess heat.
+template <class M>
+struct Firebreaks {
+    Out<M, double, 2> heat, smoke;
 
     FERRY_FN void operator()(Int<M> x) const {
-        Int<M> const foot = puddles.extent(0) - 1;
-        puddles(0, x) = 0;
-        puddles(foot, x) = puddles(foot - 1, x);
-        moisture(0, x) = moisture(1, x);
-        moisture(foot, x) = moisture(foot - 1, x);
-        shrubs(0, x) = shrubs(1, x);
-        shrubs(foot, x) = shrubs(foot - 1, x);
+        Int<M> const end = heat.extent(0) - 1;
+        heat(0, x) = 0.5 * (1 + heat(1, x));
+        heat(end, x) = 0.5 * (1 + heat(end - 1, x));
+        smoke(0, x) = smoke(1, x);
+        smoke(end, x) = smoke(end - 1, x);
     }
 };
 
-/// The hillside repeats to the left and to the right.
+/// The power that a satellite sees through the smoke.
 template <class M>
-struct JoinSides {
-    FERRY_FN void operator()(Int<M> y, Out<M, double, 2> puddles, Out<M, double, 2> moisture,
-                             Out<M, double, 2> shrubs) const {
-        Int<M> const last = puddles.extent(1) - 1;
-        puddles(y, 0) = puddles(y, last - 1);
-        puddles(y, last) = puddles(y, 1);
-        moisture(y, 0) = moisture(y, last - 1);
-        moisture(y, last) = moisture(y, 1);
-        shrubs(y, 0) = shrubs(y, last - 1);
-        shrubs(y, last) = shrubs(y, 1);
-    }
-};
-
-/// The water on the ground, in the soil and in the shrubs.
-template <class M>
-struct StoredWater {
-    FERRY_FN double operator()(Int<M> y, Int<M> x, In<M, double, 2> puddles, In<M, double, 2> moisture,
-                               In<M, double, 2> shrubs) const {
-        return puddles(y, x) + moisture(y, x) + 0.05 * shrubs(y, x);
+struct FirePower {
+    FERRY_FN double operator()(Int<M> y, Int<M> x, In<M, double, 2> burning, In<M, double, 2> smoke) const {
+        return burning(y, x) / (1 + smoke(y, x));
     }
 };
 
@@ -545,148 +553,166 @@ template <class Acc>
 void rows(Suite<Acc>& s) {
     auto const floats = [&](auto const& extent) { return s.template input<float>(extent); };
     auto const doubles = [&](auto const& extent) { return s.template input<double>(extent); };
-    if (s.row("ground radar, fourth order, captured")) {
-        constexpr int reach = GroundRadar<ByHand>::reach;
-        auto const box = Vec<3>::all(s.side(s.cells() / 3, 3) + 2 * reach);
-        auto const field = [&] { return s.template output<float>(box); };
-        auto const ex = field(), ey = field(), ez = field();
-        auto const hx = floats(box), hy = floats(box), hz = floats(box), epsilon = floats(box), sigma = floats(box);
-        s.measure(
-            [&](auto const& on) { each<GroundRadar>(on, inside(box, reach), ex, ey, ez, hx, hy, hz, epsilon, sigma); });
-    }
-    if (s.row("ripples on a wafer, sixth order")) {
-        constexpr int reach = IonRipples<ByHand>::reach;
-        auto const box = Vec<2>::all(s.side(s.cells() / 2, 2) + 2 * reach);
-        auto const next = s.template output<double>(box);
-        auto const height = doubles(box), beam = doubles(box);
-        s.measure([&](auto const& on) { each<IonRipples>(on, inside(box, reach), next, height, beam); });
-    }
-    if (s.row("lattice-Boltzmann D2Q9, concrete")) {
-        Index const n = s.side(s.cells() / 20, 2);
-        Vec const box{n + 2, 2 * n + 2};
-        auto const next = s.template output<double>(Vec{9, box[0], box[1]});
-        auto const now = doubles(next.extent());
-        auto const steel = s.indices(box, Bars{static_cast<int>(box[1])});
-        s.measure([&](auto const& on) { each<Concrete>(on, inside(box, 1), next, now, steel); });
-    }
-    if (s.row("sparse rows, 2 to 12: regrid, captured")) {
-        constexpr int mean = FirstOverlap::mean, finer = 2;
-        Vec const air{s.cells() / 16}, n{finer * air[0]}, entries{mean * (n[0] + 1)};
-        auto const field = [&] { return s.template output<float>(n); };
-        auto const seaX = field(), seaY = field(), seaHeat = field();
-        auto const first = s.indices(n + 1, FirstOverlap{});
-        auto const source = s.indices(entries, Nearby{finer * mean, 1500, static_cast<int>(air[0])});
-        auto const area = floats(entries), x = floats(air), y = floats(air), heat = floats(air), bearing = floats(n);
+    if (s.row("drift waves, eighth order, captured")) {
+        constexpr int reach = DriftWaves<ByHand>::reach;
+        Index const n = s.side(s.cells() / 8, 2);
+        Vec const box{2 * n + 2 * reach, n + 2 * reach};
+        auto const densityRate = s.template output<double>(box), vorticityRate = s.template output<double>(box);
+        auto const density = doubles(box), vorticity = doubles(box), potential = doubles(box);
+        auto const profile = doubles(Vec{box[1]});
         s.measure([&](auto const& on) {
-            each<Regrid>(on, inside(n), seaX, seaY, seaHeat, first, source, area, x, y, heat, bearing);
+            each<DriftWaves>(on, inside(box, reach), densityRate, vorticityRate, density, vorticity, potential,
+                             profile);
         });
     }
-    if (s.row("a beam through 28 magnets, captured")) {
-        Vec const n{s.work() / 60}, magnets{28};
-        auto const end = s.template output<double>(Vec{4, n[0]});
-        auto const start = doubles(end.extent());
-        auto const momentum = doubles(n), drift = doubles(magnets), k1 = doubles(magnets), k2 = doubles(magnets);
-        s.measure([&](auto const& on) { each<TrackBeam>(on, inside(n), end, start, momentum, drift, k1, k2); });
-    }
-    if (s.row("a mark of 9 x 9 on a circuit board")) {
-        constexpr int width = 9;
-        auto const places = Vec<2>::all(s.side(s.work() / 60, 2));
-        auto const score = s.template output<float>(places);
-        auto const board = floats(places + (width - 1)), mark = floats(Vec<2>::all(width));
-        s.measure([&](auto const& on) { each<FindMark>(on, inside(places), score, board, mark); });
-    }
-    if (s.row("uneven work: volcanic bombs")) {
-        Vec const n{s.work() / 300};
-        auto const distance = s.template output<double>(n), energy = s.template output<double>(n);
-        auto const thrust = doubles(n), elevation = doubles(n), diameter = doubles(n);
+    if (s.row("focused ultrasound, sixth order")) {
+        constexpr int reach = Ultrasound<ByHand>::reach;
+        Index const n = s.side(s.cells() / 3, 3);
+        auto const box = Vec{2 * n, n, n} + 2 * reach;
+        auto const next = s.template output<float>(box);
+        auto const now = floats(box), previous = floats(box), speed = floats(box), density = floats(box);
         s.measure(
-            [&](auto const& on) { each<VolcanicBombs>(on, inside(n), distance, energy, thrust, elevation, diameter); });
+            [&](auto const& on) { each<Ultrasound>(on, inside(box, reach), next, now, previous, speed, density); });
     }
-    if (s.row("array of structs: drones, captured")) {
-        Vec const n{s.cells() / 5};
-        auto const attitudes = s.template output<Attitude>(n);
-        auto const sensors = s.template input<Inertial>(n);
-        s.measure([&](auto const& on) { each<LevelDrones>(on, inside(n), attitudes, sensors); });
+    if (s.row("lattice-Boltzmann D3Q19 LES, captured")) {
+        Index const n = s.side(s.cells() / 60, 3);
+        auto const box = Vec{n, 2 * n, 3 * n} + 2;
+        auto const next = s.template output<float>(Vec{ServerHall<ByHand>::speeds, box[0], box[1], box[2]});
+        auto const now = floats(next.extent());
+        auto const blockage = floats(box);
+        s.measure([&](auto const& on) { each<ServerHall>(on, inside(box, 1), next, now, blockage); });
     }
-    if (s.row("bytes: a network's shortcut")) {
-        constexpr int channels = 96;
-        Vec const box{2 * s.cells() / channels, channels};
-        auto const result = s.template output<std::int8_t>(box);
-        auto const layer = s.template input<std::int8_t>(box), shortcut = s.template input<std::int8_t>(box);
-        auto const scale = s.template input<std::uint8_t>(Vec{channels});
-        auto const bias = s.template input<std::int16_t>(Vec{channels});
-        s.measure([&](auto const& on) { each<AddShortcut>(on, inside(box), result, layer, shortcut, scale, bias); });
+    if (s.row("sparse rows of 6 to 42: dairy bulls")) {
+        constexpr int mean = FirstDaughter::mean, perHerd = 120, perDam = 3;
+        Vec const n{s.cells() / 32}, cows{mean * (n[0] + 1)}, herds{cows[0] / perHerd}, dams{cows[0] / perDam};
+        auto const merit = s.template output<double>(n), reliability = s.template output<double>(n);
+        auto const first = s.indices(n + 1, FirstDaughter{});
+        auto const herd = s.indices(cows, Nearby{perHerd, 400, static_cast<int>(herds[0])});
+        auto const dam = s.indices(cows, Nearby{perDam, 8000, static_cast<int>(dams[0])});
+        auto const milk = floats(cows), lactations = floats(cows);
+        auto const herdLevel = doubles(herds), damMerit = doubles(dams), parents = doubles(n);
+        s.measure([&](auto const& on) {
+            each<ProveBulls>(on, inside(n), merit, reliability, first, herd, dam, milk, lactations, herdLevel, damMerit,
+                             parents);
+        });
     }
-    if (s.row("gather: a cube of colours, captured")) {
-        Index const n = s.side(s.cells() / 12, 2);
+    if (s.row("an MRI pulse of 32 samples")) {
+        auto const box = Vec<2>::all(s.side(s.work() / 150, 2));
+        Vec const samples{32};
+        auto const transverse = s.template output<float>(box), longitudinal = s.template output<float>(box);
+        auto const coil = floats(box), offResonance = floats(box), t2 = floats(box);
+        auto const pulse = floats(samples), gradient = floats(samples);
+        s.measure([&](auto const& on) {
+            each<ExciteSpins>(on, inside(box), transverse, longitudinal, coil, offResonance, t2, pulse, gradient);
+        });
+    }
+    if (s.row("demand over 60 months, captured")) {
+        constexpr int months = 60;
+        Vec const n{s.cells() / 40};
+        auto const forecast = s.template output<double>(n), error = s.template output<double>(n);
+        auto const sold = doubles(Vec{n[0], months});
+        auto const agility = doubles(n);
+        s.measure([&](auto const& on) { each<ForecastDemand>(on, inside(n), forecast, error, sold, agility); });
+    }
+    if (s.row("uneven work: droughts, captured")) {
+        Index const n = s.side(s.work() / 240, 2);
         Vec const box{n, 2 * n};
-        auto const graded = s.template output<Colour>(box);
-        auto const frame = s.template input<Colour>(box);
-        auto const cube = s.template input<Colour>(Vec<3>::all(GradeFilm<ByHand>::knots));
-        s.measure([&](auto const& on) { each<GradeFilm>(on, inside(box), graded, frame, cube); });
+        auto const chance = s.template output<double>(box);
+        auto const rain = doubles(box), usual = doubles(box), steadiness = doubles(box);
+        s.measure([&](auto const& on) { each<Drought>(on, inside(box), chance, rain, usual, steadiness); });
     }
-    if (s.row("rank 4, rows of 5: silt, captured")) {
-        constexpr int layers = 30, grains = 5;
-        Index const n = s.side(s.cells() / layers / grains, 2);
-        Vec const box{layers + 2, n, n};
-        auto const next = s.template output<double>(Vec{layers + 2, n, n, grains});
-        auto const silt = doubles(next.extent());
-        auto const packing = doubles(box), eddies = doubles(box);
-        auto const fallSpeed = doubles(Vec{grains});
-        Range<4> const water{Vec<4>{1, 0, 0, 0}, Vec<4>{layers + 1, n, n, grains}};
-        s.measure([&](auto const& on) { each<SettleSilt>(on, water, next, silt, packing, eddies, fallSpeed); });
+    if (s.row("array of structs: tracks of ships")) {
+        Vec const n{s.cells() / 8};
+        auto const ships = s.template output<Ship>(n);
+        auto const sightings = s.template input<Sighting>(n);
+        s.measure([&](auto const& on) { each<TrackShips>(on, inside(n), ships, sightings); });
     }
-    if (s.row("rank 5, rows of 16: attention")) {
-        constexpr int side = WindowScores<ByHand>::side, patches = side * side, windows = 49, heads = 6;
-        Index const images = std::max<Index>(1, s.cells() / (windows * heads * patches * patches));
-        Vec const box{images, windows, heads, patches, patches};
-        Vec const tokens{images, windows, heads, patches};
-        auto const score = s.template output<float>(box);
-        auto const product = floats(box);
-        auto const queries = floats(tokens), keys = floats(tokens);
-        auto const bias = floats(Vec{heads, 2 * side - 1, 2 * side - 1});
-        auto const temperature = floats(Vec{heads});
+    if (s.row("bytes: a green screen, captured")) {
+        Index const n = s.side(s.cells() / 144, 2);
+        Vec const picture{9 * n, 16 * n};
+        auto const mixed = s.template output<std::uint8_t>(Vec{picture[0], picture[1], 3});
+        auto const studio = s.template input<std::uint8_t>(mixed.extent());
+        auto const backdrop = s.template input<std::uint8_t>(mixed.extent());
+        s.measure([&](auto const& on) { each<GreenScreen>(on, inside(picture), mixed, studio, backdrop); });
+    }
+    if (s.row("gather: a map of the microwave sky")) {
+        constexpr int detectors = 150;
+        Index const side = s.side(s.cells() / 12, 2);
+        Vec const samples{s.cells() / detectors}, pixels{side * side};
+        Vec const box{detectors, samples[0]};
+        auto const residual = s.template output<float>(box);
+        auto const signal = floats(box);
+        auto const pointing = s.indices(box, Sweep{static_cast<int>(samples[0]), static_cast<int>(side)});
+        auto const i = floats(pixels), q = floats(pixels), u = floats(pixels);
+        auto const plateCos = floats(samples), plateSin = floats(samples), gain = floats(Vec{detectors});
         s.measure([&](auto const& on) {
-            each<WindowScores>(on, inside(box), score, product, queries, keys, bias, temperature);
+            each<SubtractSky>(on, inside(box), residual, signal, pointing, i, q, u, plateCos, plateSin, gain);
         });
     }
-    if (s.row("reduction of structs: a power meter")) {
-        Vec const n{s.cells() / 2};
-        auto const voltage = floats(Vec{3, n[0]}), current = floats(Vec{3, n[0]});
+    if (s.row("rank 4, rows of 8: echoes, captured")) {
+        constexpr int octaves = 8;
+        Index const n = s.side(s.cells() / octaves / 3, 3);
+        auto const box = Vec{n, 2 * n, 2 * n} + 2;
+        auto const next = s.template output<float>(Vec{box[0], box[1], box[2], octaves});
+        auto const energy = floats(next.extent());
+        auto const furnishing = floats(box);
+        auto const scattering = floats(Vec{octaves}), air = floats(Vec{octaves}), fabric = floats(Vec{octaves});
+        Range<4> const hall{Vec<4>{1, 1, 1, 0}, Vec<4>{box[0] - 1, box[1] - 1, box[2] - 1, octaves}};
         s.measure(
-            [&](auto const& on) { total<MeterSample>(on, inside(n), Metered{}, AddMetered{}, voltage, current); });
+            [&](auto const& on) { each<Reverberate>(on, hall, next, energy, furnishing, scattering, air, fabric); });
     }
-    if (s.row("loss in a core at rank 3, captured")) {
-        Index const n = s.side(s.cells() / 6, 3);
-        Vec const cells{n, n, 3 * n}, box = cells + 1;
-        auto const ax = doubles(box), ay = doubles(box), az = doubles(box), warmth = doubles(box);
-        auto const thickness = doubles(Vec{n});
+    if (s.row("rank 5, rows of 11: fisheries")) {
+        constexpr int species = 14, grounds = 25, fleets = 6, ages = 11;
+        Index const plans = std::max<Index>(1, s.cells() / 2 / (species * grounds * fleets * ages));
+        Vec const box{plans, species, grounds, fleets, ages};
+        auto const landed = s.template output<double>(box);
+        auto const stock = doubles(Vec{plans, species, grounds, ages}), mortality = doubles(stock.extent());
+        auto const effort = doubles(Vec{plans, grounds, fleets}), selectivity = doubles(Vec{species, fleets, ages});
+        auto const weight = doubles(Vec{species, ages});
         s.measure([&](auto const& on) {
-            total<CoreLoss>(on, inside(cells), 0.0, ferry::Plus{}, ax, ay, az, warmth, thickness);
+            each<Landings>(on, inside(box), landed, stock, mortality, effort, selectivity, weight);
         });
     }
-    for (Index const n : {22, 70, 225, 700}) {
-        if (s.row("time step, " + std::to_string(n) + " x " + std::to_string(2 * n) + " cells")) {
-            Vec const box{n + 2, 2 * n + 2};
+    if (s.row("reduction of structs: stars, captured")) {
+        Vec const n{s.cells() / 4};
+        auto const position = doubles(Vec{n[0], 3}), velocity = doubles(Vec{n[0], 3});
+        auto const mass = doubles(n);
+        s.measure([&](auto const& on) {
+            total<WeighStar>(on, inside(n), Cluster{}, JoinClusters{}, position, velocity, mass);
+        });
+    }
+    if (s.row("carbon in an aquifer at rank 3")) {
+        constexpr int layers = 45;
+        Index const n = s.side(s.cells() / layers, 2);
+        Vec const box{layers, n, n};
+        auto const pressure = floats(box), saturation = floats(box), porosity = floats(box);
+        auto const temperature = doubles(Vec{layers}), thickness = doubles(Vec{layers});
+        s.measure([&](auto const& on) {
+            total<StoredCarbon>(on, inside(box), 0.0, ferry::Plus{}, pressure, saturation, porosity, temperature,
+                                thickness);
+        });
+    }
+    for (Vec<2> const& heath : {Vec{28, 36}, Vec{88, 114}, Vec{280, 360}, Vec{875, 1150}}) {
+        if (s.row("time step, a fire, " + std::to_string(heath[0]) + " x " + std::to_string(heath[1]) + " cells")) {
+            auto const box = heath + 2;
             auto const field = [&] { return s.template output<double>(box); };
-            auto const puddles = field(), moisture = field(), shrubs = field(), goats = field();
-            auto const soaking = field(), across = field(), down = field(), seeped = field(), sown = field();
-            auto const ground = doubles(box), rain = doubles(box);
-            auto const cells = inside(box, 1);
-            Range<2> const sideFaces{cells.begin, Vec{n + 1, 2 * n + 2}};
-            Range<2> const uphillFaces{cells.begin, Vec{n + 2, 2 * n + 1}};
+            auto const heat = field(), smoke = field(), fuel = field(), damp = field(), scorch = field();
+            auto const rising = field(), u = field(), v = field(), boiling = field(), burning = field(), glow = field();
+            auto const nextHeat = field(), nextSmoke = field();
+            auto const terrain = doubles(box);
+            auto const all = inside(box), cells = inside(box, 1);
             s.measure([&](auto const& on) {
-                each<Soak>(on, cells, soaking, puddles, shrubs);
-                each<RunAcross>(on, sideFaces, across, puddles, ground);
-                each<RunDown>(on, uphillFaces, down, puddles, ground);
-                each<FillPuddles>(on, cells, puddles, across, down, soaking, rain);
-                each<Seep>(on, cells, seeped, moisture);
-                each<Sow>(on, cells, sown, shrubs);
-                each<GrowShrubs>(on, cells, moisture, shrubs, seeped, sown, soaking);
-                each<Browse>(on, cells, shrubs, goats);
-                each<RidgeAndFoot>(on, inside(Vec{box[1]}, 1), puddles, moisture, shrubs);
-                each<JoinSides>(on, inside(Vec{box[0]}), puddles, moisture, shrubs);
-                total<StoredWater>(on, cells, 0.0, ferry::Plus{}, puddles, moisture, shrubs);
+                each<Updraught>(on, all, rising, heat);
+                each<Indraught>(on, cells, u, v, rising, terrain);
+                each<DryHeather>(on, cells, damp, boiling, heat);
+                each<BurnHeather>(on, cells, fuel, burning, heat, damp, u, v);
+                each<Radiate>(on, all, glow, heat, smoke);
+                each<SpreadFire>(on, cells, nextHeat, heat, glow, burning, boiling, u, v);
+                each<DriftSmoke>(on, cells, nextSmoke, smoke, burning, rising, u, v);
+                each<ScorchSoil>(on, cells, heat, smoke, scorch, nextHeat, nextSmoke);
+                each<UpwindAndDownwind>(on, inside(Vec{box[0]}, 1), heat, smoke);
+                each<Firebreaks>(on, inside(Vec{box[1]}), heat, smoke);
+                total<FirePower>(on, cells, 0.0, ferry::Plus{}, burning, smoke);
             });
         }
     }
