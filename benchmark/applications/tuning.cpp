@@ -9,6 +9,7 @@
 #include "tuning/lenses_and_floods.hpp"
 #include "tuning/limiters_and_phases.hpp"
 #include "tuning/money_and_medicine.hpp"
+#include "tuning/radar_and_shrubs.hpp"
 #include "tuning/sand_and_radio.hpp"
 #include "tuning/snow_and_sugar.hpp"
 #include "tuning/solids_and_fields.hpp"
@@ -32,6 +33,7 @@ int main(int argc, char** argv) {
         apps::grain::rows(suite);
         apps::snow::rows(suite);
         apps::lenses::rows(suite);
+        apps::radar::rows(suite);
         apps::walls::rows(suite);
         apps::coordinates::rows(suite);
         apps::limiters::rows(suite);
