@@ -15,7 +15,10 @@ namespace test::copyTrials {
 using ferry::Serial;
 using ferry::detail::Tuning;
 using ferry::detail::cpu::CopyTrials;
+using ferry::detail::cpu::Inward;
 using ferry::detail::cpu::Plan;
+using ferry::detail::cpu::Way;
+using ferry::detail::cpu::Ways;
 
 TEST_CASE("FERRY_TUNING takes three words", "[core][trials]") {
     using ferry::detail::parseTuning;
@@ -141,37 +144,60 @@ TEST_CASE_METHOD(Launches, "copies that may round differently have no trials", "
     CHECK((ferry::detail::cpu::roundsAsWritten<Launches>() || !FERRY_DETAIL_TRIES_COPIES));
 }
 
-/// Has 1000 launches of a kernel whose copies would take so long, and says how many ran in each.
-inline std::array<int, 3> launchesByCopy(Index general, Index second, Index interior) {
-    using ferry::detail::cpu::Inward;
+/// Of the general copy, the usual way, and each rival.
+using EachWay = std::array<Index, 4>;
+
+/// Has 1000 launches of a kernel that would take such `times`, and says how many ran in each way.
+inline EachWay launchesByWay(Ways const& ways, EachWay const& times) {
+    auto const numberOf = [&](Way way) -> std::size_t { return way == ways.usual ? 1 : way == ways.rivals[0] ? 2 : 3; };
     CopyTrials copies;
-    ferry::detail::cpu::InteriorTrials trials;
-    std::array<int, 3> counts{};
+    ferry::detail::cpu::RivalTrials trials;
+    EachWay counts{};
     for (int launch = 0; launch < 1000; ++launch) {
         Plan plan{};
-        Inward const inward = trials.plan(plan, copies, nullptr, 1000, agree);
-        if (inward == Inward::onTrial) {
-            plan.trial->vote(second, interior);
-            ++counts.at(plan.second ? 1 : 2);
-            continue;
-        }
-        bool const inside = inward == Inward::always;
+        auto const choice = trials.plan(plan, ways, copies, nullptr, 1000, agree);
+        std::size_t const second = numberOf(choice.way);
+        std::size_t const other = choice.triesRival ? numberOf(choice.rival) : 0;
         if (plan.trial != nullptr) {
-            plan.trial->vote(inside ? interior : second, general);
+            plan.trial->vote(times.at(second), times.at(other));
         }
-        ++counts.at(!plan.second ? 0 : inside ? 2 : 1);
+        ++counts.at(plan.second ? second : other);
     }
     return counts;
 }
 
-TEST_CASE_METHOD(Launches, "a loop with an interior finds the fastest of its three copies", "[core][trials]") {
-    std::array<Index, 3> times{1000, 2000, 4000};
-    do {
-        CAPTURE(times[0], times[1], times[2]);
-        auto const fastest = static_cast<std::size_t>(std::ranges::min_element(times) - times.begin());
-        CHECK(launchesByCopy(times[0], times[1], times[2]).at(fastest) > 970);
-    } while (std::next_permutation(times.begin(), times.end()));
-    CHECK(launchesByCopy(1000, 1000, 1000)[1] == 1000);
+TEST_CASE_METHOD(Launches, "a loop with an interior or with short rows finds its fastest copy", "[core][trials]") {
+    for (Ways const& ways : {Ways(2, 100, true, Inward::ifFaster), Ways(2, 5, true, Inward::never)}) {
+        EachWay times{1000, 2000, 4000, 8000};
+        auto* const end = times.data() + 2 + ways.count;
+        do {
+            CAPTURE(ways.count, times);
+            auto const fastest = static_cast<std::size_t>(std::min_element(times.data(), end) - times.data());
+            CHECK(launchesByWay(ways, times).at(fastest) > 960);
+        } while (std::next_permutation(times.data(), end));
+        CHECK(launchesByWay(ways, {1000, 1000, 1000, 1000})[1] == 1000);
+    }
+}
+
+TEST_CASE("only short rows try other vectors, and wide ones only where those may run", "[core][trials]") {
+    using enum Way;
+    auto const all = [](int rank, Index length, bool mayBeWide, Inward inward = Inward::never) {
+        Ways const ways(rank, length, mayBeWide, inward);
+        std::vector<Way> found{ways.usual};
+        std::copy_n(ways.rivals, ways.count, std::back_inserter(found));
+        return found;
+    };
+    CHECK(all(2, 1, true) == std::vector<Way>{scalar});
+    CHECK(all(2, 3, true) == std::vector{scalar, vectors});
+    CHECK(all(5, 5, true) == std::vector{scalar, vectors, wide});
+    CHECK(all(5, 5, false) == std::vector{scalar, vectors});
+    CHECK(all(3, 7, true) == std::vector{vectors, wide, scalar});
+    CHECK(all(3, 8, true) == std::vector{wide, vectors});
+    CHECK(all(3, 8, false) == std::vector<Way>{vectors});
+    CHECK(all(3, 16, true) == std::vector<Way>{wide});
+    CHECK(all(1, 5, true) == std::vector<Way>{vectors});
+    CHECK(all(2, 32, true, Inward::ifFaster) == std::vector{wide, inside});
+    CHECK(all(2, 32, true, Inward::always) == std::vector<Way>{inside});
 }
 
 /// Divides by zero if both sides are worked out.
@@ -189,8 +215,7 @@ __attribute__((noinline)) inline float limited(float left, float right) {
 
 /// Runs the limiter 70 times in each way that has a second copy, on the sum of its earlier results.
 template <class Acc>
-void checkLimiters(ferry::Queue<Acc> const& queue) {
-    constexpr Vec<2> extent{53, 101};
+void checkLimiters(ferry::Queue<Acc> const& queue, Vec<2> const& extent = {53, 101}) {
     constexpr int launches = 70;
     std::mt19937 random(2);
     std::vector<float> slopes;
@@ -227,7 +252,9 @@ void checkLimiters(ferry::Queue<Acc> const& queue) {
 
 ACCELERATOR_TEST("conditions give the same bits in both copies, and in trials", "[kernel][trials]") {
     if constexpr (std::same_as<typename Acc::Executor, ferry::backend::HostExecutor>) {
-        checkLimiters(ferry::Queue<Acc>{});
+        for (Index const length : {3, 5, 7, 11, 101}) {
+            checkLimiters(ferry::Queue<Acc>{}, {5353 / length, length});
+        }
     } else {
         SKIP("this accelerator has other loops");
     }

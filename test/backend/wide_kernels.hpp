@@ -15,7 +15,7 @@ inline float withAvx2() {
     return letter == 'i' ? 1 : 0;
 }
 
-/// Their names. Each is launched only once, since later launches may be trials.
+/// Their names. Most are launched only once, since later launches may be trials.
 inline std::string kindsWithoutAvx2() {
     using namespace ferry;
     using Grid = Array<float, 2, Serial>;
@@ -52,6 +52,12 @@ inline std::string kindsWithoutAvx2() {
     note("a pointer; ");
     transform(queue, out, [](float x) { return x + withAvx2(); }, a);
     note("transform; ");
+    fill(queue, out, 0);
+    for (int launch = 0; launch < 6; ++launch) {
+        forEach(queue, Vec<2>{3, 5}, [=](Index i, Index j) { out(i, j) += a(i, j) + withAvx2(); });
+    }
+    out(2, 19) = reduce(queue, out, 0.0F) > 0 ? 1 : 0;
+    note("a trial in short rows; ");
 
     auto const noteSum = [&](char const* name, auto zero, auto const& term, auto const&... arguments) {
         out(2, 19) = transformReduce(queue, out.extent(), zero, Plus{}, term, arguments...) == 60 ? 1 : 0;

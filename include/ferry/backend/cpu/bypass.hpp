@@ -14,7 +14,7 @@ FERRY_DETAIL_OUTLINE inline Index runBatches(Launch const& launch, Outputs const
     Rebinding::Slot moved[mostPointers];
     std::memcpy(moved, arrays.slots, sizeof *moved * static_cast<std::size_t>(arrays.count));
     Batches batch(outputs, moved, first, last);
-    while (launch.code.further(launch, batch.first, batch.last, moved, launch.inward == Inward::always)) {
+    while (launch.code.further(launch, batch.first, batch.last, moved, launch.choice.way)) {
         if (!batch.next()) {
             return last;
         }

@@ -51,6 +51,7 @@ public:
     }
 
     FERRY_DETAIL_INLINE bool rivalLeads() const { return lead_.holds(); }
+    FERRY_DETAIL_INLINE int lead() const { return lead_.mean(); }
 
     /// Of two stretches of one length. Each pair counts alike, so one that was interrupted does little harm.
     void vote(Nanoseconds second, Nanoseconds general) {

@@ -71,7 +71,7 @@ public:
             return false;
         }
 #if FERRY_DETAIL_WIDE_LOOPS
-        if (launch.suits[wideCopy] && cpu::wideInside<positions, Rank, I...>(pointers..., piece, shortRows)) {
+        if (launch.wide && cpu::wideInside<positions, Rank, I...>(pointers..., piece, shortRows)) {
             return true;
         }
 #endif

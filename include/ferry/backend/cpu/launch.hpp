@@ -2,7 +2,7 @@
 #pragma once
 
 #include <ferry/backend/cpu/bypass_trials.hpp>
-#include <ferry/backend/cpu/interior_trials.hpp>
+#include <ferry/backend/cpu/rival_trials.hpp>
 #include <ferry/backend/cpu/rows.hpp>
 #include <ferry/backend/cpu/separation.hpp>
 
@@ -13,7 +13,7 @@ namespace ferry::inline FERRY_DETAIL_ABI::detail::cpu {
 struct KernelNotes {
     LoopCost cost;
     CopyTrials copies;
-    InteriorTrials interior;
+    RivalTrials rivals;
     BypassTrials bypass;
 };
 
@@ -22,10 +22,9 @@ struct Launch;
 /// What is compiled for one kernel. The first two run the positions from `first` up to `last`.
 struct LoopCode {
     void (*general)(Launch const&, Index first, Index last);
-    /// Says whether a further copy ran them; if not, it has done nothing. `moved` may offer other pointers, and
-    /// `inside` lets the copy for the interior run.
-    bool (*further)(Launch const&, Index first, Index last, Rebinding::Slot const* moved, bool inside);
-    void (*start)(Launch&, Caption const*);
+    /// Says whether a further copy ran them; if not, it has done nothing. `moved` may offer other pointers.
+    bool (*further)(Launch const&, Index first, Index last, Rebinding::Slot const* moved, Way);
+    void (*start)(Launch&, Ways const&, Caption const*);
     bool (*agree)();    // for `CopyTrials`
     KernelNotes* notes; // an entry for each class of sizes
     Index width;        // how many of the user's positions one stands for
@@ -37,7 +36,7 @@ struct Launch {
     Index size;
     KernelNotes& notes;
     Plan plan;
-    Inward inward;
+    Choice choice;
     void (*runPiece)(void const* launch, Index first, Index last) = nullptr;
 
     FERRY_DETAIL_OUTLINE void run(backend::Target const& target) const {
@@ -45,13 +44,14 @@ struct Launch {
     }
 
     template <bool TriesCopies>
-    static void start(Launch& launch, [[maybe_unused]] Caption const* caption) {
+    static void start(Launch& launch, [[maybe_unused]] Ways const& ways, [[maybe_unused]] Caption const* caption) {
         if constexpr (TriesCopies) {
-            if (launch.plan.second && launch.inward == Inward::ifFaster) {
-                launch.inward = launch.notes.interior.plan(launch.plan, launch.notes.copies, caption, launch.size,
-                                                           launch.code.agree);
+            KernelNotes& known = launch.notes;
+            if (launch.plan.second && ways.count != 0) {
+                launch.choice =
+                    known.rivals.plan(launch.plan, ways, known.copies, caption, launch.size, launch.code.agree);
             } else if (launch.plan.second) {
-                launch.plan = launch.notes.copies.plan(caption, launch.size, launch.code.agree);
+                launch.plan = known.copies.plan(caption, launch.size, launch.code.agree);
             }
         }
         launch.runPiece = runStretches<TriesCopies>;
@@ -63,9 +63,9 @@ private:
         Launch const& launch = *static_cast<Launch const*>(self);
         Stretch<TriesCopies> part(launch.plan, first, last, launch.code.width);
         do {
-            bool const asRival = TriesCopies && launch.inward == Inward::onTrial && !part.second;
-            bool const inside = asRival || launch.inward == Inward::always;
-            if (!(part.second || asRival) || !launch.code.further(launch, part.first, part.last, nullptr, inside)) {
+            bool const asRival = TriesCopies && launch.choice.triesRival && !part.second;
+            Way const way = asRival ? launch.choice.rival : launch.choice.way;
+            if (!(part.second || asRival) || !launch.code.further(launch, part.first, part.last, nullptr, way)) {
                 launch.code.general(launch, part.first, part.last);
             }
         } while (part.next());
@@ -78,22 +78,20 @@ enum FurtherCopy { forInterior, wideForOneShape, wideCopy, forOneShape, secondCo
 template <int Rank>
 struct LaunchOver : Launch {
     Range<Rank> range;
-    bool shortRows; // in rows of a few positions, getting a vectorised loop ready takes longer than a plain one takes
-    bool suits[furtherCopies];
+    bool wide;     // such copies may run
+    bool oneShape; // the arrays have
 
     FERRY_DETAIL_OUTLINE LaunchOver(LoopCode const& compiled, backend::Target const& target, Range<Rank> const& over,
-                                    bool wide, bool oneShape, Inward interior)
+                                    bool mayBeWide, bool ofOneShape, Inward inward)
         : LaunchOver(compiled, over, over.size()) {
         Index const begin = range.begin[Rank - 1];
         Index const end = range.end[Rank - 1];
-        shortRows = Rank > 1 && end - begin <= 5;
-        suits[forInterior] = suits[secondCopy] = true;
-        suits[wideForOneShape] = wide && oneShape;
-        suits[wideCopy] = wide;
-        suits[forOneShape] = oneShape && !shortRows;
-        inward = interior;
+        wide = mayBeWide;
+        oneShape = ofOneShape;
+        Ways const ways(Rank, end - begin, wide, inward);
+        choice = {ways.usual};
         plan.second = target.separate && cpu::suitsNarrowLoop(begin, end);
-        code.start(*this, target.caption);
+        code.start(*this, ways, target.caption);
     }
 
 private:
@@ -121,13 +119,17 @@ struct LaunchWith : LaunchOver<Rank> {
     Pointers<sizeof...(I)> pointers;
 
     static bool tryFurther(Launch const& any, Index first, Index last, [[maybe_unused]] Rebinding::Slot const* moved,
-                           bool inside) {
+                           Way way) {
         auto const& launch = static_cast<LaunchWith const&>(any);
         Piece<Rank> const piece{launch, launch.pointers.slots, {launch.range, first, last}};
         [[maybe_unused]] Rebinding::Slot const* const slots = moved != nullptr ? moved : piece.expected;
-        for (int kind = inside ? forInterior : forInterior + 1; kind < furtherCopies; ++kind) {
+        bool const wide = launch.wide && way <= Way::wide;
+        bool const scalar = way == Way::scalar;
+        bool const suits[furtherCopies] = {way == Way::inside, wide && launch.oneShape, wide,
+                                           launch.oneShape && !scalar, true};
+        for (int kind = 0; kind < furtherCopies; ++kind) {
             Copy const copy = static_cast<Code const&>(launch.code).copies[kind];
-            if (copy != nullptr && launch.suits[kind] && copy(slots[I].offered..., piece, launch.shortRows)) {
+            if (copy != nullptr && suits[kind] && copy(slots[I].offered..., piece, scalar)) {
                 return true;
             }
         }

@@ -36,11 +36,12 @@ public:
     /// Whether it is more than noise, which is about 6%.
     FERRY_DETAIL_INLINE static bool counts(int lead) { return lead > whole / 32; }
 
-    FERRY_DETAIL_INLINE bool holds() const { return counts(mean_.load(std::memory_order_relaxed)); }
+    FERRY_DETAIL_INLINE int mean() const { return mean_.load(std::memory_order_relaxed); }
+    FERRY_DETAIL_INLINE bool holds() const { return counts(mean()); }
 
     /// Takes in a trial, and says whether that has changed `holds`.
     FERRY_DETAIL_INLINE bool add(int lead) {
-        int const before = mean_.load(std::memory_order_relaxed);
+        int const before = mean();
         int const after = (3 * before + lead) / 4;
         mean_.store(after, std::memory_order_relaxed);
         return counts(before) != counts(after);

@@ -167,7 +167,7 @@ FERRY_DETAIL_INLINE inline LaunchFor<Rank, T...> makeLaunch(backend::Target cons
     if constexpr (hasSeparateLoop<T...> && cpu::hasOneShapeLoop<Rank, T...>()) {
         oneShape = cpu::haveOneShape<Rank, true>(cpu::ifRebound(values)...);
     }
-    bool const wide = cpu::suitsWideLoop(range.end[Rank - 1] - range.begin[Rank - 1]);
+    bool const wide = cpu::mayRunWide();
     Inward inward = Inward::never;
 #if FERRY_DETAIL_INTERIOR_LOOPS
     if constexpr (hasSeparateLoop<T...>) {

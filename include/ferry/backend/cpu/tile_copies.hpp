@@ -122,7 +122,8 @@ private:
         auto* loop = narrow<OneShape>;
 #if FERRY_DETAIL_WIDE_LOOPS
         if constexpr (std::is_arithmetic_v<T>) {
-            if (cpu::suitsWideLoop(terms.extent[Rank - 1]) && wide<OneShape>(sum, terms, tile, tile.chains, op)) {
+            if (cpu::mayRunWide() && terms.extent[Rank - 1] >= Ways::wideFrom &&
+                wide<OneShape>(sum, terms, tile, tile.chains, op)) {
                 return true;
             }
         }

@@ -18,9 +18,8 @@ FERRY_DETAIL_INLINE inline bool hasWideVectors() {
 #endif
 }
 
-/// In shorter rows some loops would lose a quarter.
-FERRY_DETAIL_INLINE inline bool suitsWideLoop(Index rowLength) {
-    return cpu::hasWideVectors() && rowLength >= 8 && cpu::tuningSetting() != Tuning::off;
+FERRY_DETAIL_INLINE inline bool mayRunWide() {
+    return cpu::hasWideVectors() && cpu::tuningSetting() != Tuning::off;
 }
 
 /// For a loop of a forEach. Only in a wide copy, which takes no short rows, is the answer to that a constant.

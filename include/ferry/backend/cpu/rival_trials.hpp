@@ -1,0 +1,91 @@
+// Which of its further copies a forEach runs. The one for the interior makes a kernel which wraps or clamps several
+// times as fast, and one which only reads an extent up to twice as slow. In short rows, vectors of either width gain or
+// lose up to half. So a launch has a usual way, and its rivals have trials against that.
+#pragma once
+
+#include <ferry/backend/cpu/copy_trials.hpp>
+
+FERRY_DETAIL_BEGIN_BOOKKEEPING
+namespace ferry::inline FERRY_DETAIL_ABI::detail::cpu {
+
+/// How the further copies run a row. A kernel that has no loop for one of these takes its nearest.
+enum class Way : char {
+    inside, // with the copy for the interior
+    wide,
+    vectors,
+    scalar,
+};
+
+/// When a launch runs the copy for the interior.
+enum class Inward : char { never, always, ifFaster };
+
+/// Those of one launch.
+struct Ways {
+    static constexpr int mostRivals = 2;
+
+    /// In shorter rows some loops lose a quarter by wide vectors.
+    static constexpr Index wideFrom = 8;
+
+    /// For a loop whose rows have this `length`, where `wide` copies may run or not.
+    FERRY_DETAIL_INLINE Ways(int rank, Index length, bool wide, Inward inward)
+        : usual(inward == Inward::always     ? Way::inside
+                : rank > 1 && length <= 5    ? Way::scalar // getting vectors ready mostly takes longer
+                : wide && length >= wideFrom ? Way::wide
+                                             : Way::vectors) {
+        if (inward == Inward::ifFaster) {
+            add(Way::inside, true);
+        } else if (rank > 1 && length > 1 && length < 2 * wideFrom) {
+            add(Way::vectors, true);
+            add(Way::wide, wide && length >= 4);
+            add(Way::scalar, length < wideFrom);
+        }
+    }
+
+    Way usual;
+    Way rivals[mostRivals]{};
+    int count = 0; // of them
+
+private:
+    FERRY_DETAIL_INLINE void add(Way way, bool suits) {
+        if (suits && way != usual) {
+            rivals[count++] = way;
+        }
+    }
+};
+
+/// What one launch makes of them.
+struct Choice {
+    Way way;
+    bool triesRival = false; // which then runs in the place of the general copy
+    Way rival{};
+};
+
+/// For one kernel and class of sizes.
+class RivalTrials {
+public:
+    /// Launches take turns: in each, one of the rivals may be tried, or else the general copy, by its own `copies`.
+    FERRY_DETAIL_OUTLINE Choice plan(Plan& plan, Ways const& ways, CopyTrials& copies, Caption const* caption,
+                                     Index positions, bool (*agree)()) {
+        static constexpr char const* names[] = {"interior", "wide", "vectorised", "scalar"};
+        int const turn = turn_.load(std::memory_order_relaxed);
+        turn_.store(turn < ways.count ? turn + 1 : 0, std::memory_order_relaxed);
+        if (turn >= ways.count) {
+            plan = copies.plan(caption, positions, agree);
+        } else {
+            plan = trials_[turn].plan(caption, positions, agree, names[static_cast<int>(ways.rivals[turn])]);
+            if (plan.trial != nullptr) {
+                return {ways.usual, true, ways.rivals[turn]};
+            }
+            plan.second = !copies.rivalLeads();
+        }
+        int const best = ways.count > 1 && trials_[1].lead() > trials_[0].lead() ? 1 : 0;
+        return {trials_[best].rivalLeads() ? ways.rivals[best] : ways.usual};
+    }
+
+private:
+    CopyTrials trials_[Ways::mostRivals];
+    Atomic<int> turn_;
+};
+
+} // namespace ferry::inline FERRY_DETAIL_ABI::detail::cpu
+FERRY_DETAIL_END_BOOKKEEPING
