@@ -56,7 +56,7 @@ group(common numbers kernel kernel/shapes kernel/edges kernel/complex kernel/nar
       kernel/short_floats)
 group(common patterns answers algorithm/accumulate algorithm/grouping algorithm/team_loops algorithm/partial_sums)
 group(only_cpu cpu cpu core/containers core/geometry core/text backend/checked backend/inside_kernels backend/gpu_launches
-      backend/gpu_shapes backend/host_memory backend/lanes backend/outside backend/shares backend/solo backend/streaming backend/team
+      backend/gpu_read_ahead backend/gpu_shapes backend/host_memory backend/lanes backend/outside backend/shares backend/solo backend/streaming backend/team
       memory/stagger runtime/general_path runtime/lock_checks runtime/thread_settings)
 list(REMOVE_DUPLICATES common)
 foreach(name IN LISTS groups)

@@ -179,6 +179,25 @@ TEST_CASE_METHOD(Launches, "a loop with an interior or with short rows finds its
     }
 }
 
+TEST_CASE_METHOD(Launches, "launches with other rivals learn nothing from each other", "[core][trials]") {
+    CopyTrials copies;
+    ferry::detail::cpu::RivalTrials rivals;
+    Ways const strip(2, 4, true, Inward::never);
+    Ways const band(2, 1000, true, Inward::ifFaster);
+    std::array<int, 2> usual{};
+    for (std::size_t launch = 0; launch < 400; ++launch) {
+        Ways const& ways = launch % 2 == 0 ? strip : band;
+        Plan plan{};
+        auto const choice = rivals.plan(plan, ways, copies, nullptr, 4000, agree);
+        if (plan.trial != nullptr) {
+            plan.trial->vote(2000, choice.triesRival && launch % 2 == 0 ? 1000 : 4000);
+        }
+        usual.at(launch % 2) += plan.second && choice.way == ways.usual ? 1 : 0;
+    }
+    CHECK(usual[0] < 10);
+    CHECK(usual[1] == 200);
+}
+
 TEST_CASE("only short rows try other vectors, and wide ones only where those may run", "[core][trials]") {
     using enum Way;
     auto const all = [](int rank, Index length, bool mayBeWide, Inward inward = Inward::never) {

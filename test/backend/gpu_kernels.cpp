@@ -154,5 +154,80 @@ ACCELERATOR_TEST("a reduction of large values takes each term once", "[gpu]") {
     }
 }
 
+/// No two sets of terms are likely to have one sum of these.
+FERRY_FN unsigned scrambled(Index number) {
+    auto const bits = static_cast<unsigned>(number + 1) * 0x9E3779B9U;
+    return (bits ^ bits >> 15U) * 0x85EBCA6BU;
+}
+
+template <class T>
+struct Scrambled {
+    FERRY_FN T operator()(Index i) const { return T{scrambled(i)}; }
+};
+
+ACCELERATOR_TEST("a reduction of rank 1 takes each term once, in runs and behind them", "[gpu]") {
+    ferry::Queue<Acc> const queue;
+    Index const wide = Index{queue.device().properties().processors} * 256; // where threads begin to take several
+    for (Index const near :
+         {Index{256}, Index{512}, Index{640}, Index{1024}, 2 * wide, 4 * wide, 8 * wide, 37 * wide}) {
+        for (Index const size : {near - 33, near, near + 1}) {
+            CAPTURE(size);
+            Index expected = 0;
+            for (Index i = 0; i < size; ++i) {
+                expected += scrambled(i - 5);
+            }
+            ferry::Range<1> const range(-5, size - 5);
+            CHECK(ferry::transformReduce(queue, range, 0U, ferry::Plus{}, Scrambled<unsigned>{}) ==
+                  static_cast<unsigned>(expected));
+            CHECK(ferry::transformReduce(queue, range, Index{0}, ferry::Plus{}, Scrambled<Index>{}) == expected);
+            CHECK(ferry::transformReduce(queue, range, FiveSums{}, ferry::Plus{}, Scrambled<FiveSums>{}).of[0] ==
+                  expected);
+        }
+    }
+}
+
+struct MaskedProduct {
+    FERRY_FN Index operator()(Index i, Index j, Span<int const, 2> a, Span<int const, 2> b) const {
+        return a(i, j) % 3 != 0 ? Index{a(i, j)} * b(i, j) + b.extent(0) - a.extent(1) : 0;
+    }
+};
+
+ACCELERATOR_TEST("a reduction over arrays of one shape or of two uses the shape of each", "[gpu]") {
+    ferry::Queue<Acc> const queue;
+    Vec const extent{603, 301};
+    auto const a = upload(queue, counting(extent.product()));
+    for (Vec<2> const other : {extent, Vec{604, 301}, Vec{603, 302}}) {
+        CAPTURE(other);
+        Index expected = 0;
+        for (Index n = 0; n < extent.product(); ++n) {
+            expected += n % 3 != 0 ? n * (n / 301 * other[1] + n % 301) + other[0] - 301 : 0;
+        }
+        auto const b = upload(queue, counting(other.product()));
+        CHECK(ferry::transformReduce(queue, extent, Index{0}, ferry::Plus{}, MaskedProduct{}, a.reshape(extent),
+                                     b.reshape(other)) == expected);
+    }
+}
+
+struct AddSlope {
+    FERRY_FN void operator()(Index z, Index y, Index x, Span<int, 3> sum, Span<int const, 3> field) const {
+        sum(z, y, x) += field(z + 1, y, x) - field(z - 1, y, x);
+    }
+};
+
+ACCELERATOR_TEST("the launches that try reading ahead run each position once", "[gpu]") {
+    ferry::Queue<Acc> const queue;
+    Vec const extent{103, 251, 253};
+    Index const plane = extent[1] * extent[2];
+    auto const field = upload(queue, counting(extent.product()));
+    auto const sum = upload(queue, counting(extent.product()));
+    ferry::Range<3> const inside({1, 0, 0}, {extent[0] - 1, extent[1], extent[2]});
+    for (int launch = 0; launch < 20; ++launch) {
+        ferry::forEach(queue, inside, AddSlope{}, sum.reshape(extent), ferry::readOnly(field.reshape(extent)));
+    }
+    std::vector<int> expected = counting(extent.product());
+    std::for_each(expected.begin() + plane, expected.end() - plane, [&](int& x) { x += static_cast<int>(40 * plane); });
+    CHECK((contents(queue, sum) == expected));
+}
+
 } // namespace
 } // namespace test

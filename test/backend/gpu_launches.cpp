@@ -119,6 +119,41 @@ TEST_CASE("slabs number a box in order, and their runs make up whole planes", "[
     }
 }
 
+TEST_CASE("at rank 1 the runs of a slab are its first positions, and a wave's lie side by side", "[kernel]") {
+    for (Index const size : {127, 128, 1000}) {
+        gpu::eachSlab(ferry::Range<1>(0, size), 4, [&](gpu::Slab<1> const& slab) {
+            std::vector<int> taken;
+            for (std::uint32_t first = 0; first < slab.runs; first += 32) {
+                for (std::uint32_t n = 0; n < 4 * 32; ++n) {
+                    Index const start = slab.at(first + n % 32, 4)[0];
+                    taken.push_back(static_cast<int>(start + Index{n / 32 * gpu::Slab<1>::step}));
+                }
+            }
+            CHECK(taken == counting(size / 128 * 128));
+        });
+    }
+}
+
+TEST_CASE("the runs of a grid are about even, and leave a term for each block", "[kernel]") {
+    std::mt19937 random(5);
+    for (int round = 0; round < 3000; ++round) {
+        Index const length = Index{2} << round % 3;
+        bool const alone = length == 2;
+        Index const size = between(random, 1, 30'000);
+        Index const blocks = between(random, 1, ferry::ceilDiv(size, alone ? 512 : 1024));
+        Index const threads = 256 * blocks;
+        CAPTURE(length, size, blocks);
+        gpu::eachSlab(ferry::Range<1>(0, size), length, [&](gpu::Slab<1> const& slab) {
+            Index const runs = gpu::evenRuns(slab, length, threads, 256, alone);
+            Index const rest = size - runs * length;
+            REQUIRE((runs % 32 == 0 && rest >= 0 && rest < (length + 2) * threads));
+            REQUIRE(runs + rest > threads - 256);
+            REQUIRE((!alone || runs == 0 || rest >= threads));
+            REQUIRE((runs % threads == 0 || runs % threads >= threads * 3 / 4));
+        });
+    }
+}
+
 TEST_CASE("a Divisor divides", "[kernel]") {
     std::mt19937 random(3);
     for (int round = 0; round < 2000; ++round) {
@@ -154,14 +189,19 @@ struct PaperStream final : ferry::detail::Stream {
 };
 
 TEST_CASE("the tuner finds the quickest shape within 20 launches, however late the times come", "[kernel]") {
-    for (bool const late : {false, true}) {
+    for (int const round : {0, 1, 2, 3}) {
+        bool const late = round % 2 == 1;
+        bool const readsAhead = round >= 2;
         PaperStream stream;
         gpu::Tuner tuner;
         tuner.add({3, 128});
         for (gpu::LaunchShape const& shape : gpu::candidateShapes(1)) {
             tuner.add(shape);
         }
-        gpu::LaunchShape const quickest = gpu::candidateShapes(1)[3];
+        for (gpu::LaunchShape const& shape : std::span(gpu::shapesThatReadAhead(1)).first(readsAhead ? 5 : 0)) {
+            tuner.add(shape);
+        }
+        gpu::LaunchShape const quickest = readsAhead ? gpu::shapesThatReadAhead(1)[4] : gpu::candidateShapes(1)[3];
         int launches = 0;
         auto const launch = [&](gpu::LaunchShape const& shape) {
             ++launches;

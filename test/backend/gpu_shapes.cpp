@@ -154,6 +154,8 @@ TEST_CASE("a launch shape falls back to the kernels that can run", "[core]") {
     CHECK(all.fitted({4, 512, 0, Assumes::separate}, Assumes::oneShape) == Shape{4, 256, 0, Assumes::separate});
     CHECK(all.fitted({4, 512}, Assumes::nothing) == Shape{4, 512, 0, Assumes::nothing});
     CHECK(all.fitted({8, 64}, Assumes::oneShape) == Shape{8, 64, 0, Assumes::nothing});
+    CHECK(all.fitted({4, 64, 0, Assumes::oneShape, gpu::Ahead::all}, Assumes::separate).ahead == gpu::Ahead::all);
+    CHECK(all.fitted({4, 64, 0, Assumes::oneShape, gpu::Ahead::all}, Assumes::nothing).ahead == gpu::Ahead::none);
     CHECK(gpu::BlockLimits{1024, {768, 256}, {512, 0}}.fitted({4, 64}, Assumes::oneShape) ==
           Shape{4, 64, 0, Assumes::separate});
     CHECK(gpu::BlockLimits{1024, {768, 0}, {0, 0}}.fitted({4, 64}, Assumes::oneShape) ==

@@ -151,7 +151,7 @@ struct TrackBeam {
     In<M, double> momentum, drift, quadrupole, sextupole;
 
     FERRY_FN void operator()(Int<M> particle) const {
-        constexpr double axis = 1.5, size = 0.02, focus = 0.25;
+        constexpr double axis = 1.5, size = 0.001, focus = 0.25;
         double x = size * (start(0, particle) - axis), px = size * (start(1, particle) - axis);
         double y = size * (start(2, particle) - axis), py = size * (start(3, particle) - axis);
         double const p = 1 + size * (momentum(particle) - axis);

@@ -194,6 +194,7 @@ struct Target {
     bool drained = false;                     // the stream is known to be idle
     bool separate = false;                    // what the kernel writes, it reaches through one pointer only
     detail::Caption const* caption = nullptr; // of the operation
+    detail::Counted const* survey = nullptr;  // likewise
     /// \endcond
 };
 

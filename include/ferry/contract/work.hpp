@@ -95,6 +95,7 @@ public:
 
     bool hostStep = false;
     Caption caption;
+    Ref<Counted> survey; // what the executor has noted of a kernel's arrays, for its launches
 };
 
 template <class F>
@@ -103,7 +104,7 @@ public:
     explicit FunctionOperation(F&& function) : function_(std::move(function)) {}
     ~FunctionOperation() override = default;
     void run(backend::Target const& target) override {
-        function_({target.driver, target.stream, target.drained, target.separate, &caption});
+        function_({target.driver, target.stream, target.drained, target.separate, &caption, survey.get()});
     }
 
 private:

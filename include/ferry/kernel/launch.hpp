@@ -69,15 +69,21 @@ Ref<Operation> forEachOperation([[maybe_unused]] Work const& work, Range<Rank> r
     if constexpr (compiledInThisPass<Executor> && takesRanges<Executor>) {
         separate = Executor::separate(work, range.size(), kernel, args...);
     }
-    return detail::makeOperation(
-        [=, kernel = static_cast<Kernel&&>(kernel)]([[maybe_unused]] backend::Target const& target) {
-            if constexpr (compiledInThisPass<Executor> && takesRanges<Executor>) {
-                Executor::forEach({target.driver, target.stream, target.drained, separate, target.caption}, range,
-                                  kernel, args...);
-            } else if constexpr (compiledInThisPass<Executor>) {
-                Executor::forEach(target, range.extent(), Shifted<Rank, Kernel>{range.begin, kernel}, args...);
-            }
-        });
+    Ref<Operation> operation = detail::makeOperation([=, kernel = static_cast<Kernel&&>(kernel)](
+                                                         [[maybe_unused]] backend::Target const& target) {
+        if constexpr (compiledInThisPass<Executor> && takesRanges<Executor>) {
+            Executor::forEach({target.driver, target.stream, target.drained, separate, target.caption, target.survey},
+                              range, kernel, args...);
+        } else if constexpr (compiledInThisPass<Executor>) {
+            Executor::forEach(target, range.extent(), Shifted<Rank, Kernel>{range.begin, kernel}, args...);
+        }
+    });
+    if constexpr (requires { Executor::survey(*operation, work, range); }) {
+        if (separate) {
+            Executor::survey(*operation, work, range);
+        }
+    }
+    return operation;
 }
 
 template <class Executor, int Rank, class Kernel, class... Args>

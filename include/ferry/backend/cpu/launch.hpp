@@ -78,8 +78,8 @@ enum FurtherCopy { forInterior, wideForOneShape, wideCopy, forOneShape, secondCo
 template <int Rank>
 struct LaunchOver : Launch {
     Range<Rank> range;
-    bool wide;     // such copies may run
-    bool oneShape; // the arrays have
+    bool wide;     // whether such copies may run
+    bool oneShape; // whether its arrays have one shape
 
     FERRY_DETAIL_OUTLINE LaunchOver(LoopCode const& compiled, backend::Target const& target, Range<Rank> const& over,
                                     bool mayBeWide, bool ofOneShape, Inward inward)

@@ -34,12 +34,16 @@ struct Ways {
                                              : Way::vectors) {
         if (inward == Inward::ifFaster) {
             add(Way::inside, true);
-        } else if (rank > 1 && length > 1 && length < 2 * wideFrom) {
+        } else if (inward == Inward::never && rank > 1 && length > 1 && length < 2 * wideFrom) {
             add(Way::vectors, true);
             add(Way::wide, wide && length >= 4);
             add(Way::scalar, length < wideFrom);
         }
     }
+
+    /// Launches whose ways are of one kind have their rivals in the same places.
+    static constexpr int kinds = 4;
+    FERRY_DETAIL_INLINE int kind() const { return static_cast<int>(rivals[0] == Way::inside ? Way::inside : usual); }
 
     Way usual;
     Way rivals[mostRivals]{};
@@ -67,24 +71,26 @@ public:
     FERRY_DETAIL_OUTLINE Choice plan(Plan& plan, Ways const& ways, CopyTrials& copies, Caption const* caption,
                                      Index positions, bool (*agree)()) {
         static constexpr char const* names[] = {"interior", "wide", "vectorised", "scalar"};
-        int const turn = turn_.load(std::memory_order_relaxed);
-        turn_.store(turn < ways.count ? turn + 1 : 0, std::memory_order_relaxed);
+        CopyTrials* const trials = trials_[ways.kind()];
+        Atomic<int>& turns = turns_[ways.kind()];
+        int const turn = turns.load(std::memory_order_relaxed);
+        turns.store(turn < ways.count ? turn + 1 : 0, std::memory_order_relaxed);
         if (turn >= ways.count) {
             plan = copies.plan(caption, positions, agree);
         } else {
-            plan = trials_[turn].plan(caption, positions, agree, names[static_cast<int>(ways.rivals[turn])]);
+            plan = trials[turn].plan(caption, positions, agree, names[static_cast<int>(ways.rivals[turn])]);
             if (plan.trial != nullptr) {
                 return {ways.usual, true, ways.rivals[turn]};
             }
             plan.second = !copies.rivalLeads();
         }
-        int const best = ways.count > 1 && trials_[1].lead() > trials_[0].lead() ? 1 : 0;
-        return {trials_[best].rivalLeads() ? ways.rivals[best] : ways.usual};
+        int const best = ways.count > 1 && trials[1].lead() > trials[0].lead() ? 1 : 0;
+        return {trials[best].rivalLeads() ? ways.rivals[best] : ways.usual};
     }
 
 private:
-    CopyTrials trials_[Ways::mostRivals];
-    Atomic<int> turn_;
+    CopyTrials trials_[Ways::kinds][Ways::mostRivals];
+    Atomic<int> turns_[Ways::kinds];
 };
 
 } // namespace ferry::inline FERRY_DETAIL_ABI::detail::cpu

@@ -22,7 +22,7 @@ FERRY_DETAIL_INLINE inline bool mayRunWide() {
     return cpu::hasWideVectors() && cpu::tuningSetting() != Tuning::off;
 }
 
-/// For a loop of a forEach. Only in a wide copy, which takes no short rows, is the answer to that a constant.
+/// For a loop of a forEach. Only in a wide copy, which has no scalar loop for short rows, is that flag a constant.
 template <class Flag> // nvcc would answer the question itself, with no, outside a template
 FERRY_DETAIL_INLINE inline bool isWideCopy(Flag shortRows) {
     return FERRY_DETAIL_WIDE_LOOPS && __builtin_constant_p(shortRows);

@@ -21,13 +21,17 @@ inline constexpr Index fewPositions = 512;
 /// From here on the blocks of a launch do not all run at once, so their order decides what is left in the cache.
 inline constexpr Index manyPositions = Index{1} << 18;
 
-/// `arguments[0]` is left for the patch.
+/// `arguments[0]` is left for the patch. For a variant, `arguments[1]` leads to an empty `ReadAhead`.
 template <int Rank>
 FERRY_DETAIL_OUTLINE void launchShaped(backend::Target const& target, Range<Rank> const& range,
                                        gpu::LaunchShape const& shape, void const* kernel, void** arguments, Start start,
                                        bool backward = false) {
     gpu::eachPatch(range, shape, [&](gpu::Patch<Rank>& patch, gpu::Triple blocks, gpu::Triple threads) {
         patch.backward = backward ? ~0U : 0U;
+        gpu::Sweeps const* const sweeps = shape.ahead != gpu::Ahead::none ? gpu::Sweeps::at(target) : nullptr;
+        if (sweeps != nullptr && Index{patch.extent.x} * patch.extent.y * patch.extent.z == range.size()) {
+            static_cast<gpu::ReadAhead*>(arguments[1])->plan(*sweeps, shape.ahead, patch, blocks, threads);
+        }
         Noted<gpu::Patch<Rank>> first{faultRecords.noteFor(target), patch};
         arguments[0] = &first;
         launchKernel(target, kernel, dim3(blocks.x, blocks.y, blocks.z), dim3(threads.x, threads.y, threads.z),
@@ -63,11 +67,13 @@ public:
         }
         gpu::Words given(kernels.forms, arguments + 1);
         void* canary = nullptr;
-        void* words[gpu::maxWords + 3];
-        words[1] = &canary;
-        words[2] = &given.words[given.pointers];
+        gpu::ReadAhead ahead;
+        void* words[gpu::maxWords + 4];
+        words[1] = &ahead;
+        words[2] = &canary;
+        words[3] = &given.words[given.pointers];
         for (std::size_t i = 0; i < given.pointers; ++i) {
-            words[i + 3] = &given.words[i];
+            words[i + 4] = &given.words[i];
         }
         launchWith(target, range, kernels, offered, arguments, words);
     }
@@ -78,7 +84,7 @@ private:
     FERRY_DETAIL_OUTLINE void launchWith(backend::Target const& target, Range<Rank> const& range,
                                          Kernels const& kernels, gpu::Assumes offered, void** arguments, void** words) {
         Vec<Rank> const extent = range.extent();
-        Search& search = searchFor(target.driver, kernels, offered, extent);
+        Search& search = searchFor(target, kernels, offered, extent);
         bool const plain = search.settledOnGeneral();
         if (plain && words != nullptr) {
             indifferentAt_.store(range.size(), std::memory_order_relaxed);
@@ -103,12 +109,18 @@ private:
         int opening = 0;
         gpu::Assumes offered = gpu::Assumes::nothing;
         std::uint64_t sizes = 0; // the number of bits in each extent
+        int weight = 0;          // of the sweeps
         Start earliest;          // of the general kernel
         gpu::Tuner tuner;
         Search* next = nullptr;
 
         bool settledOnGeneral() const { return tuner.settled() && tuner.best().assumes == gpu::Assumes::nothing; }
     };
+
+    FERRY_DETAIL_INLINE static int weightOf(backend::Target const& target) {
+        gpu::Sweeps const* const sweeps = gpu::Sweeps::at(target);
+        return sweeps != nullptr ? sweeps->weight() : 0;
+    }
 
     /// The stream itself knows only of the application's captures.
     FERRY_DETAIL_OUTLINE static bool capturing(backend::Target const& target) {
@@ -118,24 +130,27 @@ private:
                status != FERRY_DETAIL_API(StreamCaptureStatusNone);
     }
 
-    FERRY_DETAIL_OUTLINE Search& searchFor(backend::Driver const& driver, Kernels const& kernels, gpu::Assumes offered,
+    FERRY_DETAIL_OUTLINE Search& searchFor(backend::Target const& target, Kernels const& kernels, gpu::Assumes offered,
                                            AnyVec const& extent) {
         std::uint64_t sizes = 0;
         for (int d = 0; d < extent.rank(); ++d) {
             sizes = sizes << 8U | static_cast<std::uint64_t>(std::bit_width(static_cast<std::uint64_t>(extent[d])));
         }
+        int const weight = weightOf(target);
         for (Search* known = searches_.load(std::memory_order_acquire); known != nullptr; known = known->next) {
-            if (known->sizes == sizes && known->opening == driver.opening && known->general == kernels.general &&
-                (known->offered == offered || (known->offered > offered && known->settledOnGeneral()))) {
+            if (known->sizes == sizes && known->opening == target.driver.opening && known->general == kernels.general &&
+                ((known->offered == offered && known->weight == weight) ||
+                 (known->offered > offered && known->settledOnGeneral()))) {
                 return *known;
             }
         }
-        return begin(driver, kernels, offered, extent, sizes);
+        return begin(target, kernels, offered, extent, sizes);
     }
 
     // Asking about a kernel loads it, which can wait for the device: so all are loaded by the launch that would anyway.
-    FERRY_DETAIL_OUTLINE Search& begin(backend::Driver const& driver, Kernels const& kernels, gpu::Assumes offered,
+    FERRY_DETAIL_OUTLINE Search& begin(backend::Target const& target, Kernels const& kernels, gpu::Assumes offered,
                                        AnyVec const& extent, std::uint64_t sizes) {
+        backend::Driver const& driver = target.driver;
         bool const tunes = tuning() != Tuning::off;
         OutsideCapture const scope(driver.index());
         FERRY_DETAIL_API(FuncAttributes) general{};
@@ -153,6 +168,7 @@ private:
                                         driver.opening,
                                         offered,
                                         sizes,
+                                        weightOf(target),
                                         {Api::earlyHandle(driver.index(), kernels.general, general.ptxVersion)},
                                         {}};
         auto const add = [&](gpu::LaunchShape const& shape) { search->tuner.add(limits.fitted(shape, offered)); };
@@ -169,6 +185,13 @@ private:
             for (gpu::LaunchShape const& shape : gpu::candidateShapes(extent.rank())) {
                 add(shape);
             }
+            gpu::Sweeps const* const sweeps = gpu::Sweeps::at(target);
+            if (sweeps != nullptr && Api::readsAhead(general.ptxVersion)) {
+                for (gpu::LaunchShape shape : gpu::shapesThatReadAhead(extent.rank())) {
+                    shape.ahead = sweeps->meant(shape.ahead);
+                    add(shape);
+                }
+            }
         }
         search->next = searches_.load();
         while (!searches_.compare_exchange_weak(search->next, search)) {
@@ -180,12 +203,16 @@ private:
         gpu::LaunchShape const shape = search.tuner.best();
         Caption caption;
         caption.signature = kernels.signature;
-        std::fprintf(stderr, "ferry: '%s' over %s: %d a thread in blocks of %d%s%s, %.1f us (the default took %.1f)\n",
+        std::fprintf(stderr,
+                     "ferry: '%s' over %s: %d a thread in blocks of %d%s%s%s, %.1f us (the default took %.1f)\n",
                      caption.title().c_str(), extent.text(), shape.turns, shape.threads,
                      shape.width == 0 ? "" : format(", %d wide", shape.width).c_str(),
                      shape.assumes == gpu::Assumes::nothing    ? ""
                      : shape.assumes == gpu::Assumes::separate ? ", restrict"
                                                                : ", restrict, one shape",
+                     shape.ahead == gpu::Ahead::none     ? ""
+                     : shape.ahead == gpu::Ahead::inputs ? ", reading its inputs ahead"
+                                                         : ", reading all ahead",
                      search.tuner.bestSeconds() * 1e6, search.tuner.defaultSeconds() * 1e6);
     }
 
@@ -207,6 +234,14 @@ public:
             return variantsOf<T...>.separate(work, positions, gpu::formsOf<T...>, addresses);
         } else {
             return false;
+        }
+    }
+
+    /// For a launch that is `separate`.
+    template <int Rank>
+    FERRY_DETAIL_OUTLINE static void survey(Operation& operation, Work const& work, Range<Rank> const& range) {
+        if (Index const positions = range.size(); positions >= manyPositions) {
+            operation.survey = gpu::Sweeps::of(work, positions, range.end[0] - range.begin[0]);
         }
     }
 

@@ -5,6 +5,7 @@
 
 #if FERRY_DETAIL_GPU
 #include <ferry/backend/gpu/early_start.hpp>
+#include <ferry/backend/gpu/read_ahead.hpp>
 #include <ferry/backend/gpu/rebuilt.hpp>
 #include <ferry/contract/accelerator.hpp>
 #include <ferry/contract/work.hpp>
@@ -35,6 +36,21 @@ template <int Rank>
 __device__ __forceinline__ gpu::Triple placeInGrid(gpu::Patch<Rank> const& patch) {
     gpu::Triple const block = patch.oriented({blockIdx.x, blockIdx.y, blockIdx.z}, {gridDim.x, gridDim.y, gridDim.z});
     return {block.x * blockDim.x + threadIdx.x, block.y * blockDim.y + threadIdx.y, block.z * blockDim.z + threadIdx.z};
+}
+
+/// Only NVIDIA's GPUs from compute capability 9.0 on take a request for many lines.
+template <int Turns, int Rank>
+__device__ __forceinline__ void readAhead([[maybe_unused]] gpu::ReadAhead const& ahead,
+                                          [[maybe_unused]] gpu::Patch<Rank> const& patch) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+    if (ahead.sweeps != 0) {
+        ahead.request<Turns>(patch, {blockIdx.x, blockIdx.y, blockIdx.z}, {gridDim.x, gridDim.y, gridDim.z},
+                             (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x,
+                             [](void const* address, std::uint32_t bytes) {
+                                 asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(address), "r"(bytes));
+                             });
+    }
+#endif
 }
 
 struct Assumed {
@@ -151,9 +167,10 @@ struct Rebuilder {
 /// which knows its position.
 template <int Turns, gpu::Assumes Assumes, int Rank, class Values, std::size_t Count, std::size_t... P>
 FERRY_DETAIL_FOR_EACH_KERNEL(Rank == 3 && Turns > 1)
-void separateKernel(Noted<gpu::Patch<Rank>> const first, char const* const canary, Numbers<Count> const numbers,
-                    typename Parameter<P>::Type __restrict__... parameters) {
+void separateKernel(Noted<gpu::Patch<Rank>> const first, gpu::ReadAhead const ahead, char const* const canary,
+                    Numbers<Count> const numbers, typename Parameter<P>::Type __restrict__... parameters) {
     __shared__ int marker;
+    FERRY_DETAIL_VENDOR::readAhead<Turns>(ahead, first.value);
     char const before = *canary;
     char* pointers[] = {parameters..., nullptr};
     Values::template run<Turns, Assumes>(first.value, pointers, numbers.words, typename Values::Each{});

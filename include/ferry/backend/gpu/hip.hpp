@@ -64,6 +64,7 @@ struct Platform {
     static std::uint64_t contextNumber(int /*device*/) { return 0; }
     static int deviceKnowing(void const* /*pointer*/, int usual) { return usual; }
 
+    static bool readsAhead(int /*ptxVersion*/) { return false; }
     static void* earlyHandle(int /*device*/, void const* /*kernel*/, int /*ptxVersion*/) { return nullptr; }
     static bool launchEarly(void* /*handle*/, dim3 /*blocks*/, dim3 /*threads*/, void** /*arguments*/,
                             hipStream_t /*stream*/) {

@@ -29,11 +29,15 @@ FERRY_FN constexpr bool canShareShape(int rank) {
     return rank == 2 || rank == 3;
 }
 
+/// Which arrays a launch reads ahead. One that is not const may be only written, and then that is wasted.
+enum class Ahead : std::uint8_t { none, inputs, all };
+
 struct LaunchShape {
     int turns = 1;                       // positions for each thread
     int threads = 256;                   // in a block
     int width = 0;                       // threads along a row, where positions are not numbered flat
     Assumes assumes = Assumes::oneShape; // at most
+    Ahead ahead = Ahead::none;           // which the general kernel cannot
 
     bool operator==(LaunchShape const&) const = default;
 };
@@ -64,6 +68,29 @@ inline auto candidateShapes(int rank) -> LaunchShape const (&)[10] {
     return rank == 1 ? line : numberedFlat(rank) ? flat : tiled;
 }
 
+/// The shapes in which to try reading ahead.
+inline auto shapesThatReadAhead(int rank) -> LaunchShape const (&)[5] {
+    constexpr Assumes most = Assumes::oneShape;
+    constexpr Ahead inputs = Ahead::inputs;
+    constexpr Ahead all = Ahead::all;
+    static constexpr LaunchShape line[] = {{4, 256, 0, most, inputs},
+                                           {1, 128, 0, most, all},
+                                           {4, 128, 0, most, all},
+                                           {1, 768, 0, most, inputs},
+                                           {1, 32, 0, most, all}};
+    static constexpr LaunchShape tiled[] = {{4, 128, 32, most, inputs},
+                                            {1, 256, 128, most, all},
+                                            {4, 128, 64, Assumes::separate, all},
+                                            {1, 128, 32, most, inputs},
+                                            {4, 256, 64, most, inputs}};
+    static constexpr LaunchShape flat[] = {{4, 128, 0, most, inputs},
+                                           {4, 128, 0, most, all},
+                                           {4, 64, 0, most, all},
+                                           {1, 256, 0, most, all},
+                                           {4, 256, 0, most, all}};
+    return rank == 1 ? line : numberedFlat(rank) ? flat : tiled;
+}
+
 /// The most threads in a block of each copy of a kernel, or 0 where that is missing or not fit to run.
 struct BlockLimits {
     int general;
@@ -74,6 +101,7 @@ struct BlockLimits {
     FERRY_DETAIL_OUTLINE LaunchShape fitted(LaunchShape shape, Assumes offered) const {
         bool const varies = separate[0] != 0 && (shape.turns == 1 || shape.turns == 4);
         shape.assumes = varies ? lesser(shape.assumes, offered) : Assumes::nothing;
+        shape.ahead = shape.assumes == Assumes::nothing ? Ahead::none : shape.ahead;
         int limit = shape.assumes == Assumes::nothing ? general : 0;
         if (shape.assumes == Assumes::oneShape) {
             limit = oneShape[shape.turns / 4];

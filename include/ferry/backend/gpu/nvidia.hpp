@@ -88,6 +88,9 @@ struct NvidiaPlatform {
                    : static_cast<cudaError_t>(call(stream, reinterpret_cast<std::uintptr_t>(flag), atLeast, 0));
     }
 
+    /// Whether a kernel that was compiled for `ptxVersion` heeds a `ReadAhead`.
+    static bool readsAhead(int ptxVersion) { return ptxVersion >= 90; }
+
     /// The driver's handle of `kernel` on `device`, which is current. Null unless the kernel, compiled for
     /// `ptxVersion`, waits for those before it. Older drivers cannot capture that.
     ///

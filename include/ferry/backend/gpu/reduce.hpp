@@ -16,8 +16,8 @@ class Reduction {
 public:
     static constexpr int maxBlocksEach = 2048 / reduceThreads; // on a processor
 
-    constexpr Reduction(void const* kernel, int runLength, int termsEach)
-        : start_(kernel), runLength_(runLength), termsEach_(termsEach) {}
+    constexpr Reduction(void const* kernel, int runLength, bool bulky)
+        : start_(kernel), runLength_(runLength), termsEach_(bulky ? 2 : 4), bulky_(bulky) {}
 
     Index blocksFor(backend::Driver const& driver, Index terms) const {
         return lesser(ceilDiv(terms, Index{reduceThreads} * (spreads(driver, terms) ? 1 : termsEach_)),
@@ -36,10 +36,13 @@ public:
         }
         void const* before = nullptr;
         gpu::eachSlab(Range<Rank>({}, extent), runLength_, [&](gpu::Slab<Rank> slab) {
-            slab.runs = spreads(target.driver, slab.size) ? 0 : slab.runs;
             left -= slab.size;
             Index const blocks =
                 lesser(blocksFor(target.driver, slab.size), Index{processors} * blocksEach(target.driver));
+            slab.runs = spreads(target.driver, slab.size) || runLength_ == 1 ? 0 : slab.runs;
+            if constexpr (Rank == 1) {
+                slab.runs = gpu::evenRuns(slab, runLength_, blocks * reduceThreads, reduceThreads, bulky_);
+            }
             Noted<Pass<Rank>> first{faultRecords.noteFor(target),
                                     {slab, letters, before, left == 0 ? result : carried}};
             arguments[0] = &first;
@@ -49,17 +52,43 @@ public:
         });
     }
 
-    /// The local memory of a thread, or more than any where the kernel is missing. Asking loads the kernel.
-    FERRY_DETAIL_OUTLINE int localBytes(backend::Driver const& driver) {
-        return askOnce(localBytes_, driver, [&] {
-            FERRY_DETAIL_API(FuncAttributes) attributes{};
-            return succeeded(FERRY_DETAIL_API(FuncGetAttributes)(&attributes, start_.kernel()))
-                       ? static_cast<int>(attributes.localSizeBytes)
-                       : missing;
-        });
+    /// Which is to run: this general kernel, the `narrow` one for small arrays, or any that there is for `oneShape`.
+    ///
+    /// Those two copy the terms, and a table in them that is indexed at run time would go to local memory. Only
+    /// `narrow` is roomy. It wins where it takes twice the registers of the other, since it then has many loads in
+    /// flight. Else it mostly has branches between its loads, and only leaves room for fewer threads.
+    FERRY_DETAIL_OUTLINE Reduction& choose(backend::Driver const& driver, gpu::Assumes offered, Reduction& narrow,
+                                           Reduction* oneShape) {
+        int const allowed = localBytes(driver);
+        bool const roomy = narrow.localBytes(driver) <= allowed && offered != gpu::Assumes::nothing;
+        bool const lean =
+            oneShape != nullptr && oneShape->localBytes(driver) <= allowed && offered == gpu::Assumes::oneShape;
+        if (lean && (!roomy || narrow.registers(driver) < 2 * oneShape->registers(driver))) {
+            return *oneShape;
+        }
+        return roomy ? narrow : *this;
     }
 
 private:
+    using Attributes = FERRY_DETAIL_API(FuncAttributes);
+
+    /// Those of a kernel that is missing have more local memory than any. Asking loads the kernel.
+    FERRY_DETAIL_OUTLINE Attributes attributes() const {
+        Attributes found{};
+        if (!succeeded(FERRY_DETAIL_API(FuncGetAttributes)(&found, start_.kernel()))) {
+            found.localSizeBytes = missing;
+        }
+        return found;
+    }
+
+    FERRY_DETAIL_OUTLINE int localBytes(backend::Driver const& driver) {
+        return askOnce(localBytes_, driver, [&] { return static_cast<int>(attributes().localSizeBytes); });
+    }
+
+    FERRY_DETAIL_OUTLINE int registers(backend::Driver const& driver) {
+        return askOnce(registers_, driver, [&] { return attributes().numRegs; });
+    }
+
     /// Whether each thread takes one term, since terms may be long loops and several each would leave processors idle.
     /// What fits one block stays there, and needs no letters.
     bool spreads(backend::Driver const& driver, Index terms) const {
@@ -96,6 +125,8 @@ private:
     StartOf start_;
     int runLength_;
     int termsEach_; // for a thread, at least
+    bool bulky_;
+    Answers registers_{};
     Answers blocksEach_{};
     Answers localBytes_{};
 };
@@ -114,39 +145,52 @@ constexpr auto spansToNarrow() {
     }
 }
 
+/// nvcc's device pass gets the kernel itself, which it only has to meet.
+template <gpu::Assumes Assumes, class Narrowed, class T, int Rank, class F, class Op>
+FERRY_DETAIL_INLINE inline auto* reductionOf() {
+#if FERRY_DETAIL_GPU_HOST
+    static Reduction one(reinterpret_cast<void const*>(reduceKernel<Assumes, Narrowed, T, Rank, F, Op>),
+                         runLength<T, Rank>, BulkyValue<T>);
+    return &one;
+#else
+    return reinterpret_cast<void const*>(reduceKernel<Assumes, Narrowed, T, Rank, F, Op>);
+#endif
+}
+
 struct Numeric {
     static constexpr bool wideAccesses = true;
 
     template <SmallValue T, int Rank, class F, class Op>
     static void reduce(backend::Target const& target, Scratch& scratch, T* result, Terms<T, Rank, F> const& terms,
                        T const& init, Op const& op) {
-        using None = SpanPlaces<>;
+        using gpu::Assumes;
         using Narrowed = decltype(FERRY_DETAIL_VENDOR::spansToNarrow<T, Rank, F>());
+        constexpr bool narrows = !std::same_as<Narrowed, SpanPlaces<>>;
+        [[maybe_unused]] auto* const general =
+            FERRY_DETAIL_VENDOR::reductionOf<Assumes::nothing, SpanPlaces<>, T, Rank, F, Op>();
+        [[maybe_unused]] decltype(+general) narrow = nullptr;
+        [[maybe_unused]] decltype(+general) oneShape = nullptr;
+        if constexpr (narrows) {
+            narrow = FERRY_DETAIL_VENDOR::reductionOf<Assumes::separate, Narrowed, T, Rank, F, Op>();
+            if constexpr (gpu::canShareShape(Rank) && spansOfRank<Rank, Narrowed> > 0) {
+                oneShape = FERRY_DETAIL_VENDOR::reductionOf<Assumes::oneShape, Narrowed, T, Rank, F, Op>();
+            }
+        }
 #if FERRY_DETAIL_GPU_HOST
-        static Reduction general(reinterpret_cast<void const*>(reduceKernel<None, T, Rank, F, Op>), runLength<T, Rank>,
-                                 lesser(termsInFlight<T>, 4));
-        Letter<T>* const letters = scratch.take<Letter<T>>(general.blocksFor(target.driver, terms.extent.product()));
+        Letter<T>* const letters = scratch.take<Letter<T>>(general->blocksFor(target.driver, terms.extent.product()));
         T* const carried = scratch.take<T>(1);
         if (!scratch.measuring()) {
             void* arguments[] = {nullptr, FERRY_DETAIL_VENDOR::addressOf(terms), FERRY_DETAIL_VENDOR::addressOf(init),
                                  FERRY_DETAIL_VENDOR::addressOf(op)};
-            Reduction* chosen = &general;
-            if constexpr (!std::same_as<Narrowed, None>) {
-                static Reduction narrow(reinterpret_cast<void const*>(reduceKernel<Narrowed, T, Rank, F, Op>),
-                                        runLength<T, Rank>, lesser(termsInFlight<T>, 4));
+            Reduction* chosen = general;
+            if constexpr (narrows) {
                 Vec<Rank> const origin = detail::asGiven(Vec<Rank>{}, terms.f);
-                // It copies the terms, and a table in them that is indexed at run time would go to local memory.
-                if (narrow.localBytes(target.driver) <= general.localBytes(target.driver) &&
-                    gpu::mayAssume(gpu::formsOf<Terms<T, Rank, F>>, arguments + 1, origin, origin + terms.extent) !=
-                        gpu::Assumes::nothing) {
-                    chosen = &narrow;
-                }
+                Assumes const offered =
+                    gpu::mayAssume(gpu::formsOf<Terms<T, Rank, F>>, arguments + 1, origin, origin + terms.extent);
+                chosen = &general->choose(target.driver, offered, *narrow, oneShape);
             }
             chosen->launch(target, terms.extent, result, carried, letters, arguments);
         }
-#else // nvcc's device pass only has to meet the kernels
-        (void)reinterpret_cast<void const*>(reduceKernel<None, T, Rank, F, Op>);
-        (void)reinterpret_cast<void const*>(reduceKernel<Narrowed, T, Rank, F, Op>);
 #endif
     }
 };

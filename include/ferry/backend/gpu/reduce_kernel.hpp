@@ -5,6 +5,7 @@
 
 #if FERRY_DETAIL_GPU
 #include <ferry/backend/gpu/executor.hpp>
+#include <ferry/backend/gpu/letters.hpp>
 #include <ferry/backend/gpu/rebuilt.hpp>
 #include <ferry/backend/gpu/slab.hpp>
 #include <ferry/contract/algorithms.hpp>
@@ -35,16 +36,6 @@ template <class T>
 inline constexpr int termsInFlight = BulkyValue<T>    ? 2
                                      : sizeof(T) <= 4 ? 8
                                                       : 4;
-
-/// Where a block leaves its total. Scratch memory is not cleared, so `mark` is a pattern that no data has by chance,
-/// and whoever takes the total wipes it.
-template <class T>
-struct alignas(T) alignas(8) Letter {
-    static constexpr unsigned long long posted = 0xF7A3'91C6'5D0E'B428;
-
-    T total;
-    unsigned long long mark;
-};
 
 /// The first thread of each wave gets the total of its first `count`.
 template <class T, class Op>
@@ -89,10 +80,12 @@ __device__ __forceinline__ T inPairs(T const* values, Op const& op) {
     }
 }
 
-/// How many neighbours in the first dimension a thread takes together. They share most of the work of finding their
+/// How many positions along the first dimension a thread takes together. They share most of the work of finding their
 /// elements, which else takes longer than reading them.
 template <class T, int Rank>
-inline constexpr int runLength = Rank > 1 && !BulkyValue<T> ? 4 : 1;
+inline constexpr int runLength = Rank == 1       ? termsInFlight<T>
+                                 : BulkyValue<T> ? 1
+                                                 : 4;
 
 // Does `action` with the position `next` as `at`. A macro, since it notes that position.
 #define FERRY_DETAIL_AT_TERM(next, action)                                                                             \
@@ -113,8 +106,8 @@ inline constexpr int runLength = Rank > 1 && !BulkyValue<T> ? 4 : 1;
     add(FERRY_DETAIL_VENDOR::inPairs<Count>(values, combine))
 
 template <int Rank>
-__device__ __forceinline__ Vec<Rank> planesOn(Vec<Rank> position, int planes) {
-    position[0] += planes;
+__device__ __forceinline__ Vec<Rank> inRun(Vec<Rank> position, int k) {
+    position[0] += k * Index{gpu::Slab<Rank>::step};
     return position;
 }
 
@@ -153,13 +146,18 @@ struct TermsFor<AnyTerms, SpanPlaces<>> {
     }
 };
 
-/// The last block waits for the totals of the others, which wait for nothing.
-template <class Narrowed, class T, int Rank, class F, class Op>
-FERRY_DETAIL_REDUCE_KERNEL((!std::is_same_v<Narrowed, SpanPlaces<>>))
+/// The last block waits for the totals of the others, which wait for nothing. Of `Assumes`, only what concerns sizes
+/// counts: nothing is `restrict`.
+template <gpu::Assumes Assumes, class Narrowed, class T, int Rank, class F, class Op>
+FERRY_DETAIL_REDUCE_KERNEL(Assumes == gpu::Assumes::separate)
 void reduceKernel(Noted<Pass<Rank>> const first, Terms<T, Rank, F> const whole, T const init, Op const op) {
     FERRY_DETAIL_NOTE_LAUNCH(first.note);
     awaitEarlierKernels();
-    TermsFor<Terms<T, Rank, F>, Narrowed> const held{whole};
+    TermsFor<Terms<T, Rank, F>, Narrowed> held{whole};
+    if constexpr (Assumes == gpu::Assumes::oneShape) {
+        gpu::SharedShape<Rank> shape;
+        held.share(shape);
+    }
     Terms<T, Rank, F> const& terms = held.value();
     auto const combine = [&](T const& a, T const& b) { return static_cast<T>(detail::applyOperation(op, a, b)); };
     gpu::Slab<Rank> const& slab = first.value.slab;
@@ -173,56 +171,52 @@ void reduceKernel(Noted<Pass<Rank>> const first, Terms<T, Rank, F> const whole, 
         own = present ? combine(own, value) : value;
         present = true;
     };
-    if constexpr (constexpr int run = runLength<T, Rank>; run > 1) { // first those of whole runs, and then the rest
+    constexpr int run = runLength<T, Rank>;
+    if constexpr (!BulkyValue<T>) { // first the terms of whole runs, and then the rest
 #pragma unroll 1
         for (; number < slab.runs; number += step) {
             Vec<Rank> const position = held.place(slab.at(number, run));
-            FERRY_DETAIL_ADD_TERMS(run, FERRY_DETAIL_VENDOR::planesOn(position, k));
+            FERRY_DETAIL_ADD_TERMS(run, FERRY_DETAIL_VENDOR::inRun(position, k));
         }
         number += slab.runs * (run - 1);
-    }
-    if constexpr (!BulkyValue<T>) {
-        constexpr int batch = Rank > 1 ? termsInFlight<T> / 2 : termsInFlight<T>;
+        if constexpr (Rank > 1) { // where the rest may be several planes
+            constexpr int batch = termsInFlight<T> / 2;
 #pragma unroll 1
-        for (; number + (batch - 1) * step < slab.size; number += batch * step) {
-            FERRY_DETAIL_ADD_TERMS(batch, held.place(slab.at(number + k * step)));
+            for (; number + (batch - 1) * step < slab.size; number += batch * step) {
+                FERRY_DETAIL_ADD_TERMS(batch, held.place(slab.at(number + k * step)));
+            }
         }
 #pragma unroll 1
         for (; number < slab.size; number += step) {
             FERRY_DETAIL_ADD_TERMS(1, held.place(slab.at(number)));
         }
-    } else if (number < slab.size) {
-        FERRY_DETAIL_AT_TERM(held.place(slab.at(number)), add(terms.at(at)))
-#pragma unroll 2
-        for (std::uint32_t left = (slab.size - 1 - number) / step; left != 0; --left) {
-            number += step;
-            FERRY_DETAIL_AT_TERM(held.place(slab.at(number)), add(terms.at(at)))
+    } else if (std::uint32_t single = slab.runs * run + number; single < slab.size) { // for all, if there are runs
+        FERRY_DETAIL_AT_TERM(held.place(slab.at(single)), add(terms.at(at)))
+#pragma unroll 1
+        for (; run > 1 && number < slab.runs; number += step) {
+            Vec<Rank> const position = slab.at(number, run);
+            FERRY_UNROLL
+            for (int k = 0; k < run; ++k) {
+                FERRY_DETAIL_AT_TERM(FERRY_DETAIL_VENDOR::inRun(position, k), add(terms.at(at)))
+            }
+        }
+        [[maybe_unused]] constexpr int unrolled = run > 1 ? 1 : 2;
+#pragma unroll unrolled
+        for (std::uint32_t left = (slab.size - 1 - single) / step; left != 0; --left) {
+            single += step;
+            FERRY_DETAIL_AT_TERM(held.place(slab.at(single)), add(terms.at(at)))
         }
     }
 
     if (blockIdx.x + 1 == gridDim.x && threadIdx.x < blockIdx.x) {
-        for (bool arrived = false; !arrived;) { // a thread asks for all its marks before it looks at the first
-            arrived = true;
-#pragma unroll 4
-            for (unsigned block = threadIdx.x; block < blockIdx.x; block += reduceThreads) {
-                arrived &= *static_cast<unsigned long long volatile*>(&letters[block].mark) == Letter<T>::posted;
-            }
-        }
-        __threadfence();
-#pragma unroll 1
-        for (unsigned block = threadIdx.x; block < blockIdx.x; block += reduceThreads) {
-            add(letters[block].total);
-            letters[block].mark = 0;
-        }
+        Letter<T>::template collect<reduceThreads>(letters, threadIdx.x, blockIdx.x, add);
     }
     own = FERRY_DETAIL_VENDOR::overBlock(own, present, combine);
     if (threadIdx.x == 0 && blockIdx.x + 1 == gridDim.x) {
         auto const* const before = static_cast<T const*>(first.value.before);
         *static_cast<T*>(first.value.total) = combine(before != nullptr ? T(*before) : T(init), own);
     } else if (threadIdx.x == 0) {
-        letters[blockIdx.x].total = own;
-        __threadfence();
-        *static_cast<unsigned long long volatile*>(&letters[blockIdx.x].mark) = Letter<T>::posted;
+        letters[blockIdx.x].post(own);
     }
 }
 

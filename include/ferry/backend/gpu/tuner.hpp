@@ -14,17 +14,18 @@ namespace ferry::inline FERRY_DETAIL_ABI::detail::gpu {
 /// The search for one kernel and one class of extents.
 class Tuner {
 public:
-    static constexpr int maxShapes = 9;
-    static constexpr int rounds = 2;
+    static constexpr int maxTrials = 18;
 
-    /// Before the first launch. The first shape is the default. Those beyond `maxShapes` are left out.
+    /// Before the first launch. The first shape is the default. Shapes are left out once there are too many to time
+    /// each twice. Those that read ahead come last, and may take the place of second trials: launches that are large
+    /// enough for them are timed well by one.
     void add(LaunchShape const& shape) {
         for (int i = 0; i < count_; ++i) {
             if (shapes_[i] == shape) {
                 return;
             }
         }
-        if (count_ < maxShapes) {
+        if (count_ < (shape.ahead == Ahead::none ? maxTrials / 2 : maxTrials)) {
             shapes_[count_++] = shape;
         }
     }
@@ -44,7 +45,7 @@ public:
             ~Release() { busy.store(false, std::memory_order_release); }
         } const release{busy_};
         bool const settles = !settled() && collect();
-        if (!detail::exchange(warm_, true) || started_ == rounds * count_) { // the first finds the caches cold
+        if (!detail::exchange(warm_, true) || started_ == planned()) { // the first finds the caches cold
             launch(best());
             return settles;
         }
@@ -64,6 +65,8 @@ private:
         Ref<Fence> start;
         Ref<Fence> end;
     };
+
+    int planned() const { return lesser(2 * count_, int{maxTrials}); }
 
     /// Whether the last time has come in. Another shape has to beat the default by more than the timer's noise. The
     /// general kernel in the default shape wins a near tie, since it needs no test at each launch and can start early.
@@ -88,11 +91,11 @@ private:
             best = shapes_[i] == usual && seconds_[i] < seconds_[best] + 2.5e-6 ? i : best;
         }
         best_.store(best, std::memory_order_relaxed);
-        settled_.store(collected_ == rounds * count_, std::memory_order_release);
+        settled_.store(collected_ == planned(), std::memory_order_release);
         return settled();
     }
 
-    LaunchShape shapes_[maxShapes];
+    LaunchShape shapes_[maxTrials];
     int count_ = 0;
     Atomic<int> best_{0};
     Atomic<bool> settled_{false};
@@ -100,8 +103,8 @@ private:
     bool warm_ = false;
     int started_ = 0;
     int collected_ = 0;
-    double seconds_[maxShapes]{};
-    Trial trials_[rounds * maxShapes];
+    double seconds_[maxTrials]{};
+    Trial trials_[maxTrials];
 };
 
 } // namespace ferry::inline FERRY_DETAIL_ABI::detail::gpu
