@@ -421,7 +421,7 @@ void bulk(Suite<Acc>& s) {
 template <class Acc>
 void steps(Suite<Acc>& s) {
     for (Vec<3> const& box : {Vec{7, 12, 22}, Vec{12, 24, 50}, Vec{22, 47, 122}, Vec{34, 92, 362}}) {
-        if (s.row("time step, " + std::to_string((box - 2).product()) + " cells")) {
+        if (s.row("time step, air, " + std::to_string((box - 2).product()) + " cells")) {
             auto const field = [&] { return s.template output<double>(box); };
             auto const c = field(), east = field(), north = field(), up = field();
             auto const u = s.template input<double>(box), v = s.template input<double>(box);

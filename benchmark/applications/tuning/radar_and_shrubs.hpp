@@ -668,7 +668,7 @@ void rows(Suite<Acc>& s) {
         });
     }
     for (Index const n : {22, 70, 225, 700}) {
-        if (s.row("time step, " + std::to_string(n) + " x " + std::to_string(2 * n) + " cells")) {
+        if (s.row("time step, shrubs, " + std::to_string(n) + " x " + std::to_string(2 * n) + " cells")) {
             Vec const box{n + 2, 2 * n + 2};
             auto const field = [&] { return s.template output<double>(box); };
             auto const puddles = field(), moisture = field(), shrubs = field(), goats = field();
