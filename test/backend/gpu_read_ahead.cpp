@@ -20,7 +20,7 @@ public:
                       Index pitch = 0, bool adopted = false) {
         Vec<Rank> whole = extent;
         whole[Rank - 1] = std::max(pitch, extent[Rank - 1]);
-        next_ += (std::uintptr_t{1} << 32U) + sizeof(T);
+        next_ += std::uintptr_t{1} << 32U;
         // NOLINTNEXTLINE(performance-no-int-to-ptr)
         Span<T, Rank> const span = Span<T, Rank>(reinterpret_cast<T*>(next_), whole).subView({}, extent);
         auto* const resource = new detail::Resource(detail::boxOf(span), place);
@@ -40,11 +40,11 @@ public:
     detail::Work work;
 
 private:
-    std::uintptr_t next_ = 0;
+    std::uintptr_t next_ = 8; // no multiple of 16
     detail::Ref<detail::Counted> found_;
 };
 
-TEST_CASE("a launch sweeps through its large arrays in the device's own memory, and the inputs first", "[kernel]") {
+TEST_CASE("a launch sweeps through its large arrays in the device's own memory, and the inputs first", "[core]") {
     Vec const grid{2000, 3000};
     ferry::backend::Driver& other = detail::Internals::of(ferry::Device<ferry::Checked>{});
     Arrays arrays;
@@ -160,7 +160,7 @@ void checkShapes(Vec<Rank> const& extent, Index halo) {
     }
 }
 
-TEST_CASE("blocks ask for what later ones read, and for nothing outside an array", "[kernel]") {
+TEST_CASE("blocks ask for what later ones read, and for nothing outside an array", "[core]") {
     checkShapes(Vec{2'000'003}, 0);
     checkShapes(Vec{1501, 1333}, 3);
     checkShapes(Vec{200'001, 11}, 1);
