@@ -17,6 +17,7 @@ using ferry::detail::Tuning;
 using ferry::detail::cpu::CopyTrials;
 using ferry::detail::cpu::Inward;
 using ferry::detail::cpu::Plan;
+using ferry::detail::cpu::RivalTrials;
 using ferry::detail::cpu::Way;
 using ferry::detail::cpu::Ways;
 
@@ -43,7 +44,7 @@ struct Launches {
     int run(int count, Index second, Index general) {
         int chosen = 0;
         for (int i = 0; i < count; ++i) {
-            Plan const plan = trials.plan(nullptr, 1000, agree);
+            Plan const plan = trials.plan(agree);
             chosen += plan.second ? 0 : 1;
             if (plan.trial != nullptr) {
                 ++tried;
@@ -97,7 +98,7 @@ TEST_CASE("the votes of all pieces count", "[core][trials]") {
         for (int piece = 0; piece < 10; ++piece) {
             piece < forGeneral ? trials.vote(3000, 1000) : trials.vote(1000, 3000);
         }
-        CHECK(trials.plan(nullptr, 1000, agree).second == (forGeneral == 3));
+        CHECK(trials.plan(agree).second == (forGeneral == 3));
     }
 }
 
@@ -134,12 +135,12 @@ TEST_CASE("pieces that are too short to cut take turns in the copies", "[core][t
     CopyTrials slowSecond;
     slowSecond.unpaired = 1000 * ferry::detail::oneSecond;
     ferry::detail::cpu::Stretch<true>({true, 1, &slowSecond}, 0, 1, 1).next();
-    CHECK(!slowSecond.plan(nullptr, 1, agree).second);
+    CHECK(!slowSecond.plan(agree).second);
 }
 
 TEST_CASE_METHOD(Launches, "copies that may round differently have no trials", "[core][trials]") {
     for (int launch = 0; launch < 200; ++launch) {
-        REQUIRE(trials.plan(nullptr, 1000, [] { return false; }).trial == nullptr);
+        REQUIRE(trials.plan([] { return false; }).trial == nullptr);
     }
     CHECK((ferry::detail::cpu::roundsAsWritten<Launches>() || !FERRY_DETAIL_TRIES_COPIES));
 }
@@ -147,21 +148,26 @@ TEST_CASE_METHOD(Launches, "copies that may round differently have no trials", "
 /// Of the general copy, the usual way, and each rival.
 using EachWay = std::array<Index, 4>;
 
-/// Has 1000 launches of a kernel that would take such `times`, and says how many ran in each way.
-inline EachWay launchesByWay(Ways const& ways, EachWay const& times) {
+/// For a kernel that would take such `times`. Says in which way it ran.
+inline std::size_t launchOnce(RivalTrials& rivals, CopyTrials& copies, Ways const& ways, EachWay const& times) {
     auto const numberOf = [&](Way way) -> std::size_t { return way == ways.usual ? 1 : way == ways.rivals[0] ? 2 : 3; };
+    Plan plan{};
+    auto const choice = rivals.plan(plan, ways, copies, agree);
+    std::size_t const second = numberOf(choice.way);
+    std::size_t const other = choice.triesRival ? numberOf(choice.rival) : 0;
+    if (plan.trial != nullptr) {
+        plan.trial->vote(times.at(second), times.at(other));
+    }
+    return plan.second ? second : other;
+}
+
+/// How many of 1000 launches run in each way.
+inline EachWay launchesByWay(Ways const& ways, EachWay const& times) {
     CopyTrials copies;
-    ferry::detail::cpu::RivalTrials trials;
+    RivalTrials rivals;
     EachWay counts{};
     for (int launch = 0; launch < 1000; ++launch) {
-        Plan plan{};
-        auto const choice = trials.plan(plan, ways, copies, nullptr, 1000, agree);
-        std::size_t const second = numberOf(choice.way);
-        std::size_t const other = choice.triesRival ? numberOf(choice.rival) : 0;
-        if (plan.trial != nullptr) {
-            plan.trial->vote(times.at(second), times.at(other));
-        }
-        ++counts.at(plan.second ? second : other);
+        ++counts.at(launchOnce(rivals, copies, ways, times));
     }
     return counts;
 }
@@ -181,14 +187,14 @@ TEST_CASE_METHOD(Launches, "a loop with an interior or with short rows finds its
 
 TEST_CASE_METHOD(Launches, "launches with other rivals learn nothing from each other", "[core][trials]") {
     CopyTrials copies;
-    ferry::detail::cpu::RivalTrials rivals;
+    RivalTrials rivals;
     Ways const strip(2, 4, true, Inward::never);
     Ways const band(2, 1000, true, Inward::ifFaster);
     std::array<int, 2> usual{};
     for (std::size_t launch = 0; launch < 400; ++launch) {
         Ways const& ways = launch % 2 == 0 ? strip : band;
         Plan plan{};
-        auto const choice = rivals.plan(plan, ways, copies, nullptr, 4000, agree);
+        auto const choice = rivals.plan(plan, ways, copies, agree);
         if (plan.trial != nullptr) {
             plan.trial->vote(2000, choice.triesRival && launch % 2 == 0 ? 1000 : 4000);
         }
@@ -196,6 +202,29 @@ TEST_CASE_METHOD(Launches, "launches with other rivals learn nothing from each o
     }
     CHECK(usual[0] < 10);
     CHECK(usual[1] == 200);
+}
+
+TEST_CASE_METHOD(Launches, "each move is shown once, and names the copy that then runs", "[core][trials]") {
+    CopyTrials copies;
+    RivalTrials rivals;
+    Ways const ways(2, 5, true, Inward::never);
+    auto const movesWith = [&](EachWay const& times) {
+        std::array<char, 1000> text{};
+        std::FILE* const out = fmemopen(text.data(), text.size(), "w");
+        for (int launch = 0; launch < 3000; ++launch) {
+            launchOnce(rivals, copies, ways, times);
+            rivals.showMove(out, ways, copies, {}, 35);
+        }
+        std::fclose(out);
+        std::string const all = text.data();
+        return all.empty() ? all : all.substr(all.find(" over 35 positions: ") + 20);
+    };
+    CHECK(movesWith({8000, 4000, 4000, 4000}).empty());
+    CHECK(movesWith({8000, 4000, 4000, 1000}).starts_with("the wide copy; "));
+    CHECK(movesWith({8000, 4000, 2000, 1000}).empty());
+    CHECK(movesWith({8000, 4000, 8000, 1000}).empty());
+    CHECK(movesWith({8000, 4000, 8000, 5000}) == "the second copy again\n");
+    CHECK(movesWith({1000, 4000, 8000, 5000}).starts_with("the general copy; "));
 }
 
 TEST_CASE("only short rows try other vectors, and wide ones only where those may run", "[core][trials]") {

@@ -39,12 +39,11 @@ struct Plan {
 class CopyTrials {
 public:
     /// For a launch that may run the second copy. There are trials only where the copies `agree()`. Another copy may
-    /// take the general one's part, and is then the `rival`.
-    FERRY_DETAIL_OUTLINE Plan plan(Caption const* caption, Index positions, bool (*agree)(),
-                                   char const* rival = "general") {
+    /// take the general one's part. Either is the rival.
+    FERRY_DETAIL_OUTLINE Plan plan(bool (*agree)()) {
         unsigned const launch = launches_.load(relaxed) + 1;
         launches_.store(launch, relaxed);
-        bool const doubted = ballot_.load(relaxed) != 0 && count(caption, positions, rival);
+        bool const doubted = ballot_.load(relaxed) != 0 && count();
         bool const due = launch % period == 0 || (launch > 1 && launch < period && ((launch - 1) & (launch - 2)) == 0);
         bool const tries = (doubted || due) && cpu::tuningSetting() != Tuning::off && agree();
         return {!rivalLeads(), launch, tries ? this : nullptr};
@@ -67,7 +66,7 @@ private:
     static constexpr Index voters = Index{1} << 32;
 
     /// Takes in the last trial, and says whether it went against the copy that is in use.
-    FERRY_DETAIL_OUTLINE bool count(Caption const* caption, Index positions, char const* rival) {
+    FERRY_DETAIL_OUTLINE bool count() {
         Index const ballot = ballot_.exchange(0, relaxed);
         Index const votes = ballot & (voters - 1);
         if (votes == 0) {
@@ -75,12 +74,7 @@ private:
         }
         auto const mean = static_cast<int>((ballot - votes) / voters / votes);
         bool const against = Lead::counts(mean) != lead_.holds();
-        if (lead_.add(mean) && caption != nullptr && cpu::tuningSetting() == Tuning::show) {
-            std::fprintf(stderr,
-                         "ferry: '%s' over %lld positions: the %s copy; the second took %d%% of the %s one's time\n",
-                         caption->title().c_str(), static_cast<long long>(positions), lead_.holds() ? rival : "second",
-                         Lead::percent(mean), rival);
-        }
+        lead_.add(mean);
         return against;
     }
 

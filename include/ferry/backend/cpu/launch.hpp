@@ -46,12 +46,16 @@ struct Launch {
     template <bool TriesCopies>
     static void start(Launch& launch, [[maybe_unused]] Ways const& ways, [[maybe_unused]] Caption const* caption) {
         if constexpr (TriesCopies) {
-            KernelNotes& known = launch.notes;
-            if (launch.plan.second && ways.count != 0) {
-                launch.choice =
-                    known.rivals.plan(launch.plan, ways, known.copies, caption, launch.size, launch.code.agree);
-            } else if (launch.plan.second) {
-                launch.plan = known.copies.plan(caption, launch.size, launch.code.agree);
+            if (launch.plan.second) {
+                KernelNotes& known = launch.notes;
+                if (ways.count != 0) {
+                    launch.choice = known.rivals.plan(launch.plan, ways, known.copies, launch.code.agree);
+                } else {
+                    launch.plan = known.copies.plan(launch.code.agree);
+                }
+                if (cpu::tuningSetting() == Tuning::show && caption != nullptr) {
+                    known.rivals.showMove(stderr, ways, known.copies, *caption, launch.size);
+                }
             }
         }
         launch.runPiece = runStretches<TriesCopies>;

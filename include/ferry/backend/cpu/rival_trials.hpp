@@ -68,29 +68,49 @@ struct Choice {
 class RivalTrials {
 public:
     /// Launches take turns: in each, one of the rivals may be tried, or else the general copy, by its own `copies`.
-    FERRY_DETAIL_OUTLINE Choice plan(Plan& plan, Ways const& ways, CopyTrials& copies, Caption const* caption,
-                                     Index positions, bool (*agree)()) {
-        static constexpr char const* names[] = {"interior", "wide", "vectorised", "scalar"};
-        CopyTrials* const trials = trials_[ways.kind()];
+    FERRY_DETAIL_OUTLINE Choice plan(Plan& plan, Ways const& ways, CopyTrials& copies, bool (*agree)()) {
         Atomic<int>& turns = turns_[ways.kind()];
         int const turn = turns.load(std::memory_order_relaxed);
         turns.store(turn < ways.count ? turn + 1 : 0, std::memory_order_relaxed);
         if (turn >= ways.count) {
-            plan = copies.plan(caption, positions, agree);
+            plan = copies.plan(agree);
         } else {
-            plan = trials[turn].plan(caption, positions, agree, names[static_cast<int>(ways.rivals[turn])]);
+            plan = trials_[ways.kind()][turn].plan(agree);
             if (plan.trial != nullptr) {
                 return {ways.usual, true, ways.rivals[turn]};
             }
             plan.second = !copies.rivalLeads();
         }
-        int const best = ways.count > 1 && trials[1].lead() > trials[0].lead() ? 1 : 0;
-        return {trials[best].rivalLeads() ? ways.rivals[best] : ways.usual};
+        int const best = leader(ways);
+        return {best < 0 ? ways.usual : ways.rivals[best]};
+    }
+
+    /// Prints a line to `out` if launches with these `ways` have moved to another copy since the last one.
+    FERRY_DETAIL_OUTLINE void showMove(std::FILE* out, Ways const& ways, CopyTrials const& copies,
+                                       Caption const& caption, Index positions) {
+        static constexpr char const* names[] = {"second", "general", "interior", "wide", "vectorised", "scalar"};
+        int const best = leader(ways);
+        int const copy = copies.rivalLeads() ? 1 : best < 0 ? 0 : 2 + static_cast<int>(ways.rivals[best]);
+        if (shown_[ways.kind()].exchange(copy, std::memory_order_relaxed) == copy) {
+            return;
+        }
+        int const lead = copy < 2 ? copies.lead() : trials_[ways.kind()][best].lead();
+        std::fprintf(out, "ferry: '%s' over %lld positions: the %s copy%s\n", caption.title().c_str(),
+                     static_cast<long long>(positions), names[copy],
+                     copy == 0 ? " again" : format("; the second took %d%% of its time", Lead::percent(lead)).c_str());
     }
 
 private:
+    /// The place of the rival that is furthest ahead of the usual way, or -1 if none is.
+    FERRY_DETAIL_INLINE int leader(Ways const& ways) const {
+        CopyTrials const* const trials = trials_[ways.kind()];
+        int const best = ways.count > 1 && trials[1].lead() > trials[0].lead() ? 1 : 0;
+        return ways.count != 0 && trials[best].rivalLeads() ? best : -1;
+    }
+
     CopyTrials trials_[Ways::kinds][Ways::mostRivals];
     Atomic<int> turns_[Ways::kinds];
+    Atomic<int> shown_[Ways::kinds];
 };
 
 } // namespace ferry::inline FERRY_DETAIL_ABI::detail::cpu
