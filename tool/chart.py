@@ -1,4 +1,4 @@
-"""Makes the chart or the tables of docs/performance.md from the file of `./run benchmark --json FILE`."""
+"""Makes the chart or the tables of docs/benchmarks.md from the file of `./run benchmark --json FILE`."""
 import argparse
 import html
 import json

@@ -1,5 +1,4 @@
-// The ways to spread a forEach over a GPU's threads. Any is valid for any kernel; docs/performance.md gives the
-// reasons.
+// The ways to spread a forEach over a GPU's threads. Any is valid for any kernel; docs/gpu-loops.md gives the reasons.
 #pragma once
 
 #include <ferry/core/range.hpp>
