@@ -77,6 +77,7 @@ public:
     /// Whether the row is to run. If so, make its arrays and call `measure`.
     bool row(std::string const& name) {
         name_ = name;
+        seed_ = 0; // so that a row has the same data whichever rows ran before it
         return name.find(options_.filter) != std::string::npos;
     }
 
