@@ -13,6 +13,12 @@ struct Triple {
     std::uint32_t z = 1;
 };
 
+/// The one of the three that follows the first index of a loop.
+template <int Rank, class AnyTriple>
+FERRY_DETAIL_INLINE FERRY_FN inline auto& slowest(AnyTriple& of) {
+    return numberedFlat(Rank) ? of.x : Rank == 2 ? of.y : of.z;
+}
+
 /// Much of a kernel's work is with indices, and takes half the instructions where the compiler knows that they fit an
 /// `int`. This tells it so, of a position that has no index below 0 or beyond that.
 template <int Rank>
@@ -36,10 +42,14 @@ struct Patch {
     // A wave's turns follow each other in memory; a thread's rows or planes do, so a stencil finds them again.
     static constexpr std::uint32_t step = numberedFlat(Rank) ? wave : 1;
 
+    /// The place in the grid's slowest dimension whose positions those at `slice` of so many `slices` take.
+    FERRY_DETAIL_INLINE FERRY_FN std::uint32_t oriented(std::uint32_t slice, std::uint32_t slices) const {
+        return (slice ^ backward) + (slices & backward);
+    }
+
     /// The block whose positions the one at `block` of `grid` takes.
     FERRY_DETAIL_INLINE FERRY_FN Triple oriented(Triple block, Triple const& grid) const {
-        std::uint32_t& slowest = numberedFlat(Rank) ? block.x : Rank == 2 ? block.y : block.z;
-        slowest = (slowest ^ backward) + ((numberedFlat(Rank) ? grid.x : Rank == 2 ? grid.y : grid.z) & backward);
+        gpu::slowest<Rank>(block) = oriented(gpu::slowest<Rank>(block), gpu::slowest<Rank>(grid));
         return block;
     }
 
@@ -50,8 +60,8 @@ struct Patch {
 
     /// Of the thread at `place` in the grid, which takes `count` turns.
     FERRY_DETAIL_INLINE FERRY_FN Start startOf(Triple const& place, std::uint32_t count) const {
-        std::uint32_t limit = numberedFlat(Rank) ? extent.x : Rank == 2 ? extent.y : extent.z;
-        std::uint32_t first = (Rank == 2 ? place.y : place.z) * count;
+        std::uint32_t limit = gpu::slowest<Rank>(extent);
+        std::uint32_t first = gpu::slowest<Rank>(place) * count;
         std::uint32_t const column = place.x - skipped; // wraps around before the row
         if constexpr (numberedFlat(Rank)) {
             first = (place.x - place.x % wave) * count + place.x % wave - skipped;

@@ -40,7 +40,7 @@ struct ReadAhead {
         if (slice >= slices) {
             return;
         }
-        slice = (slice ^ patch.backward) + (slices & patch.backward);
+        slice = patch.oriented(slice, slices);
         std::uint32_t const piece = (slice * planes + thread % planes) * width + place;
         if (piece % together == 0 && thread < sweeps * planes) {
             Pieces const& own = pieces[thread / planes];
@@ -83,11 +83,6 @@ struct ReadAhead {
 #endif
 
 private:
-    template <int Rank>
-    FERRY_DETAIL_INLINE FERRY_FN static std::uint32_t slowest(Triple const& of) {
-        return numberedFlat(Rank) ? of.x : Rank == 2 ? of.y : of.z;
-    }
-
     template <int Rank>
     FERRY_DETAIL_INLINE FERRY_FN static std::uint32_t blocksInSlice(Triple const& grid) {
         return numberedFlat(Rank) ? 1 : Rank == 2 ? grid.x : grid.x * grid.y;
