@@ -186,6 +186,42 @@ ACCELERATOR_TEST("a reduction of rank 1 takes each term once, in runs and behind
     }
 }
 
+template <class T>
+struct Always {
+    T term;
+    FERRY_FN T operator()(Index /*position*/) const { return term; }
+};
+
+struct Padded {
+    int count;
+    char flags;
+
+    FERRY_FN Padded operator+(Padded other) const {
+        return {count + other.count, static_cast<char>(flags | other.flags)};
+    }
+};
+
+ACCELERATOR_TEST("a reduction meets no total of the one before, whatever its bits or size", "[gpu]") {
+    ferry::Queue<Acc> const queue;
+    constexpr std::uint64_t postmark = ferry::detail::FERRY_DETAIL_VENDOR::postmark;
+    for (int const size : {5001, 300'001}) {
+        auto const largest = [&]<class T>(T term) {
+            return ferry::transformReduce(queue, size, T{0}, ferry::Maximum{}, Always<T>{term});
+        };
+        for (std::uint64_t const bits : {postmark, postmark ^ 7U, std::uint64_t{0}, ~std::uint64_t{0}}) {
+            CAPTURE(size, bits);
+            CHECK(largest(bits) == bits);
+            CHECK(largest(std::uint64_t{7}) == 7);
+            CHECK(largest(bits) == bits);
+            CHECK(ferry::transformReduce(queue, size, FiveSums{}, ferry::Plus{}, Always<FiveSums>{{{0, 0, 0, 0, 2}}})
+                      .of[4] == 2 * Index{size});
+            CHECK(largest(std::uint8_t{3}) == 3);
+            Padded const padded = ferry::transformReduce(queue, size, Padded{}, ferry::Plus{}, Always<Padded>{{1, 5}});
+            CHECK((padded.count == size && padded.flags == 5));
+        }
+    }
+}
+
 struct MaskedProduct {
     FERRY_FN Index operator()(Index i, Index j, Span<int const, 2> a, Span<int const, 2> b) const {
         return a(i, j) % 3 != 0 ? Index{a(i, j)} * b(i, j) + b.extent(0) - a.extent(1) : 0;
