@@ -4,6 +4,7 @@
 #include "tuning/boundaries/clamping.hpp"
 #include "tuning/boundaries/wrapping.hpp"
 #include "tuning/bytes.hpp"
+#include "tuning/components_first.hpp"
 #include "tuning/conditions.hpp"
 #include "tuning/coordinates.hpp"
 #include "tuning/gathers.hpp"
@@ -56,6 +57,7 @@ int main(int argc, char** argv) {
         boundaries::clamping::rows(suite);
         boundaries::wrapping::rows(suite);
         bytes::rows(suite);
+        components_first::rows(suite);
         conditions::rows(suite);
         coordinates::rows(suite);
         gathers::rows(suite);

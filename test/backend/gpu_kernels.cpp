@@ -265,5 +265,41 @@ ACCELERATOR_TEST("the launches that try reading ahead run each position once", "
     CHECK((contents(queue, sum) == expected));
 }
 
+struct AddNumber {
+    template <int Rank>
+    FERRY_FN void operator()(Vec<Rank> const& at, Span<int, Rank> sum, Span<int const, Rank> numbers) const {
+        sum[at] += numbers[at];
+    }
+};
+
+/// Over all but the first index of each dimension.
+template <class Acc, int Rank>
+void checkTrials(ferry::Queue<Acc> const& queue, Vec<Rank> const& extent) {
+    constexpr int launches = 21;
+    auto const numbers = upload(queue, counting(extent.product()));
+    auto const sum = upload(queue, counting(extent.product()));
+    for (int launch = 0; launch < launches; ++launch) {
+        ferry::forEach(queue, ferry::Range<Rank>(Vec<Rank>::all(1), extent), AddNumber{}, sum.reshape(extent),
+                       ferry::readOnly(numbers.reshape(extent)));
+    }
+    std::vector<int> expected = counting(extent.product());
+    for (int& number : expected) {
+        bool inside = true;
+        for (Index rest = number, d = Rank - 1; d >= 0; rest /= extent[static_cast<int>(d--)]) {
+            inside = inside && rest % extent[static_cast<int>(d)] != 0;
+        }
+        number *= inside ? launches + 1 : 1;
+    }
+    CAPTURE(extent);
+    CHECK((contents(queue, sum) == expected));
+}
+
+ACCELERATOR_TEST("above rank 3, turns along either dimension run each position once", "[gpu]") {
+    ferry::Queue<Acc> const queue;
+    checkTrials(queue, Vec{4, 123, 118, 121}); // large enough to read ahead
+    checkTrials(queue, Vec{1002, 7, 6, 4});
+    checkTrials(queue, Vec{3, 4, 15, 30, 9});
+}
+
 } // namespace
 } // namespace test

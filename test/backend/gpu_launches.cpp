@@ -12,7 +12,7 @@ namespace {
 
 namespace gpu = ferry::detail::gpu;
 
-template <int Turns, int Rank>
+template <int Turns, int Along = 0, int Rank>
 bool visitsEachOnce(ferry::Range<Rank> const& range, gpu::LaunchShape const& shape) {
     std::vector<int> visits(static_cast<std::size_t>(range.size()));
     Span<int, Rank> const at(visits.data(), range.extent());
@@ -22,9 +22,9 @@ bool visitsEachOnce(ferry::Range<Rank> const& range, gpu::LaunchShape const& sha
         std::uint32_t const columns = blocks.x * threads.x;
         std::uint32_t const rows = blocks.y * threads.y;
         for (std::uint32_t n = 0; n < columns * rows * blocks.z * threads.z; ++n) {
-            patch.template visit<Turns>({n % columns, n / columns % rows, n / columns / rows}, [&](Vec<Rank> const& p) {
-                valid = valid && range.contains(p) && ++at[p - range.begin] == 1;
-            });
+            patch.template visit<Turns, false, Along>(
+                {n % columns, n / columns % rows, n / columns / rows},
+                [&](Vec<Rank> const& p) { valid = valid && range.contains(p) && ++at[p - range.begin] == 1; });
         }
     });
     return valid && allEqual(visits, 1);
@@ -38,11 +38,15 @@ void checkShapes(std::mt19937& random, Index longest) {
         range.begin[d] = between(random, -40, 40);
         range.end[d] = range.begin[d] + between(random, 1, d == stretched ? longest : 6);
     }
-    for (gpu::LaunchShape const& shape : gpu::candidateShapes(Rank)) {
+    for (gpu::LaunchShape shape : gpu::candidateShapes(Rank)) {
         CAPTURE(range.begin, range.end, shape.turns, shape.threads, shape.width);
         REQUIRE(visitsEachOnce<0>(range, shape));
         if (shape.turns == 1 || shape.turns == 4) {
             REQUIRE((shape.turns == 1 ? visitsEachOnce<1>(range, shape) : visitsEachOnce<4>(range, shape)));
+        }
+        if (Rank > 3 && shape.turns == 4) {
+            shape.inner = true;
+            REQUIRE(visitsEachOnce<4, gpu::innerDimension(Rank)>(range, shape));
         }
     }
 }
@@ -53,13 +57,15 @@ TEST_CASE("every launch shape covers a range exactly", "[kernel]") {
         checkShapes<1>(random, 3000);
         checkShapes<2>(random, 700);
         checkShapes<3>(random, 300);
-        checkShapes<4>(random, 20);
+        checkShapes<4>(random, 200);
+        checkShapes<5>(random, 40);
     }
 }
 
 template <int Rank>
-void checkCuts(Vec<Rank> const& extent) {
-    for (gpu::LaunchShape const& shape : gpu::candidateShapes(Rank)) {
+void checkCuts(Vec<Rank> const& extent, bool inner = false) {
+    for (gpu::LaunchShape shape : gpu::candidateShapes(Rank)) {
+        shape.inner = inner;
         Index covered = 0;
         bool fits = true;
         gpu::eachPatch(
@@ -77,7 +83,22 @@ TEST_CASE("huge ranges are cut to the grid's limits", "[kernel]") {
     checkCuts(Vec{Index{3} << 32, 2});
     checkCuts(Vec{3, Index{3} << 32});
     checkCuts(Vec{300001, 300001, 3});
-    checkCuts(Vec{3, 70000, 70000, 2});
+    for (bool const inner : {false, true}) {
+        checkCuts(Vec{3, 70000, 70000, 2}, inner);
+        checkCuts(Vec{Index{3} << 32, 1, 2, 1}, inner);
+        checkCuts(Vec{1, Index{1} << 32, 1, 1}, inner);
+        checkCuts(Vec{300001, 100, 100, 90}, inner);
+        checkCuts(Vec{300001, 1000, 1000, 300}, inner);
+    }
+}
+
+TEST_CASE("turns follow an inner dimension where the first is too short", "[kernel]") {
+    CHECK(gpu::prefersInnerTurns(Vec{3, 100, 100, 100}));
+    CHECK(gpu::prefersInnerTurns(Vec{6, 2, 101, 100, 100}));
+    CHECK(!gpu::prefersInnerTurns(Vec{4, 100, 100, 100}));
+    CHECK(!gpu::prefersInnerTurns(Vec{31, 100, 100, 100}));
+    CHECK(!gpu::prefersInnerTurns(Vec{5, 3, 100, 100}));
+    CHECK(!gpu::prefersInnerTurns(Vec{3, 100, 100}));
 }
 
 template <int Rank>
@@ -93,7 +114,7 @@ TEST_CASE("a backward launch turns its slowest dimension round", "[kernel]") {
     checkTurnedRound<1>({9, 1, 2});
     checkTurnedRound<2>({0, 18, 2});
     checkTurnedRound<3>({0, 1, 27});
-    checkTurnedRound<4>({9, 1, 2});
+    checkTurnedRound<4>({0, 18, 2});
 }
 
 TEST_CASE("slabs number a box in order, and their runs make up whole planes", "[kernel]") {

@@ -88,7 +88,7 @@ TEST_CASE("a launch sweeps through its large arrays in the device's own memory, 
 
 /// Starts the blocks of a stencil over `array`, the last of two sweeps, in order. Most are to find what they read first
 /// asked for, and not so long ago that it has left the cache.
-template <int Turns, class T, int Rank>
+template <int Turns, int Along = 0, class T, int Rank>
 void checkRequests(gpu::Sweeps const& sweeps, Span<T, Rank> const& array, Index halo, gpu::LaunchShape const& shape,
                    bool backward) {
     auto const offsetOf = [&](void const* address) {
@@ -108,7 +108,7 @@ void checkRequests(gpu::Sweeps const& sweeps, Span<T, Rank> const& array, Index 
     gpu::eachPatch(range, shape, [&](gpu::Patch<Rank>& patch, gpu::Triple grid, gpu::Triple threads) {
         patch.backward = backward ? ~0U : 0U;
         gpu::ReadAhead ahead;
-        ahead.plan(sweeps, Ahead::all, patch, grid, threads);
+        ahead.plan(sweeps, shape, patch, grid, threads);
         auto const ask = [&](void const* address, std::uint32_t bytes) {
             Index const first = offsetOf(address);
             valid = valid && first >= 0 && first + bytes <= size &&
@@ -127,10 +127,10 @@ void checkRequests(gpu::Sweeps const& sweeps, Span<T, Rank> const& array, Index 
         for (std::uint32_t n = 0; n < grid.x * grid.y * grid.z; ++n) {
             gpu::Triple const block{n % grid.x, n / grid.x % grid.y, n / grid.x / grid.y};
             gpu::Triple const at = patch.oriented(block, grid);
-            patch.template visit<Turns>({at.x * threads.x, at.y * threads.y, at.z * threads.z}, probe);
-            constexpr std::uint32_t each = Rank == 3 ? Turns : 1;
+            patch.template visit<Turns, false, Along>({at.x * threads.x, at.y * threads.y, at.z * threads.z}, probe);
+            constexpr std::uint32_t each = Rank >= 3 && Along == 0 ? Turns : 1;
             for (std::uint32_t thread = each; thread <= 2 * each; ++thread) {
-                ahead.request<Turns>(patch, block, grid, thread, ask);
+                ahead.request<Turns, Along>(patch, block, grid, thread, ask);
             }
         }
     });
@@ -152,9 +152,12 @@ void checkShapes(Vec<Rank> const& extent, Index halo) {
     loop[0] -= 2 * halo;
     gpu::Sweeps const* const sweeps = arrays.sweeps(loop);
     REQUIRE(sweeps != nullptr);
-    for (gpu::LaunchShape const& shape : gpu::shapesThatReadAhead(Rank)) {
+    for (gpu::LaunchShape shape : gpu::shapesThatReadAhead(Rank)) {
+        shape.ahead = Ahead::all;
+        shape.inner = shape.turns == 4 && gpu::prefersInnerTurns(loop);
         for (bool const backward : {false, true}) {
             shape.turns == 1 ? checkRequests<1>(*sweeps, array, halo, shape, backward)
+            : shape.inner    ? checkRequests<4, gpu::innerDimension(Rank)>(*sweeps, array, halo, shape, backward)
                              : checkRequests<4>(*sweeps, array, halo, shape, backward);
         }
     }
@@ -167,6 +170,9 @@ TEST_CASE("blocks ask for what later ones read, and for nothing outside an array
     checkShapes(Vec{71, 163, 177}, 4);
     checkShapes(Vec{18, 410, 431}, 1);
     checkShapes(Vec{45, 91, 97, 5}, 1);
+    checkShapes(Vec{10, 200, 211, 7}, 1);
+    checkShapes(Vec{7, 121, 50, 53}, 0);
+    checkShapes(Vec{3001, 5, 5, 5, 6}, 0);
 }
 
 } // namespace

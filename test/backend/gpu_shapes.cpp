@@ -156,6 +156,14 @@ TEST_CASE("a launch shape falls back to the kernels that can run", "[core]") {
     CHECK(all.fitted({8, 64}, Assumes::oneShape) == Shape{8, 64, 0, Assumes::nothing});
     CHECK(all.fitted({4, 64, 0, Assumes::oneShape, gpu::Ahead::all}, Assumes::separate).ahead == gpu::Ahead::all);
     CHECK(all.fitted({4, 64, 0, Assumes::oneShape, gpu::Ahead::all}, Assumes::nothing).ahead == gpu::Ahead::none);
+    auto const inner = [](int turns, int threads, Assumes assumes) {
+        return Shape{turns, threads, 0, assumes, gpu::Ahead::none, true};
+    };
+    gpu::BlockLimits const high{1024, {768, 256}, {0, 0}, 128};
+    CHECK(high.fitted(inner(4, 256, Assumes::oneShape), Assumes::separate) == inner(4, 128, Assumes::separate));
+    CHECK(!high.fitted(inner(4, 128, Assumes::oneShape), Assumes::nothing).inner);
+    CHECK(!high.fitted(inner(1, 128, Assumes::oneShape), Assumes::separate).inner);
+    CHECK(!all.fitted(inner(4, 128, Assumes::oneShape), Assumes::separate).inner);
     CHECK(gpu::BlockLimits{1024, {768, 256}, {512, 0}}.fitted({4, 64}, Assumes::oneShape) ==
           Shape{4, 64, 0, Assumes::separate});
     CHECK(gpu::BlockLimits{1024, {768, 0}, {0, 0}}.fitted({4, 64}, Assumes::oneShape) ==

@@ -30,7 +30,7 @@ FERRY_DETAIL_OUTLINE void launchShaped(backend::Target const& target, Range<Rank
         patch.backward = backward ? ~0U : 0U;
         gpu::Sweeps const* const sweeps = shape.ahead != gpu::Ahead::none ? gpu::Sweeps::at(target) : nullptr;
         if (sweeps != nullptr && Index{patch.extent.x} * patch.extent.y * patch.extent.z == range.size()) {
-            static_cast<gpu::ReadAhead*>(arguments[1])->plan(*sweeps, shape.ahead, patch, blocks, threads);
+            static_cast<gpu::ReadAhead*>(arguments[1])->plan(*sweeps, shape, patch, blocks, threads);
         }
         Noted<gpu::Patch<Rank>> first{faultRecords.noteFor(target), patch};
         arguments[0] = &first;
@@ -163,7 +163,8 @@ private:
         };
         gpu::BlockLimits const limits{general.maxThreadsPerBlock,
                                       {limitOf(kernels.separate[0]), limitOf(kernels.separate[1])},
-                                      {limitOf(kernels.oneShape[0]), limitOf(kernels.oneShape[1])}};
+                                      {limitOf(kernels.oneShape[0]), limitOf(kernels.oneShape[1])},
+                                      limitOf(kernels.inner)};
         auto* const search = new Search{kernels.general,
                                         driver.opening,
                                         offered,
@@ -171,7 +172,10 @@ private:
                                         weightOf(target),
                                         {Api::earlyHandle(driver.index(), kernels.general, general.ptxVersion)},
                                         {}};
-        auto const add = [&](gpu::LaunchShape const& shape) { search->tuner.add(limits.fitted(shape, offered)); };
+        auto const add = [&](gpu::LaunchShape shape, bool otherWay = false) {
+            shape.inner = gpu::prefersInnerTurns(extent) != otherWay;
+            search->tuner.add(limits.fitted(shape, offered));
+        };
         Index positions = 1;
         for (int d = 0; d < extent.rank(); ++d) {
             positions *= extent[d];
@@ -182,6 +186,9 @@ private:
         if (tunes && positions >= fewPositions) {
             usual.assumes = gpu::Assumes::nothing;
             add(usual);
+            if (kernels.inner != nullptr) {
+                add({4, 128}, true);
+            }
             for (gpu::LaunchShape const& shape : gpu::candidateShapes(extent.rank())) {
                 add(shape);
             }
@@ -204,9 +211,10 @@ private:
         Caption caption;
         caption.signature = kernels.signature;
         std::fprintf(stderr,
-                     "ferry: '%s' over %s: %d a thread in blocks of %d%s%s%s, %.1f us (the default took %.1f)\n",
-                     caption.title().c_str(), extent.text(), shape.turns, shape.threads,
-                     shape.width == 0 ? "" : format(", %d wide", shape.width).c_str(),
+                     "ferry: '%s' over %s: %d a thread%s in blocks of %d%s%s%s, %.1f us (the default took %.1f)\n",
+                     caption.title().c_str(), extent.text(), shape.turns,
+                     shape.inner ? format(" along dimension %d", gpu::innerDimension(extent.rank())).c_str() : "",
+                     shape.threads, shape.width == 0 ? "" : format(", %d wide", shape.width).c_str(),
                      shape.assumes == gpu::Assumes::nothing    ? ""
                      : shape.assumes == gpu::Assumes::separate ? ", restrict"
                                                                : ", restrict, one shape",

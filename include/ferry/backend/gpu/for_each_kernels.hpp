@@ -39,16 +39,17 @@ __device__ __forceinline__ gpu::Triple placeInGrid(gpu::Patch<Rank> const& patch
 }
 
 /// Only NVIDIA's GPUs from compute capability 9.0 on take a request for many lines.
-template <int Turns, int Rank>
+template <int Turns, int Along, int Rank>
 __device__ __forceinline__ void readAhead([[maybe_unused]] gpu::ReadAhead const& ahead,
                                           [[maybe_unused]] gpu::Patch<Rank> const& patch) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
     if (ahead.sweeps != 0) {
-        ahead.request<Turns>(patch, {blockIdx.x, blockIdx.y, blockIdx.z}, {gridDim.x, gridDim.y, gridDim.z},
-                             (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x,
-                             [](void const* address, std::uint32_t bytes) {
-                                 asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(address), "r"(bytes));
-                             });
+        ahead.request<Turns, Along>(patch, {blockIdx.x, blockIdx.y, blockIdx.z}, {gridDim.x, gridDim.y, gridDim.z},
+                                    (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x,
+                                    [](void const* address, std::uint32_t bytes) {
+                                        asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(address),
+                                                     "r"(bytes));
+                                    });
     }
 #endif
 }
@@ -58,7 +59,7 @@ struct Assumed {
 };
 
 /// `extent` is the one that the Spans share, if they do.
-template <int Turns, gpu::Assumes Assumes, int Rank, class Kernel, class... Args>
+template <int Turns, gpu::Assumes Assumes, int Along, int Rank, class Kernel, class... Args>
 __device__ __forceinline__ void takeTurns(gpu::Patch<Rank> const& patch, [[maybe_unused]] Vec<Rank> const& extent,
                                           Kernel const& kernel, Args const&... args) {
     gpu::Triple const place = FERRY_DETAIL_VENDOR::placeInGrid(patch);
@@ -67,7 +68,7 @@ __device__ __forceinline__ void takeTurns(gpu::Patch<Rank> const& patch, [[maybe
         using Facts = gpu::Inside<Assumed, std::conditional_t<takesIndex<Rank, Kernel, Args...>, Index, int>>;
         gpu::visitWithInterior<Facts>(patch, place, extent, call);
     } else {
-        patch.template visit<Turns, true>(place, call);
+        patch.template visit<Turns, true, Along>(place, call);
     }
 }
 
@@ -80,7 +81,7 @@ __device__ __forceinline__ void takeTurns(gpu::Patch<Rank> const& patch, [[maybe
     FERRY_DETAIL_ROLLED                                                                                                \
     for (std::uint32_t turn = 0; turn < patch.turns; ++turn, start.first += gpu::Patch<Rank>::step) {                  \
         if (start.first < start.limit) {                                                                               \
-            Vec<Rank> const position = patch.at(start.first, 0, start.row, start.column);                              \
+            Vec<Rank> const position = patch.at(start, start.first);                                                   \
             constexpr Index width = elementsPerCall<Kernel>;                                                           \
             Vec<Rank> const given = position * width;                                                                  \
             FERRY_DETAIL_NOTE_POSITION(Rank, given, width - 1);                                                        \
@@ -141,19 +142,19 @@ struct Rebuilder {
     template <std::size_t I>
     static constexpr std::size_t numbersBefore = FERRY_DETAIL_VENDOR::sumOfFirst<I>(Value::numbers...);
 
-    template <int Turns, gpu::Assumes Assumes, int Rank, std::size_t... I>
+    template <int Turns, gpu::Assumes Assumes, int Along, int Rank, std::size_t... I>
     __device__ __forceinline__ static void run(gpu::Patch<Rank> const& patch, char** pointers, gpu::Word const* numbers,
                                                std::index_sequence<I...> /*each*/) {
-        runWith<Turns, Assumes>(patch, Value(pointers + pointersBefore<I>, numbers + numbersBefore<I>)...);
+        runWith<Turns, Assumes, Along>(patch, Value(pointers + pointersBefore<I>, numbers + numbersBefore<I>)...);
     }
 
-    template <int Turns, gpu::Assumes Assumes, int Rank>
+    template <int Turns, gpu::Assumes Assumes, int Along, int Rank>
     __device__ __forceinline__ static void runWith(gpu::Patch<Rank> const& patch, Value&&... values) {
         gpu::SharedShape<Rank> shape;
         if constexpr (Assumes == gpu::Assumes::oneShape) {
             (values.share(shape), ...);
         }
-        FERRY_DETAIL_VENDOR::takeTurns<Turns, Assumes>(patch, shape.extent, values.value()...);
+        FERRY_DETAIL_VENDOR::takeTurns<Turns, Assumes, Along>(patch, shape.extent, values.value()...);
     }
 
     using Each = std::index_sequence_for<Value...>;
@@ -165,15 +166,15 @@ struct Rebuilder {
 /// found elsewhere, shows in whether the compiler can tell that `canary` keeps its value. If it cannot, `marker` stays,
 /// and a kernel with shared memory is never launched. That also leaves each check that can fail to the general kernel,
 /// which knows its position.
-template <int Turns, gpu::Assumes Assumes, int Rank, class Values, std::size_t Count, std::size_t... P>
+template <int Turns, gpu::Assumes Assumes, int Along, int Rank, class Values, std::size_t Count, std::size_t... P>
 FERRY_DETAIL_FOR_EACH_KERNEL(Rank == 3 && Turns > 1)
 void separateKernel(Noted<gpu::Patch<Rank>> const first, gpu::ReadAhead const ahead, char const* const canary,
                     Numbers<Count> const numbers, typename Parameter<P>::Type __restrict__... parameters) {
     __shared__ int marker;
-    FERRY_DETAIL_VENDOR::readAhead<Turns>(ahead, first.value);
+    FERRY_DETAIL_VENDOR::readAhead<Turns, Along>(ahead, first.value);
     char const before = *canary;
     char* pointers[] = {parameters..., nullptr};
-    Values::template run<Turns, Assumes>(first.value, pointers, numbers.words, typename Values::Each{});
+    Values::template run<Turns, Assumes, Along>(first.value, pointers, numbers.words, typename Values::Each{});
     if (*canary != before) {
         *static_cast<int volatile*>(&marker) = 1;
     }
@@ -199,21 +200,33 @@ struct ForEachKernels {
     gpu::Form const* forms = nullptr; // where there are variants
     void const* separate[2] = {};     // for one turn, and for four
     void const* oneShape[2] = {};
+    void const* inner = nullptr; // for separate arguments, and four turns along the inner dimension
 
     /// For a shape that assumes no more than there are kernels for, and then has one turn or four.
     void const* of(gpu::LaunchShape const& shape) const {
-        return shape.assumes == gpu::Assumes::nothing
+        return shape.inner ? inner
+               : shape.assumes == gpu::Assumes::nothing
                    ? general
                    : (shape.assumes == gpu::Assumes::separate ? separate : oneShape)[shape.turns == 1 ? 0 : 1];
     }
 };
 
-template <gpu::Assumes Assumes, int Rank, class... T, std::size_t... P>
-FERRY_DETAIL_INLINE inline void addVariants(void const* (&kernels)[2], std::index_sequence<P...> /*pointers*/) {
+template <int Rank, class... T, std::size_t... P>
+FERRY_DETAIL_INLINE inline void addVariants(ForEachKernels& to, std::index_sequence<P...> /*pointers*/) {
+    constexpr gpu::Assumes separate = gpu::Assumes::separate;
+    [[maybe_unused]] constexpr gpu::Assumes oneShape = gpu::Assumes::oneShape;
     constexpr std::size_t numbers = (gpu::numbersOf<T> + ...);
     using Values = Rebuilder<gpu::Rebuilt<T>...>;
-    kernels[0] = reinterpret_cast<void const*>(separateKernel<1, Assumes, Rank, Values, numbers, P...>);
-    kernels[1] = reinterpret_cast<void const*>(separateKernel<4, Assumes, Rank, Values, numbers, P...>);
+    to.forms = gpu::formsOf<T...>;
+    to.separate[0] = reinterpret_cast<void const*>(separateKernel<1, separate, 0, Rank, Values, numbers, P...>);
+    to.separate[1] = reinterpret_cast<void const*>(separateKernel<4, separate, 0, Rank, Values, numbers, P...>);
+    if constexpr (gpu::canShareShape(Rank) && (spansOfRank<Rank, SpansIn<T>> + ...) > 0) {
+        to.oneShape[0] = reinterpret_cast<void const*>(separateKernel<1, oneShape, 0, Rank, Values, numbers, P...>);
+        to.oneShape[1] = reinterpret_cast<void const*>(separateKernel<4, oneShape, 0, Rank, Values, numbers, P...>);
+    }
+    if constexpr (constexpr int along = gpu::innerDimension(Rank); along != 0) {
+        to.inner = reinterpret_cast<void const*>(separateKernel<4, separate, along, Rank, Values, numbers, P...>);
+    }
 }
 
 template <int Rank, class Kernel, class... Args>
@@ -222,13 +235,7 @@ FERRY_DETAIL_INLINE inline ForEachKernels kernelsOf() {
                            onlyNarrowElements<Args...>};
     if constexpr (hasVariants<Kernel, Args...>) {
         using Pointers = std::make_index_sequence<(gpu::pointersOf<Kernel> + ... + gpu::pointersOf<Args>)>;
-        kernels.forms = gpu::formsOf<Kernel, Args...>;
-        FERRY_DETAIL_VENDOR::addVariants<gpu::Assumes::separate, Rank, Kernel, Args...>(kernels.separate, Pointers{});
-        if constexpr (gpu::canShareShape(Rank) &&
-                      (spansOfRank<Rank, SpansIn<Kernel>> + ... + spansOfRank<Rank, SpansIn<Args>>) > 0) {
-            FERRY_DETAIL_VENDOR::addVariants<gpu::Assumes::oneShape, Rank, Kernel, Args...>(kernels.oneShape,
-                                                                                            Pointers{});
-        }
+        FERRY_DETAIL_VENDOR::addVariants<Rank, Kernel, Args...>(kernels, Pointers{});
     }
     return kernels;
 }

@@ -1,6 +1,7 @@
 // The ways to spread a forEach over a GPU's threads. Any is valid for any kernel; docs/gpu-loops.md gives the reasons.
 #pragma once
 
+#include <ferry/core/error.hpp>
 #include <ferry/core/range.hpp>
 
 #include <span>
@@ -37,11 +38,23 @@ struct LaunchShape {
     int width = 0;                       // threads along a row, where positions are not numbered flat
     Assumes assumes = Assumes::oneShape; // at most
     Ahead ahead = Ahead::none;           // which the general kernel cannot
+    bool inner = false;                  // whether the turns follow the `innerDimension`, and not the first
 
     bool operator==(LaunchShape const&) const = default;
 };
 
-/// Positions are numbered in one line at rank 1, and where the grid has too few dimensions.
+/// Above rank 3 the first dimension is often too short for a thread's turns, as where it counts components.
+FERRY_FN constexpr int innerDimension(int rank) {
+    return rank > 3 ? rank - 3 : 0;
+}
+
+/// Whether that is so: over a sixth of its indices would be left over from turns of four, and less in the inner one.
+inline bool prefersInnerTurns(AnyVec const& extent) {
+    auto const leftOver = [&](int d) { return 60 * (extent[d] % 4) / extent[d]; };
+    return leftOver(0) > greater<Index>(10, leftOver(gpu::innerDimension(extent.rank())));
+}
+
+/// A block's threads are in one line at rank 1, and where the grid has too few dimensions.
 FERRY_FN constexpr bool numberedFlat(int rank) {
     return rank == 1 || rank > 3;
 }
@@ -95,14 +108,19 @@ struct BlockLimits {
     int general;
     int separate[2]; // for one turn, and for four
     int oneShape[2];
+    int inner = 0;
 
     /// The nearest shape that can run, where a launch allows no more than `offered`.
     FERRY_DETAIL_OUTLINE LaunchShape fitted(LaunchShape shape, Assumes offered) const {
         bool const varies = separate[0] != 0 && (shape.turns == 1 || shape.turns == 4);
         shape.assumes = varies ? lesser(shape.assumes, offered) : Assumes::nothing;
         shape.ahead = shape.assumes == Assumes::nothing ? Ahead::none : shape.ahead;
+        shape.inner = shape.inner && shape.assumes != Assumes::nothing && shape.turns == 4 && inner != 0;
         int limit = shape.assumes == Assumes::nothing ? general : 0;
-        if (shape.assumes == Assumes::oneShape) {
+        if (shape.inner) {
+            shape.assumes = Assumes::separate;
+            limit = inner;
+        } else if (shape.assumes == Assumes::oneShape) {
             limit = oneShape[shape.turns / 4];
         }
         if (limit == 0) {

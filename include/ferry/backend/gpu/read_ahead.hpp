@@ -9,7 +9,7 @@ FERRY_DETAIL_BEGIN_KERNEL_CODE
 namespace ferry::inline FERRY_DETAIL_ABI::detail::gpu {
 
 /// The blocks with one place in the grid's slowest dimension are a slice. A sweep is cut into equal pieces, one for
-/// each block; at rank 3, one for each block and turn, since the turns lie in different planes.
+/// each block; from rank 3 on, one for each block and turn where the turns lie in different planes.
 struct ReadAhead {
     static constexpr int fraction = 16;        // bits
     static constexpr Index distance = 3 << 20; // in bytes of all sweeps: about what the memory delivers in its latency
@@ -28,13 +28,13 @@ struct ReadAhead {
     Pieces pieces[mostSweeps];
 
     /// Calls `ask(address, bytes)` with multiples of 16, if this thread of the block that starts as `block` is to.
-    template <int Turns, int Rank, class Ask>
+    template <int Turns, int Along = 0, int Rank, class Ask>
     FERRY_DETAIL_INLINE FERRY_FN void request(Patch<Rank> const& patch, Triple const& block, Triple const& grid,
                                               std::uint32_t thread, Ask const& ask) const {
-        constexpr std::uint32_t planes = Rank == 3 ? Turns : 1;
+        constexpr std::uint32_t planes = Rank >= 3 && Along == 0 ? Turns : 1;
         std::uint32_t const width = blocksInSlice<Rank>(grid);
         std::uint32_t const slices = slowest<Rank>(grid);
-        std::uint32_t place = (numberedFlat(Rank) ? 0 : Rank == 2 ? block.x : block.y * grid.x + block.x) + blocksOn;
+        std::uint32_t place = (Rank == 1 ? 0 : Rank == 3 ? block.y * grid.x + block.x : block.x) + blocksOn;
         std::uint32_t slice = slowest<Rank>(block) + slicesOn + (place >= width ? 1 : 0);
         place -= place >= width ? width : 0;
         if (slice >= slices) {
@@ -76,16 +76,19 @@ struct ReadAhead {
     }
 
     template <int Rank>
-    void plan(Sweeps const& all, Ahead which, Patch<Rank> const& patch, Triple const& grid, Triple const& threads) {
-        double const share = static_cast<double>(patch.turns * slowest<Rank>(threads)) / slowest<Rank>(patch.extent);
-        plan(all, which, share, Rank == 3 ? patch.turns : 1, blocksInSlice<Rank>(grid), patch.backward != 0);
+    void plan(Sweeps const& all, LaunchShape const& shape, Patch<Rank> const& patch, Triple const& grid,
+              Triple const& threads) {
+        Index const turns = shape.inner ? 1 : shape.turns; // along the first dimension
+        auto const each = static_cast<double>(turns * patch.stacks * slowest<Rank>(threads));
+        plan(all, shape.ahead, each / slowest<Rank>(patch.extent), Rank >= 3 ? turns : 1, blocksInSlice<Rank>(grid),
+             patch.backward != 0);
     }
 #endif
 
 private:
     template <int Rank>
     FERRY_DETAIL_INLINE FERRY_FN static std::uint32_t blocksInSlice(Triple const& grid) {
-        return numberedFlat(Rank) ? 1 : Rank == 2 ? grid.x : grid.x * grid.y;
+        return Rank == 1 ? 1 : Rank == 3 ? grid.x * grid.y : grid.x;
     }
 
     FERRY_DETAIL_INLINE FERRY_FN static std::uint32_t bytesAsked(Pieces const& own) {

@@ -58,7 +58,8 @@ struct ForEachKernel {
 
     void operator()(::sycl::nd_item<3> item) const {
         if constexpr (Rank > 3) {
-            patch.template visit<1>({static_cast<std::uint32_t>(item.get_global_id(2)), 0, 0}, body.get());
+            auto const place = [&](int d) { return static_cast<std::uint32_t>(item.get_global_id(d)); };
+            patch.template visit<1>({place(2), place(1), 0}, body.get());
         } else { // in 32 bits a column might wrap around, so a CPU would gather what is contiguous
             auto const place = [&](int d) { return static_cast<Index>(item.get_global_id(d)); };
             // A CPU makes its loop's bounds of tests on the bare numbers. Any other test masks every access.
