@@ -202,6 +202,7 @@ TEST_CASE_METHOD(Launches, "launches with other rivals learn nothing from each o
     }
     CHECK(usual[0] < 10);
     CHECK(usual[1] == 200);
+    CHECK(band.kind() != Ways(2, 1000, true, Inward::never).kind());
 }
 
 TEST_CASE_METHOD(Launches, "each move is shown once, and names the copy that then runs", "[core][trials]") {

@@ -1,8 +1,8 @@
 // The parts of a GPU launch that are plain arithmetic, and so are tested on any machine.
 #include "support/support.hpp"
 
+#include <ferry/backend/gpu/each_patch.hpp>
 #include <ferry/backend/gpu/fan_out.hpp>
-#include <ferry/backend/gpu/patch.hpp>
 #include <ferry/backend/gpu/separation.hpp>
 #include <ferry/backend/gpu/slab.hpp>
 #include <ferry/backend/gpu/tuner.hpp>
@@ -12,7 +12,7 @@ namespace {
 
 namespace gpu = ferry::detail::gpu;
 
-template <int Turns, int Along = 0, int Rank>
+template <int Turns, int Along, int Rank>
 bool visitsEachOnce(ferry::Range<Rank> const& range, gpu::LaunchShape const& shape) {
     std::vector<int> visits(static_cast<std::size_t>(range.size()));
     Span<int, Rank> const at(visits.data(), range.extent());
@@ -40,13 +40,18 @@ void checkShapes(std::mt19937& random, Index longest) {
     }
     for (gpu::LaunchShape shape : gpu::candidateShapes(Rank)) {
         CAPTURE(range.begin, range.end, shape.turns, shape.threads, shape.width);
-        REQUIRE(visitsEachOnce<0>(range, shape));
-        if (shape.turns == 1 || shape.turns == 4) {
-            REQUIRE((shape.turns == 1 ? visitsEachOnce<1>(range, shape) : visitsEachOnce<4>(range, shape)));
-        }
-        if (Rank > 3 && shape.turns == 4) {
-            shape.inner = true;
-            REQUIRE(visitsEachOnce<4, gpu::innerDimension(Rank)>(range, shape));
+        for (bool const inner : {false, true}) {
+            constexpr int other = gpu::innerDimension(Rank);
+            shape.inner = inner;
+            shape.assumes = gpu::Assumes::nothing;
+            REQUIRE(visitsEachOnce<0, gpu::generalWay(Rank)>(range, shape));
+            REQUIRE((shape.turns != 1 || visitsEachOnce<1, 0>(range, shape))); // as under SYCL
+            shape.assumes = gpu::Assumes::separate;
+            if (shape.turns == 1) {
+                REQUIRE(visitsEachOnce<1, 0>(range, shape));
+            } else if (shape.turns == 4) {
+                REQUIRE((inner ? visitsEachOnce<4, other>(range, shape) : visitsEachOnce<4, 0>(range, shape)));
+            }
         }
     }
 }
@@ -63,9 +68,10 @@ TEST_CASE("every launch shape covers a range exactly", "[kernel]") {
 }
 
 template <int Rank>
-void checkCuts(Vec<Rank> const& extent, bool inner = false) {
+void checkCuts(Vec<Rank> const& extent, int along = 0) {
     for (gpu::LaunchShape shape : gpu::candidateShapes(Rank)) {
-        shape.inner = inner;
+        shape.inner = along > 0;
+        shape.assumes = along == gpu::inOrder ? gpu::Assumes::nothing : gpu::Assumes::separate;
         Index covered = 0;
         bool fits = true;
         gpu::eachPatch(
@@ -83,12 +89,12 @@ TEST_CASE("huge ranges are cut to the grid's limits", "[kernel]") {
     checkCuts(Vec{Index{3} << 32, 2});
     checkCuts(Vec{3, Index{3} << 32});
     checkCuts(Vec{300001, 300001, 3});
-    for (bool const inner : {false, true}) {
-        checkCuts(Vec{3, 70000, 70000, 2}, inner);
-        checkCuts(Vec{Index{3} << 32, 1, 2, 1}, inner);
-        checkCuts(Vec{1, Index{1} << 32, 1, 1}, inner);
-        checkCuts(Vec{300001, 100, 100, 90}, inner);
-        checkCuts(Vec{300001, 1000, 1000, 300}, inner);
+    for (int const along : {gpu::inOrder, 0, 1}) {
+        checkCuts(Vec{3, 70000, 70000, 2}, along);
+        checkCuts(Vec{Index{3} << 32, 1, 2, 1}, along);
+        checkCuts(Vec{1, Index{1} << 32, 1, 1}, along);
+        checkCuts(Vec{300001, 100, 100, 90}, along);
+        checkCuts(Vec{300001, 1000, 1000, 300}, along);
     }
 }
 
@@ -99,6 +105,16 @@ TEST_CASE("turns follow an inner dimension where the first is too short", "[kern
     CHECK(!gpu::prefersInnerTurns(Vec{31, 100, 100, 100}));
     CHECK(!gpu::prefersInnerTurns(Vec{5, 3, 100, 100}));
     CHECK(!gpu::prefersInnerTurns(Vec{3, 100, 100}));
+    CHECK(gpu::prefersInnerTurns(Vec{1, 3, 2000, 2000}));
+    CHECK(!gpu::prefersInnerTurns(Vec{3, 1'000'000, 2, 2}));
+}
+
+TEST_CASE("above rank 3 a large launch begins with turns along a dimension, unless none suits them", "[kernel]") {
+    auto const usual = [](Vec<4> const& extent) { return gpu::defaultShape(extent, extent.product(), 132, true); };
+    CHECK(usual({200, 200, 200, 3}) == gpu::LaunchShape{.turns = 4, .threads = 128});
+    CHECK(usual({3, 200, 200, 200}) == gpu::LaunchShape{.turns = 4, .threads = 128, .inner = true});
+    CHECK(usual({1, 1, 4000, 4000}).along(4) == gpu::inOrder);
+    CHECK(usual({4'000'000, 1, 1, 3}).along(4) == gpu::inOrder);
 }
 
 template <int Rank>
@@ -242,8 +258,8 @@ TEST_CASE("the general kernel wins a near tie in the default shape, and only tha
     for (double const behind : {1e-6, 1e-5}) {
         PaperStream stream;
         gpu::Tuner tuner;
-        tuner.add({1, 256});
-        tuner.add({1, 256, 0, gpu::Assumes::nothing});
+        tuner.add({.turns = 4, .threads = 256, .inner = true});
+        tuner.add({4, 256, 0, gpu::Assumes::nothing});
         tuner.add({1, 768, 0, gpu::Assumes::nothing});
         for (int i = 0; i < 8; ++i) {
             tuner.launchOn(stream, [&](gpu::LaunchShape const& shape) {
@@ -257,12 +273,13 @@ TEST_CASE("the general kernel wins a near tie in the default shape, and only tha
 }
 
 TEST_CASE("only a light kernel starts in blocks of over 256, which other launches cannot count on", "[kernel]") {
-    for (int rank = 1; rank <= 4; ++rank) {
+    using ferry::detail::AnyVec;
+    for (AnyVec const& extent : std::vector<AnyVec>{Vec{8}, Vec{8, 8}, Vec{8, 8, 8}, Vec{8, 8, 8, 8}}) {
         for (Index positions = 1; positions < Index{1} << 40; positions *= 2) {
-            REQUIRE(gpu::defaultShape(rank, positions, 132, false).threads <= 256);
+            REQUIRE(gpu::defaultShape(extent, positions, 132, false).threads <= 256);
         }
-        CHECK(gpu::defaultShape(rank, 1'000'000, 132, false, true).threads == 512);
-        CHECK(gpu::defaultShape(rank, 100'000, 132, false, true).threads == 256);
+        CHECK(gpu::defaultShape(extent, 1'000'000, 132, false, true).threads == 512);
+        CHECK(gpu::defaultShape(extent, 100'000, 132, false, true).threads == 256);
     }
 }
 

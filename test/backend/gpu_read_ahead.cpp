@@ -1,6 +1,7 @@
 // What a GPU's blocks ask the cache for. That is plain arithmetic with addresses, and so is tested on any machine.
 #include "support/support.hpp"
 
+#include <ferry/backend/gpu/each_patch.hpp>
 #include <ferry/backend/gpu/read_ahead.hpp>
 
 namespace test::ahead {

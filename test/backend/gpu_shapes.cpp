@@ -1,6 +1,7 @@
 // What a GPU's kernels are told of extents, strides and positions must be true. That is tested on any machine.
 #include "support/support.hpp"
 
+#include <ferry/backend/gpu/each_patch.hpp>
 #include <ferry/backend/gpu/rebuilt.hpp>
 #include <ferry/backend/gpu/span_shapes.hpp>
 

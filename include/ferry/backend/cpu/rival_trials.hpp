@@ -43,7 +43,9 @@ struct Ways {
 
     /// Launches whose ways are of one kind have their rivals in the same places.
     static constexpr int kinds = 4;
-    FERRY_DETAIL_INLINE int kind() const { return static_cast<int>(rivals[0] == Way::inside ? Way::inside : usual); }
+    FERRY_DETAIL_INLINE int kind() const {
+        return static_cast<int>(count != 0 && rivals[0] == Way::inside ? Way::inside : usual);
+    }
 
     Way usual;
     Way rivals[mostRivals]{};

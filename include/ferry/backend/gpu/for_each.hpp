@@ -5,6 +5,7 @@
 
 #if FERRY_DETAIL_GPU_HOST
 #include <ferry/backend/gpu/current_device.hpp>
+#include <ferry/backend/gpu/each_patch.hpp>
 #include <ferry/backend/gpu/for_each_kernels.hpp>
 #include <ferry/backend/gpu/separation.hpp>
 #include <ferry/backend/gpu/span_shapes.hpp>
@@ -172,16 +173,17 @@ private:
                                         weightOf(target),
                                         {Api::earlyHandle(driver.index(), kernels.general, general.ptxVersion)},
                                         {}};
+        bool const inner = gpu::prefersInnerTurns(extent);
         auto const add = [&](gpu::LaunchShape shape, bool otherWay = false) {
-            shape.inner = gpu::prefersInnerTurns(extent) != otherWay;
+            shape.inner = inner != otherWay;
             search->tuner.add(limits.fitted(shape, offered));
         };
         Index positions = 1;
         for (int d = 0; d < extent.rank(); ++d) {
             positions *= extent[d];
         }
-        gpu::LaunchShape usual = gpu::defaultShape(extent.rank(), positions, driver.properties.processors,
-                                                   kernels.narrow, general.maxThreadsPerBlock >= 1024);
+        gpu::LaunchShape usual = gpu::defaultShape(extent, positions, driver.properties.processors, kernels.narrow,
+                                                   general.maxThreadsPerBlock >= 1024);
         add(usual);
         if (tunes && positions >= fewPositions) {
             usual.assumes = gpu::Assumes::nothing;
@@ -213,7 +215,7 @@ private:
         std::fprintf(stderr,
                      "ferry: '%s' over %s: %d a thread%s in blocks of %d%s%s%s, %.1f us (the default took %.1f)\n",
                      caption.title().c_str(), extent.text(), shape.turns,
-                     shape.inner ? format(" along dimension %d", gpu::innerDimension(extent.rank())).c_str() : "",
+                     shape.inner ? format(" along dimension %d", shape.along(extent.rank())).c_str() : "",
                      shape.threads, shape.width == 0 ? "" : format(", %d wide", shape.width).c_str(),
                      shape.assumes == gpu::Assumes::nothing    ? ""
                      : shape.assumes == gpu::Assumes::separate ? ", restrict"
@@ -266,10 +268,12 @@ public:
     static void forEach(backend::Target const& target, Vec<Rank> const& extent, Kernel const& kernel,
                         Args const&... args) {
         void* arguments[] = {nullptr, FERRY_DETAIL_VENDOR::addressOf(kernel), FERRY_DETAIL_VENDOR::addressOf(args)...};
-        FERRY_DETAIL_VENDOR::launchShaped(
-            target, Range<Rank>({}, extent),
-            gpu::defaultShape(Rank, extent.product(), target.driver.properties.processors, false),
-            reinterpret_cast<void const*>(forEachKernel<Rank, Kernel, Args...>), arguments, Start{});
+        gpu::LaunchShape shape =
+            gpu::defaultShape(extent, extent.product(), target.driver.properties.processors, false);
+        shape.assumes = gpu::Assumes::nothing;
+        FERRY_DETAIL_VENDOR::launchShaped(target, Range<Rank>({}, extent), shape,
+                                          reinterpret_cast<void const*>(forEachKernel<Rank, Kernel, Args...>),
+                                          arguments, Start{});
     }
 };
 

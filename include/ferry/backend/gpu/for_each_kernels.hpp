@@ -77,11 +77,12 @@ __device__ __forceinline__ void takeTurns(gpu::Patch<Rank> const& patch, [[maybe
     FERRY_DETAIL_NOTE_LAUNCH(first.note);                                                                              \
     awaitEarlierKernels();                                                                                             \
     gpu::Patch<Rank> const& patch = first.value;                                                                       \
-    auto start = patch.startOf(FERRY_DETAIL_VENDOR::placeInGrid(patch), patch.turns);                                  \
+    constexpr int along = gpu::generalWay(Rank);                                                                       \
+    auto start = patch.template startOf<along>(FERRY_DETAIL_VENDOR::placeInGrid(patch), patch.turns);                  \
     FERRY_DETAIL_ROLLED                                                                                                \
-    for (std::uint32_t turn = 0; turn < patch.turns; ++turn, start.first += gpu::Patch<Rank>::step) {                  \
+    for (std::uint32_t turn = 0; turn < patch.turns; ++turn, start.first += gpu::Patch<Rank>::template step<along>) {  \
         if (start.first < start.limit) {                                                                               \
-            Vec<Rank> const position = patch.at(start, start.first);                                                   \
+            Vec<Rank> const position = patch.template at<along>(start, start.first);                                   \
             constexpr Index width = elementsPerCall<Kernel>;                                                           \
             Vec<Rank> const given = position * width;                                                                  \
             FERRY_DETAIL_NOTE_POSITION(Rank, given, width - 1);                                                        \
@@ -150,6 +151,9 @@ struct Rebuilder {
 
     template <int Turns, gpu::Assumes Assumes, int Along, int Rank>
     __device__ __forceinline__ static void runWith(gpu::Patch<Rank> const& patch, Value&&... values) {
+        if constexpr (Rank > 3) {
+            (values.widenStrides(), ...);
+        }
         gpu::SharedShape<Rank> shape;
         if constexpr (Assumes == gpu::Assumes::oneShape) {
             (values.share(shape), ...);
@@ -204,9 +208,9 @@ struct ForEachKernels {
 
     /// For a shape that assumes no more than there are kernels for, and then has one turn or four.
     void const* of(gpu::LaunchShape const& shape) const {
-        return shape.inner ? inner
-               : shape.assumes == gpu::Assumes::nothing
-                   ? general
+        return shape.assumes == gpu::Assumes::nothing ? general
+               : shape.inner
+                   ? inner
                    : (shape.assumes == gpu::Assumes::separate ? separate : oneShape)[shape.turns == 1 ? 0 : 1];
     }
 };

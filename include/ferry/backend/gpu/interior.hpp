@@ -81,8 +81,8 @@ private:
 template <class Facts, int Rank, class F>
 FERRY_DETAIL_INLINE FERRY_FN inline void visitWithInterior(Patch<Rank> const& patch, Triple const& place,
                                                            Vec<Rank> const& extent, F const& f) {
-    auto const start = patch.startOf(place, 4);
-    Vec<Rank> position = patch.template at<true>(start, start.first);
+    auto const start = patch.template startOf<0>(place, 4);
+    Vec<Rank> position = patch.template at<0, true>(start, start.first);
     auto const first = static_cast<std::uint32_t>(position[0]);
     auto const second = static_cast<std::uint32_t>(position[1]);
     constexpr std::uint32_t lanes = Rank == 2 ? wave - 1 : 0; // they decide alike, or the wave would run both copies
@@ -103,7 +103,7 @@ FERRY_DETAIL_INLINE FERRY_FN inline void visitWithInterior(Patch<Rank> const& pa
     } else {
         FERRY_DETAIL_ROLLED
         for (std::uint32_t turn = start.first; turn < start.first + 4 && turn < start.limit; ++turn) {
-            f(patch.template at<true>(start, turn));
+            f(patch.template at<0, true>(start, turn));
         }
     }
 }

@@ -1,4 +1,4 @@
-// The ways to spread a forEach over a GPU's threads. Any is valid for any kernel; docs/gpu-loops.md gives the reasons.
+// The ways to spread a forEach over a GPU's threads. Each suits any kernel; docs/gpu-loops.md gives the reasons.
 #pragma once
 
 #include <ferry/core/error.hpp>
@@ -32,31 +32,54 @@ FERRY_FN constexpr bool canShareShape(int rank) {
 /// Which arrays a launch reads ahead. One that is not const may be only written, and then that is wasted.
 enum class Ahead : std::uint8_t { none, inputs, all };
 
-struct LaunchShape {
-    int turns = 1;                       // positions for each thread
-    int threads = 256;                   // in a block
-    int width = 0;                       // threads along a row, where positions are not numbered flat
-    Assumes assumes = Assumes::oneShape; // at most
-    Ahead ahead = Ahead::none;           // which the general kernel cannot
-    bool inner = false;                  // whether the turns follow the `innerDimension`, and not the first
+/// Whether a block's threads are numbered through the positions, as they are where the grid has too few dimensions.
+FERRY_FN constexpr bool isOneLine(int rank) {
+    return rank == 1 || rank > 3;
+}
 
-    bool operator==(LaunchShape const&) const = default;
-};
+/// A thread's turns mostly follow one dimension. They then share most of the work of finding their elements, and a
+/// stencil finds those again. This stands for it where a wave's turns follow each other in row-major order.
+inline constexpr int inOrder = -1;
+
+/// What the turns of the general kernel follow, which has to suit any extents.
+FERRY_FN constexpr int generalWay(int rank) {
+    return isOneLine(rank) ? inOrder : 0;
+}
 
 /// Above rank 3 the first dimension is often too short for a thread's turns, as where it counts components.
 FERRY_FN constexpr int innerDimension(int rank) {
     return rank > 3 ? rank - 3 : 0;
 }
 
-/// Whether that is so: over a sixth of its indices would be left over from turns of four, and less in the inner one.
-inline bool prefersInnerTurns(AnyVec const& extent) {
-    auto const leftOver = [&](int d) { return 60 * (extent[d] % 4) / extent[d]; };
-    return leftOver(0) > greater<Index>(10, leftOver(gpu::innerDimension(extent.rank())));
+struct LaunchShape {
+    int turns = 1;                       // positions for each thread
+    int threads = 256;                   // in a block
+    int width = 0;                       // threads along a row, unless a block `isOneLine`
+    Assumes assumes = Assumes::oneShape; // at most
+    Ahead ahead = Ahead::none;           // which the general kernel cannot
+    bool inner = false;                  // whether the turns follow the `innerDimension`, and not the first
+
+    /// What the turns follow.
+    int along(int rank) const {
+        return assumes == Assumes::nothing ? generalWay(rank) : inner && turns > 1 ? innerDimension(rank) : 0;
+    }
+
+    bool operator==(LaunchShape const&) const = default;
+};
+
+/// How well a loop's dimension `d` suits turns of four, in percent. Indices that are left over run one after the other,
+/// and with few positions behind each, a wave's accesses lie apart.
+FERRY_DETAIL_OUTLINE inline Index suitsTurns(AnyVec const& extent, int d) {
+    Index behind = 1;
+    for (int later = d + 1; later < extent.rank(); ++later) {
+        behind *= extent[later];
+    }
+    return behind < 8 ? 0 : extent[d] < 4 ? 15 * extent[d] : 100 - 100 * (extent[d] % 4) / extent[d];
 }
 
-/// A block's threads are in one line at rank 1, and where the grid has too few dimensions.
-FERRY_FN constexpr bool numberedFlat(int rank) {
-    return rank == 1 || rank > 3;
+/// Whether a loop's turns are likely to do better along its inner dimension.
+inline bool prefersInnerTurns(AnyVec const& extent) {
+    return gpu::suitsTurns(extent, 0) < lesser<Index>(83, gpu::suitsTurns(extent, gpu::innerDimension(extent.rank())));
 }
 
 /// The shapes to try, in order, for as many as there is room. Blocks of 32 and of 768 leave a processor part empty,
@@ -77,7 +100,7 @@ inline auto candidateShapes(int rank) -> LaunchShape const (&)[10] {
                                             {4, 256, 64}};
     static constexpr LaunchShape flat[] = {{1, 256}, {4, 128},  {4, 64},  {1, 128}, {1, 256, 0, Assumes::nothing},
                                            {8, 64},  {16, 128}, {4, 256}, {1, 768}, {1, 64}};
-    return rank == 1 ? line : numberedFlat(rank) ? flat : tiled;
+    return rank == 1 ? line : isOneLine(rank) ? flat : tiled;
 }
 
 /// The shapes in which to try reading ahead.
@@ -100,7 +123,7 @@ inline auto shapesThatReadAhead(int rank) -> LaunchShape const (&)[5] {
                                            {4, 64, 0, most, all},
                                            {1, 256, 0, most, all},
                                            {4, 256, 0, most, all}};
-    return rank == 1 ? line : numberedFlat(rank) ? flat : tiled;
+    return rank == 1 ? line : isOneLine(rank) ? flat : tiled;
 }
 
 /// The most threads in a block of each copy of a kernel, or 0 where that is missing or not fit to run.
@@ -115,7 +138,7 @@ struct BlockLimits {
         bool const varies = separate[0] != 0 && (shape.turns == 1 || shape.turns == 4);
         shape.assumes = varies ? lesser(shape.assumes, offered) : Assumes::nothing;
         shape.ahead = shape.assumes == Assumes::nothing ? Ahead::none : shape.ahead;
-        shape.inner = shape.inner && shape.assumes != Assumes::nothing && shape.turns == 4 && inner != 0;
+        shape.inner = shape.inner && shape.turns > 1 && shape.assumes != Assumes::nothing && inner != 0;
         int limit = shape.assumes == Assumes::nothing ? general : 0;
         if (shape.inner) {
             shape.assumes = Assumes::separate;
@@ -145,13 +168,20 @@ inline bool isLarge(Index positions, int processors) {
 /// lines unless their elements are `narrow`: one of those does not keep a thread's share of the memory busy. In
 /// between, the data is in the cache and starting a block takes longer than running it, so blocks are larger for a
 /// kernel that is known to be `light` in registers.
-inline LaunchShape defaultShape(int rank, Index positions, int processors, bool narrow, bool light = false) {
+FERRY_DETAIL_OUTLINE inline LaunchShape defaultShape(AnyVec const& extent, Index positions, int processors, bool narrow,
+                                                     bool light = false) {
+    int const rank = extent.rank();
     bool const large = isLarge(positions, processors);
+    if (large && rank > 3) {
+        bool const inner = gpu::prefersInnerTurns(extent);
+        bool const suits = gpu::suitsTurns(extent, inner ? gpu::innerDimension(rank) : 0) > 45;
+        return {4, 128, 0, suits ? Assumes::oneShape : Assumes::nothing, Ahead::none, inner && suits};
+    }
     if (large && rank > 1) {
-        return {4, 128, numberedFlat(rank) ? 0 : 32};
+        return {4, 128, 32};
     }
     int const threads = light && !large && positions > Index{processors} * 2048 ? 512 : 256;
-    if (numberedFlat(rank)) {
+    if (isOneLine(rank)) {
         return {large && narrow ? 4 : 1, positions < Index{processors} * 128 ? 64 : threads};
     }
     return {1, threads, 128};
@@ -165,42 +195,6 @@ FERRY_DETAIL_OUTLINE inline Vec<3> blockFor(LaunchShape const& shape, Vec<3> con
     Index const columns = needed[2] <= widest ? needed[2] : lesser<Index>(ceilDiv(even, step) * step, shape.threads);
     Index const rows = lesser(shape.threads / columns, needed[1]);
     return {lesser(lesser<Index>(shape.threads / (columns * rows), 64), needed[0]), rows, columns};
-}
-
-/// Divides numbers below 2^31 with a multiplication.
-class Divisor {
-public:
-    Divisor() = default;
-    explicit Divisor(std::uint32_t value) : value_(value) {
-        while ((std::uint64_t{1} << shift_) < value) {
-            ++shift_;
-        }
-        factor_ = static_cast<std::uint32_t>((((std::uint64_t{1} << shift_) - value) << 32U) / value + 1);
-    }
-
-    FERRY_FN std::uint32_t value() const { return value_; }
-
-    FERRY_DETAIL_INLINE FERRY_FN std::uint32_t quotient(std::uint32_t number) const {
-        return (static_cast<std::uint32_t>(std::uint64_t{number} * factor_ >> 32U) + number) >> shift_;
-    }
-
-private:
-    std::uint32_t value_ = 1;
-    std::uint32_t factor_ = 1;
-    std::uint32_t shift_ = 0;
-};
-
-/// Moves `position` on by a row-major `number` in all dimensions but the first, and returns what is left for that.
-template <int Rank>
-FERRY_DETAIL_INLINE FERRY_FN inline std::uint32_t advanceInPlane(Vec<Rank>& position, Divisor const (&lengths)[Rank],
-                                                                 std::uint32_t number) {
-    FERRY_UNROLL
-    for (int d = Rank - 1; d > 0; --d) {
-        std::uint32_t const above = lengths[d].quotient(number);
-        position[d] += number - above * lengths[d].value();
-        number = above;
-    }
-    return number;
 }
 
 } // namespace ferry::inline FERRY_DETAIL_ABI::detail::gpu

@@ -78,7 +78,7 @@ struct ReadAhead {
     template <int Rank>
     void plan(Sweeps const& all, LaunchShape const& shape, Patch<Rank> const& patch, Triple const& grid,
               Triple const& threads) {
-        Index const turns = shape.inner ? 1 : shape.turns; // along the first dimension
+        Index const turns = shape.along(Rank) == 0 ? shape.turns : 1; // along the first dimension
         auto const each = static_cast<double>(turns * patch.stacks * slowest<Rank>(threads));
         plan(all, shape.ahead, each / slowest<Rank>(patch.extent), Rank >= 3 ? turns : 1, blocksInSlice<Rank>(grid),
              patch.backward != 0);

@@ -48,6 +48,10 @@ public:
         (narrow<Start + 1, Ranks>(std::make_integer_sequence<int, 2 * Ranks - 1>{}), ...);
     }
 
+    FERRY_DETAIL_INLINE FERRY_FN void widenStrides() {
+        (widen<Start + 1 + Ranks>(std::make_integer_sequence<int, Ranks - 1>{}), ...);
+    }
+
     /// All Spans of at least this rank end in the same shape, whose extents are at most `largestShared`.
     template <int Rank>
     FERRY_DETAIL_INLINE FERRY_FN void share([[maybe_unused]] SharedShape<Rank>& shape) {
@@ -61,6 +65,11 @@ private:
     template <int Extents, int Rank, int... K>
     FERRY_DETAIL_INLINE FERRY_FN void narrow(std::integer_sequence<int, K...> /*all but the last stride*/) {
         (set(Extents + K, get(Extents + K) & (K < Rank ? Index{INT32_MAX} : Index{UINT32_MAX})), ...);
+    }
+
+    template <int Strides, int... D>
+    FERRY_DETAIL_INLINE FERRY_FN void widen(std::integer_sequence<int, D...> /*all but the last*/) {
+        (set(Strides + D, gpu::widened(get(Strides + D))), ...);
     }
 
     template <int Extents, int OwnRank, int Rank, int... D>

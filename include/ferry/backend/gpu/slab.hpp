@@ -2,6 +2,7 @@
 // bits.
 #pragma once
 
+#include <ferry/backend/gpu/divisor.hpp>
 #include <ferry/backend/gpu/launch_shape.hpp>
 
 FERRY_DETAIL_BEGIN_KERNEL_CODE

@@ -87,6 +87,7 @@ private:
         }
         LaunchShape usual = shapes_[0];
         usual.assumes = Assumes::nothing;
+        usual.inner = false;
         for (int i = 1; i < lesser(collected_, count_); ++i) {
             best = shapes_[i] == usual && seconds_[i] < seconds_[best] + 2.5e-6 ? i : best;
         }

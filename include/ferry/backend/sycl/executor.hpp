@@ -4,9 +4,9 @@
 #include <ferry/backend/sycl/devices.hpp>
 
 #if FERRY_DETAIL_SYCL
+#include <ferry/backend/gpu/each_patch.hpp>
 #include <ferry/backend/gpu/grid.hpp>
 #include <ferry/backend/gpu/lanes.hpp>
-#include <ferry/backend/gpu/patch.hpp>
 #include <ferry/backend/sycl/intrinsics.hpp>
 #include <ferry/contract/work.hpp>
 
@@ -104,7 +104,7 @@ public:
         auto const body = dpcpp::parameterFor(
             streamOf(target), [f = Passed<Kernel>(kernel), ... values = Passed<Args>(args)](Vec<Rank> const& position)
                                   FERRY_DETAIL_INLINE { detail::callAt(f.get(), position, values.get()...); });
-        gpu::eachPatch(range, shapeFor(target, Rank, range.size()),
+        gpu::eachPatch(range, shapeFor(target, range.extent(), range.size()),
                        [&](gpu::Patch<Rank> const& patch, gpu::Triple blocks, gpu::Triple threads) {
                            submit(target, [&](::sycl::handler& handler) {
                                handler.parallel_for(
@@ -147,9 +147,10 @@ private:
     static SyclStream& streamOf(backend::Target const& target) { return static_cast<SyclStream&>(*target.stream); }
 
     /// A CPU runs a group as one vectorised loop over its rows, so these are long there.
-    FERRY_DETAIL_OUTLINE static gpu::LaunchShape shapeFor(backend::Target const& target, int rank, Index positions) {
+    FERRY_DETAIL_OUTLINE static gpu::LaunchShape shapeFor(backend::Target const& target, AnyVec const& extent,
+                                                          Index positions) {
         DeviceProperties const& device = target.driver.properties;
-        gpu::LaunchShape shape = gpu::defaultShape(rank, positions, device.processors, false);
+        gpu::LaunchShape shape = gpu::defaultShape(extent, positions, device.processors, false);
         shape.turns = 1;
         shape.threads = lesser(shape.threads, device.maxItems);
         auto const& driver = static_cast<SyclDriver&>(target.driver);
