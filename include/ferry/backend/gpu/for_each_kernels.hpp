@@ -171,7 +171,7 @@ struct Rebuilder {
 /// and a kernel with shared memory is never launched. That also leaves each check that can fail to the general kernel,
 /// which knows its position.
 template <int Turns, gpu::Assumes Assumes, int Along, int Rank, class Values, std::size_t Count, std::size_t... P>
-FERRY_DETAIL_FOR_EACH_KERNEL(Rank == 3 && Turns > 1)
+FERRY_DETAIL_FOR_EACH_KERNEL(Rank == 3 && Turns > 1 && Assumes == gpu::Assumes::separate)
 void separateKernel(Noted<gpu::Patch<Rank>> const first, gpu::ReadAhead const ahead, char const* const canary,
                     Numbers<Count> const numbers, typename Parameter<P>::Type __restrict__... parameters) {
     __shared__ int marker;
