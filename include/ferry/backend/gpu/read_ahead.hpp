@@ -33,9 +33,9 @@ struct ReadAhead {
                                               std::uint32_t thread, Ask const& ask) const {
         constexpr std::uint32_t planes = Rank >= 3 && Along == 0 ? Turns : 1;
         std::uint32_t const width = blocksInSlice<Rank>(grid);
-        std::uint32_t const slices = slowest<Rank>(grid);
+        std::uint32_t const slices = gpu::slowest<Rank>(grid);
         std::uint32_t place = (Rank == 1 ? 0 : Rank == 3 ? block.y * grid.x + block.x : block.x) + blocksOn;
-        std::uint32_t slice = slowest<Rank>(block) + slicesOn + (place >= width ? 1 : 0);
+        std::uint32_t slice = gpu::slowest<Rank>(block) + slicesOn + (place >= width ? 1 : 0);
         place -= place >= width ? width : 0;
         if (slice >= slices) {
             return;
@@ -79,9 +79,9 @@ struct ReadAhead {
     void plan(Sweeps const& all, LaunchShape const& shape, Patch<Rank> const& patch, Triple const& grid,
               Triple const& threads) {
         Index const turns = shape.along(Rank) == 0 ? shape.turns : 1; // along the first dimension
-        auto const each = static_cast<double>(turns * patch.stacks * slowest<Rank>(threads));
-        plan(all, shape.ahead, each / slowest<Rank>(patch.extent), Rank >= 3 ? turns : 1, blocksInSlice<Rank>(grid),
-             patch.backward != 0);
+        auto const each = static_cast<double>(turns * patch.stacks * gpu::slowest<Rank>(threads));
+        plan(all, shape.ahead, each / gpu::slowest<Rank>(patch.extent), Rank >= 3 ? turns : 1,
+             blocksInSlice<Rank>(grid), patch.backward != 0);
     }
 #endif
 
